@@ -1,0 +1,1 @@
+"""Summaries of data, the metric catalogue, estimates and errors."""

@@ -1,0 +1,117 @@
+"""What the analyses are given: the evidence on one test, and a study of one or more tests."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from fourfold._core.arrays import Array, Ints
+from fourfold._core.cases import Cases
+from fourfold._core.errors import refusal
+from fourfold._core.grid import Grid, rounded
+from fourfold._core.mass import Mass
+from fourfold._core.ordering import order_of
+from fourfold._core.ranking import Ranking
+from fourfold._core.rows import Rows
+from fourfold._words.figures import exact
+
+Kind = Literal["predicted", "score", "probability"]
+
+
+def default_threshold(kind: Kind, threshold: float | None) -> float | None:
+    if kind == "probability" and threshold is not None and not 0 <= threshold <= 1:
+        raise refusal("error.not_a_proportion", flag="--threshold", value=exact(threshold))
+    return 0.5 if kind == "probability" and threshold is None else threshold
+
+
+@dataclass(frozen=True, eq=False)
+class Undecided:
+    """The rows of known truth, apart by whether the call was indeterminate, however those were then handled."""
+
+    decided: Cases
+    undecided: Cases
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """One test on one set of rows: its calls, its scores, or both when there is a threshold."""
+
+    kind: Kind
+    rows: Rows
+    calls: Cases | None = None
+    ranking: Ranking | None = None
+    threshold: float | None = None
+    undecided: Undecided | None = None
+
+    def at(self, threshold: float | None) -> "Evidence":
+        if self.ranking is None or threshold is None:
+            return self
+        return replace(self, calls=self.ranking.calls_at(threshold), threshold=threshold)
+
+    @property
+    def class_masses(self) -> tuple[Mass, Mass]:
+        if self.ranking:
+            return self.ranking.positives.mass, self.ranking.negatives.mass
+        assert self.calls is not None
+        return self.calls.mass[self.calls.truth], self.calls.mass[~self.calls.truth]
+
+    @property
+    def class_totals(self) -> tuple[float, float]:
+        positives, negatives = self.class_masses
+        return positives.total, negatives.total
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    names: tuple[dict[str, str], ...]
+    rows: tuple[Rows, ...]
+    of_entry: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """The rows that are complete for every test named."""
+
+    kind: Kind
+    tests: tuple[str, ...]
+    rows: Rows
+    cases: Cases
+    lower_is_positive: bool = False
+    grid: Grid | None = None
+    grouping: Grouping | None = None
+    undecided: Undecided | None = None
+
+    def evidence(self, test: int = 0) -> Evidence:
+        cases = self.cases.with_outputs(self.cases.outputs[test])
+        if self.kind == "predicted":
+            return Evidence(self.kind, self.rows, cases.pooled(), undecided=self.undecided)
+        ranking = Ranking.of(cases.truth, cases.outputs[0], cases.mass, self.lower_is_positive, self.grid)
+        return Evidence(self.kind, self.rows, ranking=ranking)
+
+    def calls(self, thresholds: Sequence[float | None]) -> Cases | None:
+        """Every test's calls together, unless a score has no threshold."""
+        if self.kind == "predicted":
+            return self.cases.pooled()
+        sign = -1 if self.lower_is_positive else 1
+        calls = [
+            scores >= rounded(sign * threshold, scores)
+            for scores, threshold in zip(self.cases.outputs, thresholds, strict=True)
+            if threshold is not None
+        ]
+        return self.cases.with_outputs(*calls).pooled() if len(calls) == len(self.tests) else None
+
+    def subgroups(self) -> Iterator[tuple[dict[str, str], "Study"]]:
+        if self.grouping:
+            order = order_of(self.grouping.of_entry)
+            bounds = self.grouping.of_entry[order].searchsorted(np.arange(len(self.grouping.names) + 1))
+            for index, (name, rows) in enumerate(zip(self.grouping.names, self.grouping.rows, strict=True)):
+                yield name, self._part(order[bounds[index] : bounds[index + 1]], rows)
+
+    def without_group(self, index: int) -> "Study":
+        assert self.grouping is not None
+        others = (rows for each, rows in enumerate(self.grouping.rows) if each != index)
+        return self._part(self.grouping.of_entry != index, sum(others, Rows()))
+
+    def _part(self, entries: Array, rows: Rows) -> "Study":
+        return replace(self, rows=rows, cases=self.cases[entries], grouping=None, undecided=None)

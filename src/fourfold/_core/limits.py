@@ -1,0 +1,19 @@
+"""The sizes past which input is refused. docs/data.md states them."""
+
+LINE_CHARACTERS = 4 * 2**20
+COLUMNS = 20_000
+LABELS = 1_000
+GROUPS = 1_000
+JSON_DEPTH = 64
+JSON_CHARACTERS = 128 * 2**20
+WORKBOOK_BYTES = 512 * 2**20
+WORKBOOK_CELLS = 20_000_000
+SPARK_ENTRIES = 10_000_000
+# Below 2**53, so that every sum of counts is exact in floating point.
+COUNT = 10**15
+# Four margins multiplied together, as in the MCC, must stay within floating point.
+WEIGHT = 1e50
+BINS = 2**24
+RESAMPLES = 100_000
+MODELS = 50
+PRINTED_CUTS = 100_000

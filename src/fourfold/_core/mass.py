@@ -1,0 +1,119 @@
+"""What the entries of a frequency table stand for: rows, sampling weight, and a cluster."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from fourfold._core.arrays import Array, Floats, Ints
+from fourfold._core.ordering import dense_ranks
+
+
+@dataclass(frozen=True, eq=False)
+class Mass:
+    """For each entry: its rows, the sum of their weights and of their squared weights, and their cluster.
+
+    These sums are all that the weighted and clustered methods need, so equal entries can be pooled.
+    None means one row, a weight of 1 a row, and independent rows.
+    """
+
+    size: int
+    count: Ints | None = None
+    weight: Floats | None = None
+    squares: Floats | None = None
+    cluster: Ints | None = None
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the rows are independent and of equal weight."""
+        return self.weight is None and self.cluster is None
+
+    @property
+    def is_single(self) -> bool:
+        """Whether each entry is one plain row."""
+        return self.is_plain and self.count is None
+
+    @property
+    def counts(self) -> Ints:
+        return np.broadcast_to(np.int64(1), self.size) if self.count is None else self.count
+
+    @property
+    def weights(self) -> Array:
+        return self.counts if self.weight is None else self.weight
+
+    @property
+    def squared_weights(self) -> Array:
+        return self.counts if self.squares is None else self.squares
+
+    @property
+    def rows(self) -> int:
+        return self.size if self.count is None else int(self.count.sum())
+
+    @property
+    def total(self) -> float:
+        return float(self.rows if self.weight is None else self.weight.sum())
+
+    @property
+    def units(self) -> int:
+        """How many independent rows or clusters carry weight."""
+        if self.cluster is not None:
+            return int(np.count_nonzero(np.bincount(self.cluster, self.weights)))
+        return self.rows if self.weight is None else int(self.counts[self.weight > 0].sum())
+
+    def __getitem__(self, entries: Array | slice) -> "Mass":
+        if isinstance(entries, slice):
+            size = len(range(self.size)[entries])
+        else:
+            size = int(np.count_nonzero(entries)) if entries.dtype == bool else len(entries)
+        columns = (self.count, self.weight, self.squares, self.cluster)
+        count, weight, squares, cluster = (None if each is None else each[entries] for each in columns)
+        return Mass(size, count, weight, squares, cluster)
+
+    @staticmethod
+    def joined(parts: Sequence["Mass"]) -> "Mass":
+        def join(columns: Sequence[Array | None]) -> Array | None:
+            present = [column for column in columns if column is not None]
+            return np.concatenate(present) if present else None
+
+        counted = any(part.count is not None for part in parts)
+        return Mass(
+            sum(part.size for part in parts),
+            np.concatenate([part.counts for part in parts]) if counted else None,
+            join([part.weight for part in parts]),
+            join([part.squares for part in parts]),
+            join([part.cluster for part in parts]),
+        )
+
+
+def pool(keys: Sequence[Array], mass: Mass) -> tuple[list[Array], Mass]:
+    """Merge the entries that agree in every key and in their cluster, in ascending order of the keys."""
+    # Weightless rows stay apart, because they are rows but no units.
+    apart = [
+        *([] if mass.cluster is None else [mass.cluster]),
+        *([] if mass.weight is None else [mass.weight > 0]),
+    ]
+    ids, size = joint_ranks([*keys, *apart])
+    example = np.empty(size, dtype=np.intp)
+    example[ids] = np.arange(mass.size)
+    pooled = Mass(
+        size,
+        np.bincount(ids, mass.count, size).astype(np.int64),
+        None if mass.weight is None else np.bincount(ids, mass.weight, size).astype(float),
+        None if mass.squares is None else np.bincount(ids, mass.squares, size).astype(float),
+        None if mass.cluster is None else mass.cluster[example],
+    )
+    return [key[example] for key in keys], pooled
+
+
+def joint_ranks(keys: Sequence[Array]) -> tuple[Ints, int]:
+    """Dense ranks of several columns taken together. Those that are no floats hold integers from 0 up."""
+    joint: Ints = np.zeros(len(keys[0]), dtype=np.int64)
+    span = 1
+    for key in keys:
+        codes, width = dense_ranks(key) if key.dtype.kind == "f" else (key, int(key.max(initial=0)) + 1)
+        if span * width >= 2**62:
+            joint, span = dense_ranks(joint)
+        joint *= width
+        joint += codes
+        span *= width
+    return dense_ranks(joint)

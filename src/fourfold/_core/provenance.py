@@ -1,0 +1,54 @@
+"""Where a result's rows came from, and how they were read: what an auditor needs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from fourfold._words.message import Message
+
+Meaning = Literal["negative", "positive", "indeterminate", "missing"]
+
+
+@dataclass
+class Origin:
+    """One file, sheet or frame. A stream's `sha256` is known only once it has been read."""
+
+    name: str | None = None
+    path: Path | None = None
+    sha256: str | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    header_row: int | None = None
+
+    def whole(self) -> Message:
+        if self.name is None:
+            return Message("error.place_data")
+        return Message("error.place_sheet" if self.sheet else "error.place_file", file=self.name, sheet=self.sheet)
+
+    def row(self, number: int | None) -> Message:
+        if number is None:
+            return self.whole()
+        return Message("error.place_line" if self.encoding else "error.place_row", within=self.whole(), number=number)
+
+    def encoding_note(self) -> Message | str:
+        """A wrong guess at the encoding shows up as an unknown column or label, so those messages name it."""
+        return Message("error.read_as", encoding=self.encoding) if self.encoding else ""
+
+
+@dataclass(frozen=True)
+class ColumnUse:
+    """A column's role (truth, predicted, score, by, …) and, for labels, what each was taken to mean."""
+
+    role: str
+    name: str
+    labels: Mapping[str, Meaning] | None = None
+
+
+@dataclass(frozen=True)
+class Provenance:
+    origins: tuple[Origin, ...] = ()
+    columns: tuple[ColumnUse, ...] = ()
+    guessed: tuple[ColumnUse, ...] = ()
+    indeterminate_as: str = "exclude"

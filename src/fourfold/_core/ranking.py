@@ -1,0 +1,177 @@
+"""Both classes' sorted scores: all that any question about one score needs."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from fourfold._core.arrays import Array, Bools, Floats, Ints, Numbers
+from fourfold._core.cases import Cases
+from fourfold._core.cells import Cells
+from fourfold._core.errors import refusal
+from fourfold._core.grid import Grid, rounded
+from fourfold._core.mass import Mass
+from fourfold._core.ordering import run_starts
+from fourfold._core.parallel import in_parallel, spans
+from fourfold._core.tally import Tally, tallies
+
+_STEPS_A_BLOCK = 1 << 15
+_SEARCH_WINDOW = 1 << 10
+
+
+class Steps(NamedTuple):
+    """Where the ROC curve rises, along the last axis in ascending order of score.
+
+    Negatives between two positive scores need no entry of their own, so this is short when positives are rare.
+    """
+
+    gain: Floats  # positives at the score
+    tp: Floats  # positives at or above it
+    above: Floats  # negatives above it
+    fp: Floats  # negatives at or above it
+    positives: Numbers
+    negatives: Numbers
+
+    @staticmethod
+    def of_levels(positives: Floats, negatives: Floats) -> "Steps":
+        """From each class's weight at ascending levels of a score."""
+        tp, fp = (np.cumsum(each[..., ::-1], axis=-1)[..., ::-1] for each in (positives, negatives))
+        return Steps(positives, tp, fp - negatives, fp, tp[..., :1], fp[..., :1])
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """Scores are held so that higher means positive: negated, where the user said that lower does."""
+
+    positives: Tally
+    negatives: Tally
+    lower_is_positive: bool = False
+    grid: Grid | None = None
+
+    @staticmethod
+    def of(truth: Bools, scores: Floats, mass: Mass, lower: bool = False, grid: Grid | None = None) -> "Ranking":
+        return Ranking(*tallies(truth, scores, mass), lower, grid)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "steps"}
+
+    @property
+    def classes(self) -> tuple[Tally, Tally]:
+        return self.positives, self.negatives
+
+    @property
+    def is_plain(self) -> bool:
+        return self.positives.mass.is_plain
+
+    @property
+    def is_binned(self) -> bool:
+        return self.grid is not None and self.grid.dropped_bits > 0
+
+    def __add__(self, other: "Ranking") -> "Ranking":
+        if self.lower_is_positive != other.lower_is_positive:
+            raise refusal("error.mixed_directions")
+        positives, negatives = (Tally.joined(pair) for pair in zip(self.classes, other.classes, strict=True))
+        total = Ranking(positives, negatives, self.lower_is_positive)
+        grid = self.grid.with_(other.grid) if self.grid else other.grid
+        return total.binned(grid) if grid else total
+
+    def binned(self, grid: Grid) -> "Ranking":
+        """Each score replaced by the lowest in its bin, so that every cut is still an observed score."""
+        grid, floors = grid.fitted(self.cuts())
+        positives, negatives = (
+            Tally.of(
+                floors[floors.searchsorted(each.scores, "right") - 1],
+                replace(each.mass, count=each.mass.counts),
+            )
+            for each in self.classes
+        )
+        return Ranking(positives, negatives, self.lower_is_positive, grid)
+
+    def held(self, thresholds: float | Floats) -> Floats:
+        """Users' thresholds as the scores are held."""
+        return rounded(np.negative(thresholds) if self.lower_is_positive else thresholds, self.positives.scores)
+
+    def shown(self, cuts: Floats) -> Floats:
+        """Held scores as users wrote them: a float32 0.7 is 0.7."""
+        values = cuts if cuts.dtype == np.float64 else cuts.astype(str).astype(float)
+        return (-values if self.lower_is_positive else values) + 0.0
+
+    def cuts(self) -> Floats:
+        """Every distinct score, ascending."""
+        scores = np.concatenate([each.scores for each in self.classes])
+        scores.sort()
+        return scores[run_starts(scores)]
+
+    def spread_cuts(self, most: int) -> Floats:
+        """At most this many ascending scores that trace the curves well: all of them, if that fits."""
+        distinct = [np.count_nonzero(each.scores[1:] != each.scores[:-1]) + 1 for each in self.classes]
+        if max(distinct) <= most and len(cuts := self.cuts()) <= most:
+            return cuts
+        even = np.linspace(0, 1, most // 2)
+        # The few highest negatives decide precision when positives are rare.
+        top_heavy = np.append(np.linspace(0, 1, most // 4), np.geomspace(1e-5, 1, most // 4))
+        return np.union1d(self.positives.scores_at(even), self.negatives.scores_at(top_heavy))
+
+    def cells_at(self, cuts: Floats) -> Cells:
+        """The weighted table at each held cut."""
+        tp, fp = (each.weight_from(each.scores.searchsorted(cuts)) for each in self.classes)
+        return Cells(tp, self.positives.total - tp, fp, self.negatives.total - fp)
+
+    def merged(self, edges: Floats) -> Cases:
+        """Cases whose output is the number of ascending edges that their score reaches."""
+        (high, high_mass), (low, low_mass) = (each.merged(edges) for each in self.classes)
+        return _both_classes(high, high_mass, low, low_mass)
+
+    def cases(self) -> Cases:
+        return _both_classes(self.positives.scores, self.positives.mass, self.negatives.scores, self.negatives.mass)
+
+    def calls_at(self, threshold: float) -> Cases:
+        cut = self.held(threshold)
+        if (
+            self.grid
+            and self.is_binned
+            and self.grid.kept != float(np.negative(threshold) if self.lower_is_positive else threshold)
+        ):
+            below = (cuts := self.cuts())[cuts < cut][-1:]
+            is_edge = np.isin(cut, cuts)[0]
+            if not is_edge and np.array_equal(self.grid.bin_of(below), self.grid.bin_of(cut)):
+                raise refusal("error.threshold_inside_bin", threshold=threshold, edge=self.shown(below)[0])
+        cases = self.merged(cut)
+        return cases.with_outputs(cases.outputs[0] > 0)
+
+    @cached_property
+    def steps(self) -> list[Steps]:
+        """The ROC curve's steps in blocks, so that no metric needs a temporary as long as the data."""
+        positives, negatives = self.classes
+        bounds = np.append(run_starts(positives.scores), positives.mass.size)
+        totals = positives.total, negatives.total
+
+        def block(span: slice) -> Steps:
+            entries = bounds[span.start : span.stop + 1]
+            scores, tp = positives.scores[entries[:-1]], positives.weight_from(entries)
+            first = _search(negatives.scores, scores)
+            above = fp = negatives.weight_from(first)
+            if len(negatives.scores) and len(
+                tied := np.flatnonzero(negatives.scores.take(first, mode="clip") == scores)
+            ):
+                above = fp.copy()
+                above[tied] = negatives.weight_from(negatives.scores.searchsorted(scores[tied], "right"))
+            return Steps(tp[:-1] - tp[1:], tp[:-1], above, fp, *totals)
+
+        return in_parallel(block, spans(len(bounds) - 1, _STEPS_A_BLOCK))
+
+
+def _both_classes(positives: Array, positive_mass: Mass, negatives: Array, negative_mass: Mass) -> Cases:
+    truth = np.repeat([True, False], [len(positives), len(negatives)])
+    return Cases(truth, (np.concatenate([positives, negatives]),), Mass.joined([positive_mass, negative_mass]))
+
+
+def _search(ordered: Floats, keys: Floats) -> Ints:
+    """`searchsorted` for sorted keys, in windows that fit the cache."""
+    if len(keys) <= _SEARCH_WINDOW:
+        return ordered.searchsorted(keys)
+    windows = spans(len(keys), _SEARCH_WINDOW)
+    starts = ordered.searchsorted(np.append(keys[::_SEARCH_WINDOW], keys[-1])).tolist()
+    found = [ordered[starts[at] : starts[at + 1]].searchsorted(keys[window]) for at, window in enumerate(windows)]
+    return np.concatenate(found) + np.repeat(starts[:-1], _SEARCH_WINDOW)[: len(keys)]

@@ -1,0 +1,19 @@
+"""What became of every row."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Rows:
+    """`read` = `used` + `missing` + `indeterminate`."""
+
+    used: int = 0
+    missing: int = 0
+    indeterminate: int = 0
+
+    @property
+    def read(self) -> int:
+        return self.used + self.missing + self.indeterminate
+
+    def __add__(self, other: "Rows") -> "Rows":
+        return Rows(self.used + other.used, self.missing + other.missing, self.indeterminate + other.indeterminate)

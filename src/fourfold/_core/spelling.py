@@ -1,0 +1,88 @@
+"""Text and numbers as people type them."""
+
+import math
+import re
+import unicodedata
+from numbers import Integral
+
+from fourfold._core import limits
+from fourfold._core.errors import flag, refusal
+
+# NFKC leaves these dashes apart from the hyphen, and these marks visible to comparison alone.
+_FOLDS = str.maketrans(dict.fromkeys("−ー―‐‑–—‒", "-") | dict.fromkeys("\u200b\u200e\u200f\ufeff"))
+_DECIMAL = r"[+-]?(?:\d+\.?\d*|\.\d+)"
+_NUMBER = re.compile(rf"{_DECIMAL}(?:e[+-]?\d+)?|[+-]?inf(?:inity)?", re.ASCII)
+_PERCENT = re.compile(rf"({_DECIMAL})(?:e([+-]?\d{{1,3}}))? ?%", re.ASCII)
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+", re.ASCII)
+
+
+def folded(text: str) -> str:
+    """Text without its differences of case, width, kind of dash and surrounding space."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_FOLDS)
+    return text.strip().casefold()
+
+
+def name_key(name: str) -> str:
+    """What must agree for two names of a column or a metric to be the same."""
+    return re.sub(r"[\s_]+|(?<=\w)-(?=\w)", "", folded(name))
+
+
+def plain_number(text: str) -> float | None:
+    """The value of folded text such as 1.5, 2e-3, inf or 12.5%."""
+    if _NUMBER.fullmatch(text):
+        return float(text)
+    percent = _PERCENT.fullmatch(text)
+    # Moving the exponent is exact where dividing by 100 is not.
+    return float(f"{percent[1]}e{int(percent[2] or 0) - 2}") if percent else None
+
+
+def number(value: object, keyword: str) -> float:
+    """An option's value: a number, a percentage or a fraction."""
+    result = math.nan
+    if isinstance(value, str):
+        top, slash, bottom = folded(value).partition("/")
+        numerator = _option_part(top)
+        denominator = _option_part(bottom) if slash else 1.0
+        if numerator is not None and denominator:
+            result = numerator / denominator
+    elif not isinstance(value, bool) and hasattr(value, "__float__") and not getattr(value, "ndim", 0):
+        result = math.inf if isinstance(value, int) and abs(value) > 1e300 else float(value)
+    if math.isnan(result):
+        raise refusal("error.not_a_number", flag=flag(keyword), value=value)
+    return result
+
+
+def _option_part(text: str) -> float | None:
+    text = text.strip()
+    # 1,000 is safe to read as thousands; 1,234 could be a decimal comma.
+    is_round = _THOUSANDS.fullmatch(text) and (text.endswith(",000") or text.count(",") > 1)
+    return plain_number(text.replace(",", "") if is_round else text)
+
+
+def proportion(value: object, keyword: str, *, ends: bool = True) -> float:
+    """A number from 0 to 1; with `ends=False`, strictly between."""
+    result = number(value, keyword)
+    if 1 < result <= 100 and is_bare(value):
+        raise refusal("error.bare_percent", flag=flag(keyword), value=result)
+    if not (0 <= result <= 1 if ends else 0 < result < 1):
+        key = "error.not_a_proportion" if ends else "error.not_inside_proportion"
+        raise refusal(key, flag=flag(keyword), value=value)
+    return result
+
+
+def is_bare(value: object) -> bool:
+    return not re.search("[%/]", folded(str(value)))
+
+
+def whole_number(value: object, keyword: str, least: int = 0, most: int = limits.COUNT) -> int:
+    result: float
+    if isinstance(value, Integral) and not isinstance(value, bool):
+        result = int(value)
+    elif isinstance(value, str) and _THOUSANDS.fullmatch(folded(value)):
+        result = float(folded(value).replace(",", ""))
+    else:
+        result = number(value, keyword)
+    if not least <= result <= most or result != int(result):
+        raise refusal("error.not_whole", flag=flag(keyword), value=value, least=least, most=most)
+    return int(result)

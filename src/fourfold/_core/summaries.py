@@ -1,0 +1,122 @@
+"""The two summaries that users hold and add up."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from fourfold._core.arrays import Floats, Ints
+from fourfold._core.cases import Cases
+from fourfold._core.cells import Cells
+from fourfold._core.errors import refusal
+from fourfold._core.evidence import Evidence, Undecided
+from fourfold._core.ranking import Ranking
+from fourfold._core.rows import Rows
+from fourfold._core.spelling import whole_number
+from fourfold._core.tally import Tally
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConfusionMatrix:
+    """Four observed counts. Matrices add up, with the rows that were left out of them."""
+
+    tp: int
+    fn: int
+    fp: int
+    tn: int
+    _left_out: Rows = field(default=Rows(), repr=False, compare=False)
+    # The excluded indeterminate calls among the actual positives and the actual negatives.
+    _undecided: tuple[int, int] = field(default=(0, 0), repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        for cell in Cells._fields:
+            object.__setattr__(self, cell, whole_number(getattr(self, cell), cell))
+
+    @property
+    def rows(self) -> Rows:
+        return self._left_out + Rows(used=self.tp + self.fn + self.fp + self.tn)
+
+    def __add__(self, other: "ConfusionMatrix") -> "ConfusionMatrix":
+        if not isinstance(other, ConfusionMatrix):
+            return NotImplemented
+        return ConfusionMatrix(
+            tp=self.tp + other.tp,
+            fn=self.fn + other.fn,
+            fp=self.fp + other.fp,
+            tn=self.tn + other.tn,
+            _left_out=self._left_out + other._left_out,
+            _undecided=(self._undecided[0] + other._undecided[0], self._undecided[1] + other._undecided[1]),
+        )
+
+    def __radd__(self, other: int) -> "ConfusionMatrix":
+        """`sum()` starts from 0."""
+        return self if other == 0 else NotImplemented
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ScoreTable:
+    """The `positives` and `negatives` at each of the distinct `scores`, strictest first.
+
+    Make one with `score_table`. Tables add up; binned ones do so on the coarser grid.
+    """
+
+    _ranking: Ranking
+    rows: Rows
+
+    @property
+    def lower_is_positive(self) -> bool:
+        return self._ranking.lower_is_positive
+
+    @property
+    def scores(self) -> Floats:
+        return self._ranking.shown(self._ranking.cuts()[::-1])
+
+    @property
+    def positives(self) -> Ints:
+        return self._column(self._ranking.positives)
+
+    @property
+    def negatives(self) -> Ints:
+        return self._column(self._ranking.negatives)
+
+    def _column(self, tally: Tally) -> Ints:
+        return tally.merged(self._ranking.cuts())[1].counts[:0:-1]
+
+    def __add__(self, other: "ScoreTable") -> "ScoreTable":
+        if not isinstance(other, ScoreTable):
+            return NotImplemented
+        return ScoreTable(self._ranking + other._ranking, self.rows + other.rows)
+
+    def __radd__(self, other: int) -> "ScoreTable":
+        """`sum()` starts from 0."""
+        return self if other == 0 else NotImplemented
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, ScoreTable):
+            return NotImplemented
+        columns = ("lower_is_positive", "scores", "positives", "negatives")
+        return all(np.array_equal(getattr(self, name), getattr(other, name)) for name in columns)
+
+    def __repr__(self) -> str:
+        positives, negatives = (each.mass.rows for each in self._ranking.classes)
+        return f"<ScoreTable of {positives:,} positives and {negatives:,} negatives>"
+
+
+def evidence_of(summary: ConfusionMatrix | ScoreTable) -> Evidence:
+    if not summary.rows.used:
+        raise refusal("error.empty_summary")
+    if isinstance(summary, ScoreTable):
+        return Evidence("score", summary.rows, ranking=summary._ranking)
+    calls = Cases.of_counts(Cells(summary.tp, summary.fn, summary.fp, summary.tn))
+    positives, negatives = summary._undecided
+    undecided = Undecided(calls, Cases.of_counts(Cells(0, positives, 0, negatives)))
+    return Evidence("predicted", summary.rows, calls, undecided=undecided if positives or negatives else None)
+
+
+def matrix_of(evidence: Evidence) -> ConfusionMatrix:
+    assert evidence.calls is not None
+    tp, fn, fp, tn = evidence.calls.counted_cells()
+    rows, excluded = evidence.rows, Cells(0, 0, 0, 0)
+    if evidence.undecided and evidence.undecided.decided.mass.rows == rows.used:
+        excluded = evidence.undecided.undecided.counted_cells()
+    left_out, undecided = Rows(0, rows.missing, rows.indeterminate), (excluded.positives, excluded.negatives)
+    return ConfusionMatrix(tp=tp, fn=fn, fp=fp, tn=tn, _left_out=left_out, _undecided=undecided)

@@ -1,0 +1,136 @@
+"""One class's scores in ascending order."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from fourfold._core.arrays import Array, Bools, Floats, Ints
+from fourfold._core.mass import Mass, pool
+from fourfold._core.ordering import order_of, run_starts, sort_in_place
+from fourfold._core.parallel import in_parallel, shares, spans
+
+_CACHE_SIZED = 1 << 16
+_TIED_CHUNK = 1 << 18
+_PROBE = 1 << 12
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """A score may stand in several entries: single rows are sorted, and not pooled until that pays."""
+
+    scores: Floats
+    mass: Mass
+
+    @staticmethod
+    def of(scores: Floats, mass: Mass) -> "Tally":
+        if mass.is_single:
+            return Tally(np.sort(scores), mass)
+        if mass.is_plain:
+            order = order_of(scores)
+            return Tally(scores[order], mass[order]).distinct()
+        (pooled_scores,), pooled = pool([scores], mass)
+        return Tally(pooled_scores, pooled)
+
+    @staticmethod
+    def joined(parts: Sequence["Tally"]) -> "Tally":
+        return Tally.of(np.concatenate([part.scores for part in parts]), Mass.joined([p.mass for p in parts]))
+
+    def distinct(self) -> "Tally":
+        """Plain entries, one a score."""
+        starts = run_starts(self.scores)
+        return Tally(self.scores[starts], Mass(len(starts), self.rows_between(np.append(starts, self.mass.size))))
+
+    @cached_property
+    def total(self) -> float:
+        return float(self.weight_from(np.zeros(1, dtype=np.intp))[0])
+
+    @cached_property
+    def _weight_from(self) -> Floats:
+        return np.append(np.cumsum(self.mass.weights[::-1], dtype=float)[::-1], 0.0)
+
+    @cached_property
+    def _rows_before(self) -> Ints:
+        return np.append(0, np.cumsum(self.mass.counts))
+
+    def weight_from(self, entries: Ints) -> Floats:
+        """The weight at and above each of these entries."""
+        if self.mass.count is None and self.mass.weight is None:
+            return np.subtract(float(self.mass.size), entries)
+        return self._weight_from[entries]
+
+    def rows_between(self, entries: Ints) -> Ints:
+        return np.diff(entries if self.mass.count is None else self._rows_before[entries])
+
+    def scores_at(self, shares_from_top: Floats) -> Floats:
+        """The scores that stand these shares of the rows from the top."""
+        rows = self.mass.rows
+        if not rows:
+            return self.scores[:0]
+        ranks = rows - np.clip(np.ceil(shares_from_top * rows), 1, rows).astype(np.int64)
+        return self.scores[ranks if self.mass.count is None else self._rows_before.searchsorted(ranks, "right") - 1]
+
+    def merged(self, edges: Floats) -> tuple[Ints, Mass]:
+        """Entries pooled by their level: how many of the ascending edges their score reaches."""
+        bounds = np.concatenate([[0], self.scores.searchsorted(edges), [self.mass.size]])
+        levels = np.arange(len(edges) + 1)
+        if self.mass.is_plain:
+            return levels, Mass(len(levels), self.rows_between(bounds))
+        (pooled_levels,), mass = pool([np.repeat(levels, np.diff(bounds))], self.mass)
+        return pooled_levels, mass
+
+
+def tallies(truth: Bools, scores: Floats, mass: Mass) -> tuple[Tally, Tally]:
+    """The positives' and the negatives' tallies."""
+    if not mass.is_single or len(scores) <= _CACHE_SIZED:
+        return Tally.of(scores[truth], mass[truth]), Tally.of(scores[~truth], mass[~truth])
+    probe = np.sort(scores[:: len(scores) // _PROBE])
+    if len(run_starts(probe)) < _PROBE // 4:
+        return _tallies_of_ties(truth, scores)
+    positives, negatives = _split(truth, scores)
+    sort_in_place(positives)
+    sort_in_place(negatives)
+    return Tally(positives, Mass(len(positives))), Tally(negatives, Mass(len(negatives)))
+
+
+def _split(truth: Bools, scores: Floats) -> tuple[Array, Array]:
+    """Each class's scores, gathered a cache-sized chunk at a time."""
+    parts = shares(len(scores), 4 * _CACHE_SIZED)
+    before = np.cumsum([0, *(np.count_nonzero(truth[part]) for part in parts)]).tolist()
+    positives, negatives = (
+        np.empty(before[-1], scores.dtype),
+        np.empty(len(scores) - before[-1], scores.dtype),
+    )
+
+    def gather(index: int) -> None:
+        part = parts[index]
+        filled = [before[index], part.start - before[index]]
+        for chunk in spans(part.stop - part.start, _CACHE_SIZED):
+            is_positive, values = truth[part][chunk], scores[part][chunk]
+            for side, (target, chosen) in enumerate(((positives, is_positive), (negatives, ~is_positive))):
+                places = np.flatnonzero(chosen)
+                values.take(places, out=target[filled[side] : filled[side] + len(places)], mode="clip")
+                filled[side] += len(places)
+
+    in_parallel(gather, range(len(parts)))
+    return positives, negatives
+
+
+def _tallies_of_ties(truth: Bools, scores: Floats) -> tuple[Tally, Tally]:
+    """With few distinct scores, chunks shrink to almost nothing once sorted, and never leave the cache."""
+
+    def tally_chunk(chunk: slice) -> tuple[Tally, Tally]:
+        values = scores[chunk]
+        everyone = Tally(np.sort(values), Mass(len(values))).distinct()
+        chosen = values.take(np.flatnonzero(truth[chunk]))
+        chosen.sort()
+        positives = np.diff(chosen.searchsorted(everyone.scores), append=len(chosen))
+        first, second = (
+            Tally(everyone.scores[count > 0], Mass(len(count), count)[count > 0])
+            for count in (positives, everyone.mass.counts - positives)
+        )
+        return first, second
+
+    positives, negatives = zip(*in_parallel(tally_chunk, spans(len(scores), _TIED_CHUNK)), strict=True)
+    return Tally.joined(positives), Tally.joined(negatives)

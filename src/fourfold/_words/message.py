@@ -1,0 +1,79 @@
+"""A thing to say, kept as a key and its facts until a language is chosen."""
+
+from collections.abc import Callable
+from string import Formatter
+from typing import Any
+
+from fourfold._words import figures
+from fourfold._words.texts import Lang, term, topic
+
+_MOST_LISTED = 20
+_NUMBER_STYLES: dict[str, Callable[[float], str]] = {
+    "percent": figures.percent,
+    "brief": figures.brief_percent,
+    "figure": figures.figure,
+    "count": figures.count,
+    "exact": figures.exact,
+}
+
+
+class Message:
+    """`Message("finding.low_ppv", right=49)` is the entry `low_ppv` of finding.toml, with its facts.
+
+    A template's field may name a style: one of the number styles, `metric` (an id to its name),
+    `quoted` (users' text) or `/one/many`. Lists are joined, and a fact may itself be a message.
+    """
+
+    __slots__ = ("facts", "key")
+
+    def __init__(self, key: str, /, **facts: Any) -> None:
+        self.key = key
+        self.facts = facts
+
+    @property
+    def code(self) -> str:
+        """The stable name in JSON. Wordings of one code differ after a hyphen."""
+        return self.key.partition(".")[2].partition("-")[0]
+
+    def template(self, lang: Lang) -> str:
+        name, _, entry = self.key.partition(".")
+        template: str = topic(name)[entry][lang]
+        return template
+
+    def text(self, lang: Lang) -> str:
+        return _Filler(lang).vformat(self.template(lang), (), self.facts)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Message) and repr(self) == repr(other)
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __repr__(self) -> str:
+        return f"Message({self.key!r}, **{self.facts!r})"
+
+
+def say(lang: Lang, key: str, /, **facts: Any) -> str:
+    return Message(key, **facts).text(lang)
+
+
+class _Filler(Formatter):
+    def __init__(self, lang: Lang) -> None:
+        self.lang = lang
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        if isinstance(value, Message):
+            return value.text(self.lang)
+        if isinstance(value, list | tuple):
+            items = [self.format_field(item, format_spec) for item in value[:_MOST_LISTED]]
+            return ("、" if self.lang == "ja" else ", ").join(items + ["…"] * (len(value) > _MOST_LISTED))
+        if format_spec in _NUMBER_STYLES:
+            return _NUMBER_STYLES[format_spec](value)
+        if format_spec == "metric":
+            entry = term(value, self.lang)
+            return str(entry.get("short", entry["names"][0]))
+        if format_spec == "quoted":
+            return ("「{}」" if self.lang == "ja" else '"{}"').format(figures.shortened(str(value)))
+        if format_spec.startswith("/"):
+            return format_spec.split("/")[1 if value == 1 else 2]
+        return figures.printable(str(value))

@@ -1,0 +1,42 @@
+"""The text files, and the choice of language."""
+
+import locale
+import os
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+Lang = Literal["en", "ja"]
+LANGUAGES: tuple[Lang, ...] = ("en", "ja")
+
+
+def default_language() -> Lang:
+    settings = (os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG"))
+    name = next(filter(None, settings), None) or locale.getlocale()[0] or ""
+    return "ja" if name.lower().startswith("ja") else "en"
+
+
+@cache
+def topic(name: str) -> dict[str, Any]:
+    """One text file: key, then language. Read on first use, to keep start-up short."""
+    return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
+
+
+def term(term_id: str, lang: Lang) -> dict[str, Any]:
+    """The glossary's entry for a metric or a cell: names, label, meaning and reading."""
+    terms = topic("metrics")
+    if term_id in terms:
+        entry: dict[str, Any] = terms[term_id][lang]
+    else:
+        # Every F-beta shares one entry, in which β stands for its number.
+        general, beta = terms["f_beta"][lang], term_id.removeprefix("f")
+        entry = {key: text.replace("β", beta) for key, text in general.items() if key != "names"}
+        entry["names"] = [name.replace("β", beta) for name in general["names"]]
+    return {"label": entry["names"][0], **entry}
+
+
+def metric_label(metric_id: str, lang: Lang) -> str:
+    """The name that heads a row: the medical and the machine-learning one together, where they differ."""
+    label: str = term(metric_id, lang)["label"]
+    return label[0].upper() + label[1:]
