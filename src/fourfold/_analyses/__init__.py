@@ -1,0 +1,1 @@
+"""One question a file: summaries in, plain records out."""

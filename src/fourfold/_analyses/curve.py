@@ -1,0 +1,39 @@
+"""The counts and the metrics at every cut."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fourfold._analyses.evaluation import Evaluation
+from fourfold._core.arrays import Array
+from fourfold._core.catalogue import CORE, Metric
+from fourfold._core.errors import refusal
+
+
+def curve_metrics(evaluation: Evaluation) -> Sequence[Metric]:
+    plan = evaluation.plan
+    named = [metric for metric in (evaluation.metrics if plan.agreement else plan.metrics) if metric.formula]
+    return named or CORE
+
+
+def check_curve(evaluation: Evaluation) -> None:
+    if evaluation.evidence.ranking is None:
+        raise refusal("error.only_for_scores", flag="--table thresholds")
+    if len(evaluation.plan.ruling) > 1:
+        raise refusal("error.one_prevalence")
+
+
+def curve(evaluation: Evaluation) -> dict[str, Array]:
+    """A column for the thresholds, strictest first, each cell and each metric, at the ruling prevalence."""
+    ranking, plan = evaluation.evidence.ranking, evaluation.plan
+    check_curve(evaluation)
+    assert ranking is not None
+    cuts = ranking.cuts()
+    cells = ranking.cells_at(cuts)
+    is_weighted = ranking.positives.mass.weight is not None
+    columns = {"threshold": ranking.shown(cuts)}
+    columns |= {name: cell if is_weighted else cell.astype(np.int64) for name, cell in cells._asdict().items()}
+    for metric in curve_metrics(evaluation):
+        is_meaningless = plan.case_control and not plan.prevalences and metric.depends_on_prevalence
+        columns[metric.id] = np.full(len(cuts), np.nan) if is_meaningless else metric.of(cells, plan.ruling[0])
+    return {name: column[::-1] for name, column in columns.items()}

@@ -1,0 +1,149 @@
+"""The difference between two tests on the same rows, in any metric."""
+
+import math
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from fourfold._analyses.count_estimates import ONE_CALL
+from fourfold._analyses.estimator import Estimator
+from fourfold._analyses.score_estimates import NO_VARIANCE, statistic_for, stretched
+from fourfold._core.arrays import Floats
+from fourfold._core.cases import Cases
+from fourfold._core.catalogue import METRICS, Metric
+from fourfold._core.cells import SAMPLE, Cells, Population
+from fourfold._core.estimate import Estimate, has_width, undefined, why, with_interval, without_interval
+from fourfold._stats.delong import placement_residuals, residual_variance
+from fourfold._stats.design import degrees_of_freedom
+from fourfold._stats.draws import Spread, cell_draws, repeat
+from fourfold._stats.inference import two_sided_p
+from fourfold._stats.kosinski import kosinski_p
+from fourfold._stats.mcnemar import mcnemar_p
+from fourfold._stats.newcombe import newcombe_limits
+from fourfold._stats.score_draws import PairedDraws
+from fourfold._stats.tango import tango_limits
+from fourfold._stats.wald import plain_limits
+from fourfold._words.message import Message
+
+
+class Differences:
+    """First minus second. `calls` and `scores` each hold both tests' outputs."""
+
+    def __init__(self, first: Estimator, second: Estimator, calls: Cases | None, scores: Cases) -> None:
+        self._tests = first, second
+        self._calls = calls
+        self._scores = scores
+        self._inference = first.plan.inference
+        self._score_draws: dict[bool, PairedDraws] = {}
+
+    def estimate(self, metric: Metric, population: Population) -> Estimate:
+        if metric.id == "gini":
+            return stretched(self.estimate(METRICS["auc"], population), 2)
+        population = population if metric.depends_on_prevalence else SAMPLE
+        first, second = (test.estimate(metric, population) for test in self._tests)
+        value = first.value - second.value
+        if math.isnan(value):
+            reasons = (why(each) for each in (first, second) if math.isnan(each.value))
+            return undefined(next(reasons, None) or Message("reason.both_infinite"))
+        if self._inference.interval == "none":
+            return replace(without_interval(value, Message("reason.not_asked")), p=self._exact_p(metric, population))
+        if first.low is None or second.low is None:
+            return without_interval(value, why(first) or why(second) or Message("reason.too_few"))
+        estimate = self._default(metric, population, value)
+        if self._inference.interval == "bootstrap":
+            resampled = self._drawn(metric, population, value, bootstrap=True)
+            return replace(resampled, p=estimate.p) if has_width(resampled) else estimate
+        return estimate
+
+    def _default(self, metric: Metric, population: Population, value: float) -> Estimate:
+        if metric.id == "auc":
+            return self._delong(value)
+        p = self._exact_p(metric, population)
+        if discordant := self._discordant(metric, population):
+            limits = tango_limits(*discordant, self._inference)
+            return replace(with_interval(value, limits, "tango", (-1, 1)), p=p)
+        drawn = self._drawn(metric, population, value, bootstrap=False)
+        return drawn if p is None else replace(drawn, p=p)
+
+    def _discordant(self, metric: Metric, population: Population) -> tuple[float, float, float] | None:
+        """Where both tests share a proportion's denominator: the hits of each alone, and that denominator."""
+        calls = self._calls
+        if (
+            not (calls and calls.mass.is_plain and metric.is_proportion and population.is_sample)
+            or metric.trials in ONE_CALL
+        ):
+            return None
+        first, second = (calls.is_in(metric.hits, test) for test in (0, 1))
+        only_first, only_second, pairs = (
+            calls.mass[chosen].total for chosen in (first & ~second, second & ~first, calls.is_in(metric.trials))
+        )
+        return only_first, only_second, pairs
+
+    def _exact_p(self, metric: Metric, population: Population) -> float | None:
+        """The p-value of a test that needs no draws."""
+        calls = self._calls
+        if discordant := self._discordant(metric, population):
+            return mcnemar_p(*discordant[:2])
+        if not (calls and calls.mass.is_plain and metric.is_proportion and metric.trials in ONE_CALL):
+            return None
+        # Equal predictive values mean equal likelihood ratios, so this holds at every prevalence.
+        first, second = (calls.is_in(metric.trials, test) for test in (0, 1))
+        splits = [
+            (calls.mass[made & calls.truth].total, calls.mass[made & ~calls.truth].total)
+            for made in (first, second, first & second)
+        ]
+        return kosinski_p(*splits)
+
+    def _delong(self, value: float) -> Estimate:
+        variance = self._auc_variance
+        if variance < NO_VARIANCE:
+            first, second = (test.estimate(METRICS["auc"]) for test in self._tests)
+            estimate = with_interval(value, newcombe_limits(first, second), "newcombe", (-1, 1))
+            return replace(estimate, p=1.0 if abs(value) < 1e-12 else None)
+        error, degrees = math.sqrt(variance), degrees_of_freedom(*self._tests[0].evidence.class_masses)
+        limits = plain_limits(value, self._inference.critical(degrees) * error)
+        estimate = with_interval(value, limits, "delong_paired", (-1, 1))
+        return replace(estimate, standard_error=error, p=two_sided_p(value / error, degrees))
+
+    @cached_property
+    def _auc_variance(self) -> float:
+        residuals = placement_residuals(self._scores, 0)
+        residuals -= placement_residuals(self._scores, 1)
+        return residual_variance(self._scores, residuals)
+
+    def _drawn(self, metric: Metric, population: Population, value: float, *, bootstrap: bool) -> Estimate:
+        spread_of = self._count_spread if metric.needs == "calls" else self._score_spread
+        spread, (low, high) = spread_of(metric, population, value, bootstrap), metric.range
+        method = "bootstrap" if bootstrap else "joint_draws"
+        estimate = with_interval(value, spread.limits(self._inference), method, (low - high, high - low))
+        return replace(estimate, p=1.0 if value == 0 else spread.p_against_zero())
+
+    def _count_spread(self, metric: Metric, population: Population, _: float, bootstrap: bool) -> Spread:
+        assert self._calls is not None
+        joint = (self._resampled_calls if bootstrap else self._drawn_calls).reshape(-1, 2, 2, 2)
+        first, second = (metric.of(Cells(*joint.sum(axis=axis).reshape(-1, 4).T), population) for axis in (3, 2))
+        with np.errstate(invalid="ignore"):
+            return Spread.over(first - second, self._calls)
+
+    def _joint_calls(self, prior: float | None) -> Floats:
+        calls = self._calls
+        assert calls is not None
+        draw = cell_draws(2 * calls.cell() + ~calls.outputs[1], 8, calls.mass, prior)
+        return repeat(draw, 8, self._inference.resamples, self._inference.seed)
+
+    @cached_property
+    def _drawn_calls(self) -> Floats:
+        # A quarter of a case in each of eight cells leaves each test with Jeffreys' half.
+        return self._joint_calls(0.25)
+
+    @cached_property
+    def _resampled_calls(self) -> Floats:
+        return self._joint_calls(None)
+
+    def _score_spread(self, metric: Metric, population: Population, value: float, bootstrap: bool) -> Spread:
+        if bootstrap not in self._score_draws:
+            rankings = [test.scores.ranking for test in self._tests]
+            self._score_draws[bootstrap] = PairedDraws(self._scores, rankings, self._inference, bootstrap=bootstrap)
+        statistic = statistic_for(metric, population, self._tests[0].plan.min_specificity)
+        return self._score_draws[bootstrap].spread_of_difference(statistic, value)

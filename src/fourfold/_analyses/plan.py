@@ -1,0 +1,67 @@
+"""What the user asked to know, and whether the evidence can answer it."""
+
+from dataclasses import dataclass, field
+
+from fourfold._core import catalogue
+from fourfold._core.catalogue import METRICS, Metric
+from fourfold._core.cells import SAMPLE, Population
+from fourfold._core.errors import refusal
+from fourfold._core.evidence import Evidence
+from fourfold._core.rules import Rule
+from fourfold._stats.inference import Inference
+
+# Against a comparator that is no reference standard, only these mean anything.
+_AGREEING = (*catalogue.AGREEMENT, METRICS["kappa"])
+
+
+@dataclass(frozen=True)
+class Plan:
+    metrics: tuple[Metric, ...] = ()
+    prevalences: tuple[float, ...] = ()
+    inference: Inference = field(default_factory=Inference)
+    case_control: bool = False
+    agreement: bool = False
+    min_specificity: float | None = None
+    requirements: tuple[Rule, ...] = ()
+    require_each_group: bool = False
+
+    @property
+    def stated(self) -> tuple[Population, ...]:
+        return tuple(Population(prevalence) for prevalence in self.prevalences)
+
+    @property
+    def ruling(self) -> tuple[Population, ...]:
+        """Where requirements and differences are judged."""
+        return self.stated or (SAMPLE,)
+
+    def metrics_for(self, evidence: Evidence) -> tuple[Metric, ...]:
+        """Those asked for, or all that apply; then any more that a requirement names."""
+        required = [rule.metric for rule in self.requirements]
+        for metric in (*self.metrics, *required):
+            self.check(metric, evidence)
+        if self.agreement:
+            self.check(_AGREEING[0], evidence)
+        if self.case_control and not self.prevalences and (moved := [m for m in required if m.depends_on_prevalence]):
+            raise refusal("error.needs_prevalence", metric=moved[0].id)
+        usual = _AGREEING if self.agreement else METRICS.values()
+        chosen = self.metrics or [metric for metric in usual if self._obstacle(metric, evidence) is None]
+        return tuple(dict.fromkeys((*chosen, *required)))
+
+    def check(self, metric: Metric, evidence: Evidence) -> None:
+        if obstacle := self._obstacle(metric, evidence):
+            raise refusal(obstacle, metric=metric.id)
+
+    def _obstacle(self, metric: Metric, evidence: Evidence) -> str | None:
+        if self.agreement and metric not in _AGREEING:
+            return "error.not_under_agreement"
+        if metric in catalogue.AGREEMENT and not self.agreement:
+            return "error.needs_agreement"
+        if metric.needs == "calls":
+            return "error.needs_threshold" if evidence.calls is None else None
+        if metric.needs == "probabilities" and evidence.kind != "probability":
+            return "error.needs_probability"
+        if evidence.ranking is None:
+            return "error.needs_score"
+        if metric.id in catalogue.PARTIAL_AREAS and self.min_specificity is None:
+            return "error.needs_min_specificity"
+        return None

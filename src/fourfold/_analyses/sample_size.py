@@ -1,0 +1,66 @@
+"""How many subjects does a study need?"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from fourfold._analyses.records import Finding, finding
+from fourfold._core.errors import refusal
+from fourfold._stats.binomial import cases_for_power
+from fourfold._stats.inference import Inference
+
+
+@dataclass(frozen=True)
+class Need:
+    """What one metric needs: cases of its class, and the subjects among whom so many are expected."""
+
+    expected: float
+    cases: int
+    subjects: int
+
+
+@dataclass(frozen=True)
+class SampleSize:
+    needs: Mapping[str, Need]
+    prevalence: float
+    level: float
+    half_width: float | None
+    lower_bound: float | None
+    power: float | None
+    findings: tuple[Finding, ...]
+
+    @property
+    def subjects(self) -> int:
+        return max(need.subjects for need in self.needs.values())
+
+
+def _need(metric: str, expected: float, cases: float, prevalence: float) -> Need:
+    share = prevalence if metric == "sensitivity" else 1 - prevalence
+    # Less a hair, so that 59 / 0.1 is 590 and not 591.
+    return Need(expected, math.ceil(cases - 1e-9), math.ceil(cases / share * (1 - 1e-12)))
+
+
+def for_half_width(expected: Mapping[str, float], prevalence: float, half_width: float, level: float) -> SampleSize:
+    """Buderer (1996), Acad Emerg Med 3:895."""
+    spread = (Inference(level).critical() / half_width) ** 2
+    needs = {name: _need(name, value, spread * value * (1 - value), prevalence) for name, value in expected.items()}
+    rough = [
+        finding("normal_approximation", metric=name)
+        for name, need in needs.items()
+        if need.cases * min(need.expected, 1 - need.expected) < 5
+    ]
+    return SampleSize(needs, prevalence, level, half_width, None, None, (*rough, finding("expected_cases")))
+
+
+def for_lower_bound(
+    expected: Mapping[str, float], prevalence: float, bound: float, power: float, level: float
+) -> SampleSize:
+    needs, notes = {}, []
+    for name, value in expected.items():
+        sizes = cases_for_power(value, bound, Inference(level).tail, power) if value > bound else None
+        if sizes is None:
+            raise refusal("error.bound_not_below", metric=name, expected=value, bound=bound)
+        needs[name] = _need(name, value, sizes[0], prevalence)
+        if sizes[1] > sizes[0]:
+            notes.append(finding("power_sawtooth", metric=name, fewest=sizes[0], steady=sizes[1]))
+    return SampleSize(needs, prevalence, level, None, bound, power, (*notes, finding("expected_cases")))

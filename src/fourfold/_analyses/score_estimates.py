@@ -1,0 +1,123 @@
+"""The metrics of a ranking, with their intervals."""
+
+import math
+from dataclasses import replace
+from functools import cached_property
+
+from fourfold._analyses.points import empty_class
+from fourfold._core.catalogue import METRICS, Metric
+from fourfold._core.cells import SAMPLE, Population
+from fourfold._core.estimate import Estimate, has_width, undefined, with_interval, without_interval
+from fourfold._core.ranking import Ranking
+from fourfold._stats import areas
+from fourfold._stats.delong import auc_variance
+from fourfold._stats.design import degrees_of_freedom, unit_size
+from fourfold._stats.inference import Inference
+from fourfold._stats.proportions import wilson
+from fourfold._stats.score_draws import Statistic, spread_of
+from fourfold._stats.wald import logit_limits, plain_limits
+from fourfold._words.message import Message
+
+# A variance under this is rounding error: one misordered pair in 10^12 still gives more.
+NO_VARIANCE = 1e-28
+
+
+def statistic_for(metric: Metric, population: Population, min_specificity: float | None) -> Statistic:
+    most_fpr = 1 - (min_specificity or 0)
+    statistics: dict[str, Statistic] = {
+        "auc": areas.auc,
+        "gini": lambda steps: 2 * areas.auc(steps) - 1,
+        "average_precision": lambda steps: areas.average_precision(steps, population),
+        "partial_auc": lambda steps: areas.partial_auc(steps, most_fpr),
+        "partial_auc_mcclish": lambda steps: areas.mcclish(areas.partial_auc(steps, most_fpr), most_fpr),
+        "ks": areas.ks,
+    }
+    return statistics[metric.id]
+
+
+def stretched(estimate: Estimate, factor: float, shift: float = 0.0) -> Estimate:
+    """The same estimate on a linear scale, as Gini is of the AUC."""
+    low, high = (None if limit is None else factor * limit + shift for limit in (estimate.low, estimate.high))
+    value = factor * estimate.value + shift
+    return replace(estimate, value=value, low=low, high=high, standard_error=None, bounds=None)
+
+
+class ScoreEstimator:
+    def __init__(self, ranking: Ranking, inference: Inference, min_specificity: float | None = None) -> None:
+        self.ranking = ranking
+        self.inference = inference
+        self.min_specificity = min_specificity
+        self._masses = [each.mass for each in ranking.classes]
+
+    def estimate(self, metric: Metric, population: Population = SAMPLE) -> Estimate:
+        if metric.id in ("auc", "gini"):
+            return self._auc if metric.id == "auc" else stretched(self._auc, 2, -1)
+        point = self.point(metric, population)
+        return (
+            self._lacks_interval(point)
+            or self._resampled(metric, population, point.value)
+            or self._drawn(metric, population, point.value, bootstrap=False)
+        )
+
+    def point(self, metric: Metric, population: Population = SAMPLE) -> Estimate:
+        positives, negatives = (each.total for each in self.ranking.classes)
+        # Precision needs no negatives, unless they are to be scaled to a prevalence.
+        is_exempt = metric.id == "average_precision" and positives and population.prevalence is None
+        if (empty := empty_class(positives, negatives)) and not is_exempt:
+            return undefined(empty)
+        value = float(statistic_for(metric, population, self.min_specificity)(self.ranking.steps))
+        if math.isnan(value):
+            return undefined(empty or Message("reason.no_limits"))
+        low, high = self._span(metric)
+        return Estimate(value=min(max(value, low), high))
+
+    def _span(self, metric: Metric) -> tuple[float, float]:
+        most_fpr = 1 - (self.min_specificity or 0)
+        spans = {"partial_auc": (0.0, most_fpr), "partial_auc_mcclish": (areas.mcclish(0.0, most_fpr), 1.0)}
+        return spans.get(metric.id, metric.range)
+
+    def _lacks_interval(self, point: Estimate) -> Estimate | None:
+        if math.isnan(point.value):
+            return point
+        if self.inference.interval == "none":
+            return without_interval(point.value, Message("reason.not_asked"))
+        if min(mass.units for mass in self._masses) < 2:
+            return without_interval(point.value, Message("reason.too_few"))
+        return None
+
+    def _resampled(self, metric: Metric, population: Population, value: float) -> Estimate | None:
+        if self.inference.interval != "bootstrap":
+            return None
+        estimate = self._drawn(metric, population, value, bootstrap=True)
+        return estimate if has_width(estimate) else None
+
+    def _drawn(self, metric: Metric, population: Population, value: float, *, bootstrap: bool) -> Estimate:
+        statistic = statistic_for(metric, population, self.min_specificity)
+        limits = spread_of(statistic, value, self.ranking, self.inference, bootstrap=bootstrap).limits(self.inference)
+        return with_interval(value, limits, "bootstrap" if bootstrap else "gamma", self._span(metric))
+
+    @cached_property
+    def _auc(self) -> Estimate:
+        point = self.point(METRICS["auc"])
+        estimate = self._lacks_interval(point)
+        if estimate is None:
+            variance = auc_variance(self.ranking, point.value)
+            estimate = self._resampled(METRICS["auc"], SAMPLE, point.value) or self._delong(point.value, variance)
+            estimate = replace(estimate, standard_error=math.sqrt(variance))
+        return self._bounded(estimate) if self.ranking.grid and not math.isnan(point.value) else estimate
+
+    def _delong(self, auc: float, variance: float) -> Estimate:
+        if variance < NO_VARIANCE or not 0 < auc < 1:
+            size = min(unit_size(mass) for mass in self._masses)
+            return with_interval(auc, wilson(auc, size, self.inference), "wilson", (0, 1))
+        margin = self.inference.critical(degrees_of_freedom(*self._masses)) * math.sqrt(variance)
+        limits = (logit_limits if self.inference.auc_interval == "logit" else plain_limits)(auc, margin)
+        return with_interval(auc, limits, f"delong_{self.inference.auc_interval}", (0, 1))
+
+    def _bounded(self, auc: Estimate) -> Estimate:
+        """Pairs that share a bin could lie either way round. The interval allows for that too."""
+        slack = areas.tied_share(self.ranking.steps) / 2 + 1e-12 if self.ranking.is_binned else 0.0
+        auc = replace(auc, bounds=(max(0.0, auc.value - slack), min(1.0, auc.value + slack)))
+        if auc.low is None or auc.high is None:
+            return auc
+        return replace(auc, low=max(0.0, auc.low - slack), high=min(1.0, auc.high + slack))

@@ -1,0 +1,66 @@
+"""The logistic regression of the outcome on the logit of its forecast. Cox (1958), Biometrika 45:562."""
+
+import math
+
+import numpy as np
+
+from fourfold._core.arrays import Floats, Numbers
+from fourfold._stats.forecasts import Forecasts
+
+_MOST_STEPS = 200
+_LONGEST_STEP = 10.0
+
+
+def _terms(line: Floats, outcome: int, probabilities: Floats) -> Numbers:
+    """Each row's loss, its gradient in the intercept and the slope, and the three second derivatives."""
+    terms = np.empty((6, len(probabilities)))
+    logit = np.log(probabilities / (1 - probabilities))
+    against = (line[0] + line[1] * logit) * (-1 if outcome else 1)
+    small = np.exp(-np.abs(against))
+    terms[0] = np.log1p(small) + np.maximum(against, 0)
+    terms[1] = np.where(against > 0, 1, small) / (1 + small) * (-1 if outcome else 1)
+    terms[2] = terms[1] * logit
+    terms[3] = small / (1 + small) ** 2
+    terms[4] = terms[3] * logit
+    terms[5] = terms[4] * logit
+    return terms
+
+
+def calibration_fit(forecasts: Forecasts, *, slope: bool) -> tuple[float, float] | None:
+    """The slope, or the intercept with the slope held at 1, and its variance. None if the fit fails."""
+    free = 2 if slope else 1
+
+    def state(line: Floats) -> tuple[float, Floats, Floats]:
+        means = forecasts.mean(lambda outcome, probabilities: _terms(line, outcome, probabilities))
+        return means[0], means[1 : 1 + free], means[[[3, 4], [4, 5]]][:free, :free]
+
+    line = np.array([0.0, 1.0])
+    loss, gradient, curvature = state(line)
+    damping = 1.0
+    for _ in range(_MOST_STEPS):
+        try:
+            inverse = np.linalg.inv(curvature)
+        except np.linalg.LinAlgError:
+            return None
+        step = np.pad(-inverse @ gradient, (0, 2 - free))
+        length, reach = float(np.abs(step).max()), 1 + float(np.abs(line).max())
+        if not math.isfinite(length):
+            return None
+        if length < 1e-10 * reach:
+            return float((line + step)[free - 1]), _variance(forecasts, line, inverse[-1])
+        trial = line + step * damping * min(1.0, _LONGEST_STEP * reach / length)
+        trial_state = state(trial)
+        if trial_state[0] <= loss * (1 + 1e-12):
+            line, (loss, gradient, curvature), damping = trial, trial_state, 1.0
+        else:
+            damping /= 4
+    return None
+
+
+def _variance(forecasts: Forecasts, line: Floats, inverse_row: Floats) -> float:
+    """The model's own for plain rows; the sandwich where rows are weighted, clustered or restated."""
+    if forecasts.ranking.is_plain and forecasts.population.is_sample:
+        return float(inverse_row[-1]) / forecasts.units
+    if forecasts.units < 2:
+        return math.nan
+    return forecasts.variance_of_mean(lambda y, p: inverse_row @ _terms(line, y, p)[1 : 1 + len(inverse_row)])

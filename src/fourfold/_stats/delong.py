@@ -1,0 +1,56 @@
+"""The variance of an AUC, or of the difference of two, from placement values.
+
+DeLong, DeLong and Clarke-Pearson (1988), Biometrics 44:837. For clusters, Obuchowski (1997), Biometrics 53:567.
+"""
+
+import numpy as np
+
+from fourfold._core.arrays import Floats
+from fourfold._core.cases import Cases
+from fourfold._core.ordering import dense_ranks
+from fourfold._core.ranking import Ranking
+from fourfold._stats.design import small_sample_factor, sum_of_squares
+
+
+def auc_variance(ranking: Ranking, auc: float) -> float:
+    """Needs two units of each class."""
+    if not ranking.is_plain:
+        cases = ranking.cases()
+        return residual_variance(cases, placement_residuals(cases))
+    positives, negatives = ranking.positives.total, ranking.negatives.total
+    among_positives, among_negatives, uncounted = 0.0, 0.0, negatives
+    for steps in ranking.steps:
+        beaten = 1 - (steps.above + steps.fp) / (2 * negatives)
+        among_positives += _weighted_squares(steps.gain, beaten - auc)
+        # Negatives between this step and the one below are outranked by its `tp`; tied ones by half its gain.
+        between = np.append(uncounted, steps.above[:-1]) - steps.fp
+        among_negatives += _weighted_squares(between, steps.tp / positives - auc)
+        if steps.above is not steps.fp:
+            among_negatives += _weighted_squares(steps.fp - steps.above, (steps.tp - steps.gain / 2) / positives - auc)
+        uncounted = float(steps.above[-1])
+    among_negatives += uncounted * auc**2
+    return among_positives / (positives * (positives - 1)) + among_negatives / (negatives * (negatives - 1))
+
+
+def _weighted_squares(weights: Floats, residuals: Floats) -> float:
+    return float(np.einsum("i,i,i->", weights, residuals, residuals))
+
+
+def placement_residuals(cases: Cases, test: int = 0) -> Floats:
+    """For each entry, the share of the other class that it is rightly ordered against, less the AUC."""
+    rank, size = dense_ranks(cases.outputs[test])
+    slot = 2 * rank + cases.truth
+    weight = np.bincount(slot, cases.mass.weights, 2 * size).reshape(size, 2)
+    placement = np.cumsum(weight, axis=0)[:, ::-1]
+    totals = placement[-1].copy()
+    placement -= weight[:, ::-1] / 2
+    placement /= totals
+    placement[:, 0] = 1 - placement[:, 0]
+    placement -= np.einsum("i,i->", weight[:, 1], placement[:, 1]) / totals[0]
+    residuals: Floats = placement[rank, cases.truth.view(np.uint8)]
+    return residuals
+
+
+def residual_variance(cases: Cases, residuals: Floats) -> float:
+    classes = ((cases.mass[chosen], residuals[chosen]) for chosen in (cases.truth, ~cases.truth))
+    return sum_of_squares((mass, each * small_sample_factor(mass.units) / mass.total) for mass, each in classes)

@@ -1,0 +1,57 @@
+"""Variances that respect sampling weights and clusters, by linearisation.
+
+Kish (1965), Survey Sampling; Korn and Graubard (1998), Survey Methodology 24:193.
+"""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from fourfold._core.arrays import Bools, Floats
+from fourfold._core.mass import Mass
+from fourfold._stats.inference import Inference
+
+
+def sum_of_squares(parts: Iterable[tuple[Mass, Floats]]) -> float:
+    """Σ over independent units of (Σ weight × influence)², given each entry's influence."""
+    total, by_cluster = 0.0, np.zeros(0)
+    for mass, influence in parts:
+        if mass.cluster is None:
+            total += float((mass.squared_weights * influence**2).sum())
+        elif mass.size:
+            by_cluster = np.pad(by_cluster, (0, max(0, int(mass.cluster.max()) + 1 - len(by_cluster))))
+            np.add.at(by_cluster, mass.cluster, mass.weights * influence)
+    return total + float((by_cluster**2).sum())
+
+
+def small_sample_factor(units: int) -> float:
+    return math.sqrt(units / (units - 1))
+
+
+def degrees_of_freedom(*masses: Mass) -> float:
+    """Infinite for plain rows, whose methods use the normal; otherwise one less than the fewest units."""
+    return math.inf if masses[0].is_plain else min(mass.units for mass in masses) - 1
+
+
+def unit_size(mass: Mass) -> float:
+    """Kish's size of the independent units: the size if the rows of a cluster were all alike."""
+    return mass.total**2 / sum_of_squares([(mass, np.ones(mass.size))])
+
+
+def effective_size(is_hit: Bools, mass: Mass, inference: Inference) -> float:
+    """How many plain rows would estimate this proportion as well. NaN for a single cluster."""
+    total, units = mass.total, mass.units
+    if mass.is_plain or not units:
+        return total
+    if units == 1:
+        return 1.0 if mass.cluster is None else math.nan
+    hits, misses = float(mass.weights[is_hit].sum()), float(mass.weights[~is_hit].sum())
+    if not hits or not misses:
+        # Nothing shows how alike a cluster's rows are, so assume the worst.
+        return unit_size(mass)
+    share = hits / (hits + misses)
+    variance = sum_of_squares([(mass, (is_hit - share) / total)]) * small_sample_factor(units) ** 2
+    kish = total**2 / float(mass.squared_weights.sum())
+    shrink = (inference.critical() / inference.critical(units - 1)) ** 2
+    return min(kish, hits * misses / total**2 / variance * shrink) if variance else kish

@@ -1,0 +1,86 @@
+"""Predicted probabilities with the weight that they carry in a population, in blocks of bounded size."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from fourfold._core.arrays import Floats, Numbers
+from fourfold._core.cells import Population
+from fourfold._core.mass import Mass
+from fourfold._core.parallel import in_parallel, spans
+from fourfold._core.ranking import Ranking
+from fourfold._stats.design import small_sample_factor, sum_of_squares
+
+# Given the outcome (0 or 1) and some probabilities: a value for each, or several rows of values.
+PerRow = Callable[[int, Floats], Numbers]
+_BLOCK = 1 << 16
+
+
+@dataclass(frozen=True)
+class Forecasts:
+    ranking: Ranking
+    population: Population
+
+    @property
+    def _shares(self) -> tuple[float, float]:
+        """The share of the population that one unit of weight stands for, by outcome."""
+        positives, negatives = self.ranking.positives.total, self.ranking.negatives.total
+        positive, negative = self.population.scales(positives, negatives)
+        total = positive * positives + negative * negatives
+        return negative / total, positive / total
+
+    def _blocks(self, outcome: int) -> Iterator[tuple[Floats, Mass]]:
+        tally = self.ranking.classes[1 - outcome]
+        for span in spans(tally.mass.size, _BLOCK):
+            scores, mass = tally.scores[span].astype(float, copy=False), tally.mass[span]
+            # A weightless row must not turn an infinite loss into NaN.
+            yield (scores, mass) if mass.weight is None else (scores[mass.weight > 0], mass[mass.weight > 0])
+
+    def _class_sum(self, per_row: PerRow, outcome: int) -> Numbers:
+        def block_sum(block: tuple[Floats, Mass]) -> Numbers:
+            with np.errstate(all="ignore"):
+                values = np.asarray(per_row(outcome, block[0]))
+                return (values if block[1].is_single else values * block[1].weights).sum(axis=-1)
+
+        return sum(in_parallel(block_sum, list(self._blocks(outcome))))
+
+    def mean(self, per_row: PerRow) -> Numbers:
+        return sum(share * self._class_sum(per_row, outcome) for outcome, share in enumerate(self._shares))
+
+    @property
+    def units(self) -> int:
+        """The independent units behind a mean. At a stated prevalence the smaller class sets the limit."""
+        masses = [each.mass for each in self.ranking.classes]
+        if self.population.prevalence is not None:
+            return min(mass.units for mass in masses)
+        return sum(mass.units for mass in masses) if masses[0].cluster is None else Mass.joined(masses).units
+
+    def variance_of_mean(self, per_row: PerRow) -> float:
+        """At a stated prevalence the classes' shares are fixed, so each varies about its own mean."""
+        if self.population.prevalence is None:
+            centres = [self.mean(per_row)] * 2
+        else:
+            centres = [self._class_sum(per_row, y) / self.ranking.classes[1 - y].total for y in (0, 1)]
+        influences = (
+            (mass, share * (per_row(outcome, scores) - centres[outcome]))
+            for outcome, share in enumerate(self._shares)
+            for scores, mass in self._blocks(outcome)
+        )
+        return sum_of_squares(influences) * small_sample_factor(self.units) ** 2
+
+    def span(self, outcome: int) -> tuple[float, float]:
+        """The lowest and the highest probability given to one outcome."""
+        ends = [(scores[0], scores[-1]) for scores, _ in self._blocks(outcome) if len(scores)]
+        return float(ends[0][0]), float(ends[-1][1])
+
+
+def squared_error(outcome: int, probabilities: Floats) -> Floats:
+    """Brier (1950), Monthly Weather Review 78:1."""
+    return (probabilities - outcome) ** 2
+
+
+def log_loss(outcome: int, probabilities: Floats) -> Floats:
+    """In nats, and not clipped: a certain, wrong forecast costs infinity."""
+    loss: Floats = -np.log(probabilities) if outcome else -np.log1p(-probabilities)
+    return loss

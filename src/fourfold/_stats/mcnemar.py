@@ -1,0 +1,8 @@
+"""The exact test for two paired proportions. McNemar (1947), Psychometrika 12:153."""
+
+
+def mcnemar_p(only_first: float, only_second: float) -> float:
+    from scipy.special import betainc
+
+    fewer, more = sorted((only_first, only_second))
+    return 1.0 if fewer == more else min(1.0, 2 * float(betainc(more, fewer + 1, 0.5)))
