@@ -1,0 +1,157 @@
+"""From collected entries to a study: labels get their meaning, and every row is accounted for."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fourfold._core import limits
+from fourfold._core.arrays import Array, Ints
+from fourfold._core.cases import Cases
+from fourfold._core.errors import refusal
+from fourfold._core.evidence import Grouping, Study, Undecided
+from fourfold._core.mass import Mass, joint_ranks
+from fourfold._core.provenance import ColumnUse, Meaning, Origin, Provenance
+from fourfold._core.rows import Rows
+from fourfold._core.spelling import plain_number
+from fourfold._inputs.collector import Collector, band_names, is_missing_name
+from fourfold._inputs.columns import Column
+from fourfold._inputs.labels import LabelColumn, Seen, settle
+from fourfold._inputs.registry import Registry
+from fourfold._inputs.request import IndeterminateChoice
+from fourfold._inputs.vocabulary import label_key
+
+# In this order, so that a row's state is the greatest of its cells'.
+NEGATIVE, POSITIVE, INDETERMINATE, MISSING = range(4)
+STATES: dict[Meaning, int] = {
+    "negative": NEGATIVE,
+    "positive": POSITIVE,
+    "indeterminate": INDETERMINATE,
+    "missing": MISSING,
+}
+
+
+def handled(calls: Array, choice: IndeterminateChoice) -> Array:
+    """Calls' states, with the indeterminate ones counted as a class if the user said so."""
+    if choice == "positive" or choice == "negative":
+        return np.where(calls == INDETERMINATE, np.uint8(STATES[choice]), calls)
+    return calls
+
+
+def assemble(collector: Collector, origins: Sequence[Origin]) -> tuple[Study, Provenance]:
+    request, selection = collector.request, collector.selection
+    entries = collector.heap.total()
+    mass, tests = entries.mass, len(selection.tests)
+    label_columns = list(zip((selection.truth, *selection.tests), collector.labels, entries.keys, strict=False))
+    seen = [_seen(column, registry, codes, mass, origins[0]) for column, registry, codes in label_columns]
+    meanings = settle(seen, request.labels, origins[0].encoding_note())
+    truth, *raw_calls = (_states(registry, codes, meanings) for _, registry, codes in label_columns)
+    calls = [handled(each, request.indeterminate_as) for each in raw_calls]
+    scores = [] if collector.has_calls else entries.keys[1 : 1 + tests]
+
+    gaps = [is_nan for each in scores if (is_nan := np.isnan(each)).any()]
+    if mass.cluster is not None:
+        names = list(collector.clusters.codes)
+        gaps.append(np.array(list(map(is_missing_name, names)))[mass.cluster])
+        mass = replace(mass, cluster=_positions(names, sorted(names))[mass.cluster])
+    state = truth
+    for other in (*calls, *(gap * np.uint8(MISSING) for gap in gaps)):
+        state = np.maximum(state, other)
+
+    cases = Cases(truth == POSITIVE, tuple(scores or [each == POSITIVE for each in calls]), mass)
+    is_used = state <= POSITIVE
+    undecided = None
+    if len(raw_calls) == 1:
+        is_known = (truth <= POSITIVE) & (state != MISSING)
+        was_undecided = is_known & (raw_calls[0] == INDETERMINATE)
+        if mass[was_undecided].rows:
+            undecided = Undecided(cases[is_known & ~was_undecided].pooled(), cases[was_undecided].pooled())
+    if mass.count is not None:
+        # A score that stands for no row was not observed.
+        is_used &= mass.count > 0
+    grouping = _grouping(collector, entries.keys[1 + tests :], state, mass)
+    if is_used.all():
+        rows = Rows(mass.rows)
+    else:
+        rows = Rows(*(mass[chosen].rows for chosen in (is_used, state == MISSING, state == INDETERMINATE)))
+        cases = cases[is_used]
+        grouping = grouping and replace(grouping, of_entry=grouping.of_entry[is_used])
+    if rows.used and cases.mass.total < 1 / limits.WEIGHT:
+        raise refusal("error.no_weight")
+
+    names_of_tests = tuple(column.name for column in selection.tests)
+    study = Study(
+        selection.kind,
+        names_of_tests,
+        rows,
+        cases,
+        request.lower_is_positive,
+        collector.heap.grid,
+        grouping,
+        undecided,
+    )
+    mappings = [{each.text: meanings[label_key(each.text)] for each in column.seen} for column in seen]
+    uses = [
+        ColumnUse(column.role, column.name, mappings[place] if place < len(mappings) else None)
+        for place, column in enumerate(selection.columns)
+    ]
+    guessed = tuple(use for use, column in zip(uses, selection.columns, strict=True) if column.is_guessed)
+    return study, Provenance(tuple(origins), tuple(uses), guessed, request.indeterminate_as)
+
+
+def _seen(column: Column, registry: Registry, codes: Ints, mass: Mass, origin: Origin) -> LabelColumn:
+    if mass.count is None and len(registry.codes) <= 4:
+        entries = rows = np.array([np.count_nonzero(codes == code) for code in registry.codes.values()])
+    else:
+        entries, rows = (np.bincount(codes, each, len(registry.codes)) for each in (None, mass.count))
+    seen = [
+        Seen(text, int(rows[code]), registry.places.get(text, origin.whole()))
+        for text, code in sorted(registry.codes.items())
+        if entries[code]
+    ]
+    return LabelColumn(column.role, column.name, seen)
+
+
+def _states(registry: Registry, codes: Ints, meanings: Mapping[str, Meaning]) -> Array:
+    states = [STATES[meanings.get(label_key(text), "missing")] for text in registry.codes]
+    if states == list(range(len(states))):
+        return codes
+    return codes ^ 1 if states == [POSITIVE, NEGATIVE] else np.array(states, dtype=np.uint8)[codes]
+
+
+def _positions(names: Sequence[str], ordered: Sequence[str]) -> Ints:
+    """Where each name stands in a fixed order, which no order of the rows can change."""
+    position = {name: place for place, name in enumerate(ordered)}
+    return np.array([position[name] for name in names], dtype=np.int64)
+
+
+def _natural(name: str) -> tuple[bool, float, str]:
+    number = plain_number(name)
+    return not name, math.inf if number is None else number, name
+
+
+def _grouping(collector: Collector, codes: Sequence[Ints], state: Array, mass: Mass) -> Grouping | None:
+    columns = collector.selection.by
+    if not columns:
+        return None
+    orders = [
+        [*band_names(column.edges), ""] if column.edges else sorted(registry.codes, key=_natural)
+        for column, registry in zip(columns, collector.groups, strict=True)
+    ]
+    ranks = [
+        _positions(list(registry.codes), order).astype(np.uint16)[each]
+        for registry, order, each in zip(collector.groups, orders, codes, strict=True)
+    ]
+    group, groups = joint_ranks(ranks)
+    if groups > limits.GROUPS:
+        raise refusal("error.too_many_groups", columns=[column.name for column in columns], limit=limits.GROUPS)
+    example = np.empty(groups, dtype=np.intp)
+    example[group] = np.arange(len(group))
+    names = tuple(
+        {column.name: order[rank[entry]] for column, order, rank in zip(columns, orders, ranks, strict=True)}
+        for entry in example
+    )
+    table = np.bincount(4 * group + state, mass.count, 4 * groups).reshape(groups, 4).astype(np.int64).tolist()
+    rows = tuple(Rows(each[NEGATIVE] + each[POSITIVE], each[MISSING], each[INDETERMINATE]) for each in table)
+    return Grouping(names, rows, group.astype(np.uint16))

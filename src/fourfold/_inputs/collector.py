@@ -1,0 +1,190 @@
+"""Checks each batch, and reduces it to entries."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from fourfold._core import limits
+from fourfold._core.arrays import Array, Bools, Floats, Ints
+from fourfold._core.errors import refusal
+from fourfold._core.evidence import default_threshold
+from fourfold._core.grid import Grid, rounded
+from fourfold._core.mass import Mass
+from fourfold._core.provenance import Meaning, Origin
+from fourfold._inputs import series
+from fourfold._inputs.columns import Column, Selection
+from fourfold._inputs.counting import count_binary
+from fourfold._inputs.entries import Entries, Heap
+from fourfold._inputs.labels import flagged_meanings, refuse_scores
+from fourfold._inputs.numbers import NumberReader
+from fourfold._inputs.registry import Registry, label_text, name_text
+from fourfold._inputs.request import Request
+from fourfold._inputs.series import Coded
+from fourfold._inputs.table import Batch, Table
+from fourfold._inputs.vocabulary import MEANINGS, MISSING, label_key
+from fourfold._words import figures
+from fourfold._words.message import Message
+
+
+def band_names(edges: tuple[float, ...]) -> list[str]:
+    written = list(map(figures.exact, edges))
+    return [f"<{written[0]}", *map(">={}, <{}".format, written, written[1:]), f">={written[-1]}"]
+
+
+class TableReader:
+    """One table's cells as numbers or codes, with its rows named in any refusal."""
+
+    def __init__(self, origin: Origin, decimal: str | None) -> None:
+        self.origin = origin
+        self.batch = Batch({}, 0, None)
+        self._decimal = decimal
+        self._numbers: dict[Column, NumberReader] = {}
+
+    def locate(self, entry: int) -> Message:
+        return self.origin.row(self.batch.number(entry))
+
+    def coded(self, column: Column) -> Coded:
+        if not column.edges:
+            return series.coded(series.plain(self.batch.cells[column], column.name))
+        values = self.numbers(column)
+        bands = rounded(np.array(column.edges), values).searchsorted(values, "right")
+        return Coded(np.where(np.isnan(values), len(column.edges) + 1, bands), [*band_names(column.edges), None])
+
+    def numbers(self, column: Column) -> Floats:
+        fresh = NumberReader(column.name, self._decimal, expects_commas=self.origin.separator == ";")
+        cells = series.plain(self.batch.cells[column], column.name)
+        return self._numbers.setdefault(column, fresh).read(cells, self.locate)
+
+    def refuse_any(self, is_bad: Bools, key: str, column: Column, values: Array | None = None) -> None:
+        if is_bad.any():
+            entry = int(is_bad.argmax())
+            value = "" if values is None else series.text_of(values[entry])
+            raise refusal(key, column=column.name, place=self.locate(entry), value=value)
+
+    def finish(self) -> None:
+        for reader in self._numbers.values():
+            reader.finish()
+
+
+class Collector:
+    def __init__(self, request: Request, selection: Selection) -> None:
+        self.request = request
+        self.selection = selection
+        self.has_calls = selection.kind == "predicted"
+        self._flagged = flagged_meanings(request.labels)
+        label_columns = 1 + self.has_calls * len(selection.tests)
+        self.labels = [Registry(label_text, self._could_be_refused) for _ in range(label_columns)]
+        self.groups = [Registry(name_text) for _ in selection.by]
+        self.clusters = Registry(name_text)
+        threshold = default_threshold(selection.kind, request.threshold)
+        kept = threshold and (-threshold if request.lower_is_positive else threshold)
+        grid = Grid(request.bins, kept=kept) if request.bins and not self.has_calls else None
+        self.heap = Heap(pools=self.has_calls, grid=grid)
+        self._rows = 0.0
+
+    def _could_be_refused(self, label: str) -> bool:
+        is_usual = MEANINGS.get(label_key(label)) in ("positive", "negative", "missing")
+        return bool(self._flagged) or not is_usual
+
+    def add_table(self, table: Table, selection: Selection) -> None:
+        reader, rows = TableReader(table.origin, self.request.file.decimal), 0
+        for batch in table.batches(selection):
+            if batch.size:
+                rows += batch.size
+                reader.batch = _counted(batch, selection)
+                if self.heap.grid and batch.dropped_bits:
+                    self.heap.grid = replace(self.heap.grid, dropped_bits=batch.dropped_bits)
+                self.heap.add(self._entries(reader, selection))
+        reader.finish()
+        # An empty part is usual in a folder of Parquet files.
+        if not rows and table.origin.header_row:
+            raise refusal("error.no_rows", place=table.origin.whole())
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._rows
+
+    def _entries(self, reader: TableReader, selection: Selection) -> Entries:
+        label_columns = (selection.truth, *selection.tests)[: len(self.labels)]
+        keys: list[Array] = [self._label_codes(reader, *each) for each in zip(label_columns, self.labels, strict=True)]
+        if not self.has_calls:
+            keys += [self._scores(reader, column) for column in selection.tests]
+        for column, registry in zip(selection.by, self.groups, strict=True):
+            keys.append(registry.encode(reader.coded(column), reader.locate))
+            if len(registry.codes) > limits.GROUPS + 1:
+                raise refusal("error.too_many_groups", columns=[column.name], limit=limits.GROUPS)
+        mass = reader.batch.mass or self._mass(reader, selection)
+        if selection.cluster:
+            mass = replace(mass, cluster=self._cluster_codes(reader, selection.cluster))
+        self._rows += mass.size if mass.count is None else mass.count.sum(dtype=float)
+        if self._rows > limits.COUNT:
+            raise refusal("error.too_many_rows", limit=limits.COUNT)
+        return Entries(keys, mass)
+
+    def _label_codes(self, reader: TableReader, column: Column, registry: Registry) -> Ints:
+        cells = reader.coded(column)
+        if len(cells.values) > limits.LABELS:
+            self._check_label_count(reader, column, list({*map(label_text, cells.values[: 100 * limits.LABELS])}))
+        codes = registry.encode(cells, reader.locate)
+        self._check_label_count(reader, column, list(registry.codes))
+        refused: dict[Meaning, bool] = {
+            "missing": self.request.missing == "error",
+            "indeterminate": self.request.indeterminate_as == "error" and column.role == "predicted",
+        }
+        for meaning in (each for each, is_refused in refused.items() if is_refused):
+            has_it = np.array([(MEANINGS | self._flagged).get(label_key(text)) == meaning for text in registry.codes])
+            reader.refuse_any(has_it[codes], f"error.{meaning}_row", column)
+        return codes
+
+    def _check_label_count(self, reader: TableReader, column: Column, labels: list[str]) -> None:
+        if len(set(labels) - {""}) > limits.LABELS:
+            refuse_scores(column.role, column.name, labels)
+            raise refusal("error.too_many_labels", column=column.name, place=reader.origin.whole(), limit=limits.LABELS)
+
+    def _scores(self, reader: TableReader, column: Column) -> Floats:
+        scores = reader.numbers(column)
+        if self.request.missing == "error":
+            reader.refuse_any(np.isnan(scores), "error.missing_row", column)
+        if column.role == "probability":
+            reader.refuse_any((scores < 0) | (scores > 1), "error.not_a_probability", column, scores)
+        return -scores if self.request.lower_is_positive else scores
+
+    def _mass(self, reader: TableReader, selection: Selection) -> Mass:
+        mass = Mass(reader.batch.size)
+        if selection.count:
+            count = reader.numbers(selection.count).astype(float)
+            is_whole = (count >= 0) & (count <= limits.COUNT) & (count == np.floor(count))
+            reader.refuse_any(~is_whole, "error.bad_count", selection.count, count)
+            mass = replace(mass, count=count.astype(np.int64))
+        if selection.weight:
+            weight = reader.numbers(selection.weight).astype(float)
+            reader.refuse_any(
+                ~((weight >= 0) & (weight <= limits.WEIGHT)), "error.bad_weight", selection.weight, weight
+            )
+            mass = replace(mass, weight=weight * mass.counts, squares=weight**2 * mass.counts)
+        return mass
+
+    def _cluster_codes(self, reader: TableReader, column: Column) -> Ints:
+        cells = reader.coded(column)
+        if self.request.missing == "error":
+            is_missing = np.array([is_missing_name(name_text(value)) for value in cells.values])
+            reader.refuse_any(is_missing[cells.codes], "error.missing_row", column)
+        return self.clusters.encode(cells, reader.locate).astype(np.int64)
+
+
+def is_missing_name(name: str) -> bool:
+    return name.lower() in MISSING
+
+
+def _counted(batch: Batch, selection: Selection) -> Batch:
+    """Two arrays of 0 and 1, and nothing else, as their four counts."""
+    if selection.kind != "predicted" or len(batch.cells) != 2 or batch.mass:
+        return batch
+    columns = selection.truth, selection.tests[0]
+    truth, calls = (series.plain(batch.cells[column], column.name) for column in columns)
+    counts = count_binary(truth, calls) if isinstance(truth, np.ndarray) and isinstance(calls, np.ndarray) else None
+    if counts is None:
+        return replace(batch, cells=dict(zip(columns, (truth, calls), strict=True)))
+    held = np.flatnonzero(counts)
+    cells = (held < 2).astype(truth.dtype), (held % 2 == 0).astype(calls.dtype)
+    return Batch(dict(zip(columns, cells, strict=True)), len(held), None, Mass(len(held), np.array(counts)[held]))

@@ -1,0 +1,171 @@
+"""From the names that users give, or conventional headers, to columns."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from fourfold._core import limits
+from fourfold._core.errors import refusal
+from fourfold._core.evidence import Kind
+from fourfold._core.provenance import Origin
+from fourfold._core.spelling import folded, name_key, plain_number
+from fourfold._inputs.request import Request, Wanted
+
+_CONVENTIONAL = {
+    "truth": ("y_true", "label", "truth", "正解"),
+    "predicted": ("y_pred", "predicted", "予測"),
+    "score": ("score",),
+    "probability": ("probability",),
+}
+COMPLETE_FIT = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """A place in the header, or the caller's own `values`. `edges` cut a number into bands."""
+
+    role: str
+    name: str
+    index: int = -1
+    values: object = None
+    edges: tuple[float, ...] = ()
+    is_guessed: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    kind: Kind
+    truth: Column
+    tests: tuple[Column, ...]
+    by: tuple[Column, ...]
+    count: Column | None
+    weight: Column | None
+    cluster: Column | None
+    id: Column | None
+
+    @property
+    def columns(self) -> list[Column]:
+        chosen = (self.truth, *self.tests, *self.by, self.count, self.weight, self.cluster, self.id)
+        return [column for column in chosen if column]
+
+
+def header_key(name: str) -> str:
+    # NumPy's savetxt writes "# " before the first name.
+    return name_key(name.removeprefix("# "))
+
+
+def fit(request: Request, row: Sequence[str]) -> int:
+    """How well a row would do as the header: one for naming the truth, one for naming the tests."""
+    keys = set(map(header_key, row))
+
+    def names(wanted: Sequence[Wanted], roles: Sequence[str]) -> bool:
+        if wanted:
+            return all(header_key(each.header or "") in keys for each in wanted)
+        return any(name_key(name) in keys for role in roles for name in _CONVENTIONAL[role])
+
+    return names([request.truth] if request.truth else [], ["truth"]) + names(request.tests, request.kinds)
+
+
+def select(request: Request, header: Sequence[str], origin: Origin) -> Selection:
+    if len(header) > limits.COLUMNS:
+        raise refusal("error.too_many_columns", place=origin.whole(), limit=limits.COLUMNS)
+    finder = _Finder(request, header, origin)
+    truth = finder.named("truth", request.truth) if request.truth else finder.conventional(["truth"])
+    tests = [finder.named(request.kinds[0], each) for each in request.tests] or [finder.conventional(request.kinds)]
+    count, weight, cluster, row_id = (
+        finder.named(role, wanted) if (wanted := getattr(request, role)) else None
+        for role in ("count", "weight", "cluster", "id")
+    )
+    by = tuple(map(finder.grouping, request.by))
+    for columns in ((truth, *tests), by):
+        for later, column in enumerate(columns):
+            if any(column.index == other.index >= 0 for other in columns[:later]):
+                raise refusal("error.column_used_twice", column=header[column.index])
+    kind = next(kind for kind in request.kinds if kind == tests[0].role)
+    return Selection(kind, truth, tuple(tests), by, count, weight, cluster, row_id)
+
+
+class _Finder:
+    def __init__(self, request: Request, header: Sequence[str], origin: Origin) -> None:
+        self._request = request
+        self._header = header
+        self._origin = origin
+        self._keys = list(map(header_key, header))
+
+    def _places(self, name: str) -> list[int]:
+        exact = [place for place, each in enumerate(self._header) if each.strip() == name.strip()]
+        return exact or [place for place, key in enumerate(self._keys) if key == header_key(name)]
+
+    def _listing(self) -> dict[str, object]:
+        columns = [name for name in self._header if name.strip()]
+        return {"place": self._origin.whole(), "columns": columns, "note": self._origin.encoding_note()}
+
+    def named(self, role: str, wanted: Wanted) -> Column:
+        if wanted.header is None:
+            return Column(role, wanted.name or role, values=wanted.values)
+        places = self._places(wanted.header)
+        if not places:
+            raise refusal("error.unknown_column", role=role, name=wanted.header, **self._listing())
+        if len(places) > 1:
+            place = self._origin.row(self._origin.header_row)
+            raise refusal(
+                "error.repeated_column", name=wanted.header, place=place, places=[each + 1 for each in places]
+            )
+        return Column(role, wanted.name or self._header[places[0]].strip(), places[0])
+
+    def grouping(self, wanted: Wanted) -> Column:
+        """A column to group by, with its bands if it is written as "Ct:25,30"."""
+        written = wanted.name if wanted.header is None else wanted.header
+        name, colon, cuts = (written or "").replace("：", ":").rpartition(":")
+        if not colon or (wanted.header and self._places(wanted.header)):
+            return self.named("by", wanted)
+        parsed = [plain_number(cut.strip()) for cut in folded(cuts).replace("、", ",").split(",")]
+        edges = tuple(edge for edge in parsed if edge is not None)
+        if len(edges) < len(parsed) or any(low >= high for low, high in pairwise(edges)):
+            raise refusal("error.bad_bands", value=written)
+        bare = replace(wanted, name=name) if wanted.header is None else replace(wanted, header=name)
+        return replace(self.named("by", bare), edges=edges)
+
+    def conventional(self, roles: Sequence[str]) -> Column:
+        found = self._conventional(roles)
+        if len(found) != 1:
+            key = "error.several_conventional" if found else "error.no_conventional"
+            names = [column.name for column in found]
+            raise refusal(
+                key,
+                flags=[f"--{role}" for role in roles],
+                found=names,
+                command=self._example(),
+                **self._listing(),
+            )
+        return found[0]
+
+    def _conventional(self, roles: Sequence[str]) -> list[Column]:
+        taken = {place for each in self._request.wanted if each.header for place in self._places(each.header)}
+        return [
+            Column(role, self._header[place].strip(), place, is_guessed=True)
+            for role in roles
+            for place, key in enumerate(self._keys)
+            if key in map(name_key, _CONVENTIONAL[role]) and place not in taken
+        ]
+
+    def _example(self) -> str:
+        """A command of the right shape, with the likeliest columns."""
+        request = self._request
+        given = [each.header for each in (request.truth, *request.tests) if each and each.header]
+        spare = [name.strip() for name in self._header if name.strip() not in ("", *given)][-2:]
+        truths, tests = self._conventional(["truth"]), self._conventional(request.kinds)
+        truth = request.truth.header if request.truth else truths[0].name if truths else next(iter(spare), None)
+        test = (
+            given[-1]
+            if request.tests and given
+            else tests[0].name
+            if tests
+            else next((n for n in spare if n != truth), None)
+        )
+        role = tests[0].role if tests else request.kinds[0]
+        file = self._origin.name or "FILE"
+        return shlex.join(
+            ["fourfold", request.command, file, "--truth", truth or "COLUMN", f"--{role}", test or "COLUMN"]
+        )

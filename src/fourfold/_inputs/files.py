@@ -1,0 +1,142 @@
+"""From paths to tables. A file's kind is told by its first bytes, and only JSON's also by its name."""
+
+import gzip
+import hashlib
+import os
+import re
+import shutil
+import sys
+import tempfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import IO
+
+from fourfold._core.errors import refusal
+from fourfold._core.provenance import Origin
+from fourfold._inputs.progress import progress
+from fourfold._inputs.request import Request
+from fourfold._inputs.table import Table
+from fourfold._inputs.text_stream import Peeked, TextStream
+
+_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_LOOKS_LIKE_JSON = re.compile(r'\s*(\{\s*"|\[\s*\{)')
+
+
+@dataclass(frozen=True)
+class File:
+    """`path` is None for standard input."""
+
+    name: str
+    path: Path | None
+    in_folder: bool = False
+
+
+def files_in(paths: Sequence[str | os.PathLike[str]]) -> list[File]:
+    files: list[File] = []
+    for name in map(os.fspath, paths):
+        path = Path(os.path.expanduser(name))  # noqa: PTH111 (this one leaves an unknown ~user alone)
+        with reading(Origin(name)):
+            if name == "-":
+                files.append(File(name, None))
+            elif re.match(r"[a-z][a-z0-9+]+://", name):
+                raise refusal("error.url", name=name)
+            elif name and path.is_dir():
+                files += _parquet_files(path)
+            elif name and path.exists():
+                files.append(File(name, path))
+            else:
+                raise refusal("error.no_file", name=name)
+    places = set()
+    for file in files:
+        place = file.path and file.path.resolve()
+        if place in places:
+            raise refusal("error.file_twice", name=file.name)
+        places.add(place)
+    return files
+
+
+def _parquet_files(folder: Path) -> list[File]:
+    found = [
+        File(str(path), path, in_folder=True)
+        for path in sorted(folder.rglob("*"))
+        if path.suffix.lower() in (".parquet", ".pq") and path.is_file()
+        # Spark and others keep their own records under names that begin so.
+        if not any(part.startswith((".", "_")) and "=" not in part for part in path.relative_to(folder).parts)
+    ]
+    if not found:
+        raise refusal("error.no_parquet", name=str(folder))
+    return found
+
+
+@contextmanager
+def reading(origin: Origin) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or str(error)
+        raise refusal("error.unreadable", place=origin.whole(), cause=cause) from None
+
+
+def _opened(file: File, stack: ExitStack) -> IO[bytes]:
+    return sys.stdin.buffer if file.path is None else stack.enter_context(file.path.open("rb"))
+
+
+def _spooled(source: IO[bytes] | Peeked, stack: ExitStack) -> Path:
+    path = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "input"
+    with path.open("wb") as copy:
+        shutil.copyfileobj(source, copy)
+    return path
+
+
+def rereadable(file: File, stack: ExitStack) -> File:
+    """A pipe can be read only once, so it is copied for a second pass."""
+    if file.path and file.path.is_file():
+        return file
+    with reading(Origin(file.name)):
+        return replace(file, path=_spooled(_opened(file, stack), stack))
+
+
+@contextmanager
+def open_table(file: File, request: Request) -> Iterator[Table]:
+    origin, digest = Origin(file.name, file.path and file.path.absolute()), hashlib.sha256()
+    with reading(origin), ExitStack() as stack:
+        is_regular = file.path is not None and file.path.is_file()
+        size = file.path.stat().st_size if file.path and is_regular else None
+        advance = stack.enter_context(progress(file.name, size))
+        raw = Peeked(_opened(file, stack), lambda chunk: (digest.update(chunk), advance(len(chunk))))
+        is_parquet = raw.head.startswith(b"PAR1") and b"\0" in raw.head
+        if is_parquet or raw.head.startswith(_WORKBOOK):
+            path = file.path if file.path and is_regular else _spooled(raw, stack)
+            while raw.read(1 << 20):
+                pass
+            table = _binary_table(path, origin, request, is_parquet=is_parquet, in_folder=file.in_folder)
+        else:
+            is_packed = raw.head.startswith(b"\x1f\x8b")
+            source = Peeked(stack.enter_context(gzip.GzipFile(fileobj=raw))) if is_packed else raw
+            table = _text_table(TextStream(source, origin, request.file.encoding), file.name, request)
+        yield table
+        table.origin.sha256 = digest.hexdigest()
+
+
+def _binary_table(path: Path, origin: Origin, request: Request, *, is_parquet: bool, in_folder: bool) -> Table:
+    if is_parquet:
+        from fourfold._inputs.lazy_frame import parquet_table
+
+        return parquet_table(path, origin, in_folder=in_folder)
+    from fourfold._inputs.workbook import workbook_table
+
+    return workbook_table(path, origin, request)
+
+
+def _text_table(stream: TextStream, name: str, request: Request) -> Table:
+    suffix = Path(name.lower().removesuffix(".gz")).suffix
+    if suffix in (".json", ".jsonl", ".ndjson") or _LOOKS_LIKE_JSON.match(stream.opening):
+        from fourfold._inputs.json_file import json_table
+
+        return json_table(stream, is_lines=suffix in (".jsonl", ".ndjson"))
+    from fourfold._inputs.delimited import delimited_table
+
+    return delimited_table(stream, request)

@@ -1,0 +1,137 @@
+"""A column of numbers, however they were typed. Nothing is coerced: what is no number is named."""
+
+from collections.abc import Callable
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from fourfold._core.arrays import Array, Floats
+from fourfold._core.errors import refusal
+from fourfold._inputs.series import Coded, text_of
+from fourfold._inputs.vocabulary import MISSING
+from fourfold._words.message import Message
+
+Locate = Callable[[int], Message]
+_EXACT_INTEGERS = 2**53
+_GLANCE = 1000
+# For each mark: digits grouped by it, and the one such form that could also be a decimal (1,234).
+_GROUPED = {",": r"^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$", ".": r"^[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?$"}
+_DOUBTFUL = {",": r"^[+-]?[1-9]\d{0,2},\d{3}$", ".": r"^[+-]?[1-9]\d{0,2}\.\d{3}$"}
+_OTHER = {",": ".", ".": ","}
+
+
+class NumberReader:
+    """Reads one column of one file, batch by batch; `finish` refuses what stayed ambiguous."""
+
+    def __init__(self, name: str, decimal: str | None = None, *, expects_commas: bool = False) -> None:
+        self._name = name
+        self._decimal = decimal
+        self._expects_commas = expects_commas
+        self._sure_decimals: set[str] = set()
+        self._doubts: dict[str, tuple[str, Message]] = {}
+        self._has_percent = self._has_bare_above_one = False
+
+    def read(self, column: Any, locate: Locate) -> Floats:
+        """From what `series.plain` gave. Floats keep their own type."""
+        if isinstance(column, Coded):
+            return self._of_values(column, locate)
+        if not isinstance(column, np.ndarray):
+            return self._of_text(column, locate)
+        if column.dtype.kind == "f":
+            return column if column.itemsize <= 8 else column.astype(float)
+        if column.itemsize == 8 and len(column) and max(-int(column.min()), int(column.max())) > _EXACT_INTEGERS:
+            raise refusal("error.integers_too_large", column=self._name)
+        return column.astype(float)
+
+    def finish(self) -> None:
+        sure = self._sure_decimals
+        for mark, (text, place) in self._doubts.items():
+            is_usual = mark == "." and not self._expects_commas
+            if _OTHER[mark] in sure or not (mark in sure or is_usual):
+                raise refusal("error.ambiguous_number", column=self._name, text=text, place=place)
+        if self._has_percent and self._has_bare_above_one:
+            raise refusal("error.mixed_percent", column=self._name)
+
+    def _of_values(self, column: Coded, locate: Locate) -> Floats:
+        is_typed = [isinstance(value, Real | Decimal | np.bool_) or value is None for value in column.values]
+        pairs = list(zip(column.values, is_typed, strict=True))
+        typed = [value if is_number else None for value, is_number in pairs]
+        if any(isinstance(value, int) and abs(value) > _EXACT_INTEGERS for value in typed):
+            raise refusal("error.integers_too_large", column=self._name)
+        is_single = {type(value) for value in typed} - {type(None)} == {np.float32} and all(is_typed)
+        numbers = np.array(typed, dtype=np.float32 if is_single else float)
+        self._has_bare_above_one |= bool((np.abs(numbers) > 1).any())
+        held = np.bincount(column.codes, minlength=len(pairs)) > 0
+        if len(written := np.flatnonzero(held & ~np.array(is_typed, dtype=bool))):
+            import polars as pl
+
+            texts = pl.Series([text_of(column.values[place]) for place in written], dtype=pl.String)
+            numbers[written] = self._of_text(texts, lambda at: locate(int((column.codes == written[at]).argmax())))
+        return numbers[column.codes]
+
+    def _of_text(self, cells: Any, locate: Locate) -> Floats:
+        import polars as pl
+
+        parsed = cells.cast(pl.Float64, strict=False)
+        numbers: Floats = parsed.to_numpy()
+        is_messy = cells.is_not_null() if self._decimal == "," else parsed.is_null() & cells.is_not_null()
+        if self._decimal != "," and not self._has_bare_above_one:
+            self._has_bare_above_one = bool((np.abs(numbers) > 1).any())
+        if is_messy.any():
+            places = is_messy.arg_true().to_numpy()
+            numbers = numbers.copy()
+            numbers[places] = self._of_messy(cells.filter(is_messy), lambda at: locate(int(places[at])))
+        # Clean cells matter only beside commas, so a glance does until there is a sign of those.
+        has_commas = self._expects_commas or "," in self._sure_decimals or "," in self._doubts
+        self._note_marks(cells if has_commas else cells.head(_GLANCE), ".", locate)
+        return numbers
+
+    def _of_messy(self, cells: Any, locate: Locate) -> Array:
+        import polars as pl
+
+        text = cells.str.normalize("NFKC").str.replace_all("[−ー―‐‑–—‒]", "-").str.strip_chars().str.to_lowercase()
+        is_missing, is_percent = text.str.strip_chars("()[] ").is_in(list(MISSING)), text.str.ends_with("%")
+        text = text.str.strip_suffix("%").str.strip_chars_end()
+        text = _where(text.str.contains(r"^[+-]?\d{1,3}( \d{3})+([.,]\d*)?$"), text.str.replace_all(" ", ""), text)
+        for mark in ",.":
+            self._note_marks(text, mark, locate)
+        for mark in ",." if self._decimal is None else _OTHER[self._decimal]:
+            is_grouped = text.str.contains(_GROUPED[mark])
+            if self._decimal is None:
+                is_grouped &= ~text.str.contains(_DOUBTFUL[mark])
+            text = _where(is_grouped, text.str.replace_all(mark, "", literal=True), text)
+        if self._decimal is not None:
+            text = text.str.replace(_OTHER[self._decimal], "?", literal=True)
+        text = text.str.replace(",", ".", literal=True)
+        # Moving the exponent is exact where dividing by 100 is not.
+        parsed = _where(is_percent, text + "e-2", text).cast(pl.Float64, strict=False)
+        if (is_text := parsed.is_null() & ~is_missing).any():
+            at = is_text.arg_max()
+            is_censored = text[at].startswith(("<", ">", "≤", "≥", "≦", "≧"))
+            key = "error.censored_number" if is_censored else "error.text_in_numbers"
+            raise refusal(key, column=self._name, text=cells[at], place=locate(at))
+        self._has_percent |= is_percent.any()
+        self._has_bare_above_one |= ((parsed.fill_nan(0).abs() > 1) & ~is_percent).any()
+        return np.asarray(parsed.to_numpy())
+
+    def _note_marks(self, text: Any, mark: str, locate: Locate) -> None:
+        """Keep what these cells show about whether `mark` is the decimal mark."""
+        if self._decimal or (mark in self._sure_decimals and mark in self._doubts):
+            return
+        has_mark = text.str.contains(mark, literal=True)
+        if not has_mark.any():
+            return
+        is_grouped, is_doubtful = (text.str.contains(forms[mark]) for forms in (_GROUPED, _DOUBTFUL))
+        if (has_mark & ~is_grouped & ~text.str.contains(_OTHER[mark], literal=True)).any():
+            self._sure_decimals.add(mark)
+        if (is_grouped & ~is_doubtful).any():
+            self._sure_decimals.add(_OTHER[mark])
+        if mark not in self._doubts and is_doubtful.any():
+            at = is_doubtful.fill_null(False).arg_max()
+            self._doubts[mark] = text[at], locate(at)
+
+
+def _where(condition: Any, chosen: Any, otherwise: Any) -> Any:
+    return chosen.zip_with(condition, otherwise)

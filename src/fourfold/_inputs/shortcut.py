@@ -1,0 +1,37 @@
+"""Two clean arrays need no header, labels or accounting, which in a training loop would be most of the time."""
+
+import numpy as np
+
+from fourfold._core.arrays import Array
+from fourfold._core.cells import Cells
+from fourfold._core.mass import Mass
+from fourfold._core.ranking import Ranking
+from fourfold._inputs import series
+from fourfold._inputs.counting import count_binary
+from fourfold._inputs.frames import aligned_length
+
+
+def _arrays(truth: object, other: object, role: str) -> tuple[Array, Array] | None:
+    # Anything else is a name, or may be readable only once.
+    if not all(hasattr(each, "shape") or isinstance(each, list) for each in (truth, other)):
+        return None
+    first, second = series.plain(truth, "truth"), series.plain(other, role)
+    if not (isinstance(first, np.ndarray) and isinstance(second, np.ndarray)):
+        return None
+    return (first, second) if aligned_length([("truth", truth, len(first)), (role, other, len(second))]) else None
+
+
+def quick_counts(truth: object, predicted: object) -> Cells | None:
+    """None unless both are all 0 and 1."""
+    arrays = _arrays(truth, predicted, "predicted")
+    return count_binary(*arrays) if arrays else None
+
+
+def quick_ranking(truth: object, score: object) -> Ranking | None:
+    """None unless the truth is all 0 and 1, and the scores are floats with none missing."""
+    arrays = _arrays(truth, score, "score")
+    if arrays is None or arrays[1].dtype.char not in "fd" or (is_positive := series.binary(arrays[0])) is None:
+        return None
+    ranking = Ranking.of(is_positive, arrays[1], Mass(len(is_positive)))
+    # NaN sorts last.
+    return None if any(np.isnan(each.scores[-1:]).any() for each in ranking.classes) else ranking

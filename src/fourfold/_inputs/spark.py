@@ -1,0 +1,150 @@
+"""Spark DataFrames. Spark groups the rows, and only the frequency table reaches the driver."""
+
+import bisect
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from pyspark.sql import functions as sql
+
+from fourfold._core import limits
+from fourfold._core.errors import refusal
+from fourfold._core.evidence import default_threshold
+from fourfold._core.grid import MOST_DROPPED_BITS
+from fourfold._core.mass import Mass
+from fourfold._core.provenance import Origin
+from fourfold._inputs.columns import Column, Selection
+from fourfold._inputs.request import Request
+from fourfold._inputs.table import Batch, Table
+from fourfold._inputs.vocabulary import MISSING
+
+
+def spark_table(frame: Any, request: Request) -> Table:
+    if getattr(frame, "isStreaming", False) or not hasattr(frame, "groupBy"):
+        raise refusal("error.spark_not_a_frame")
+    if any(wanted.header is None for wanted in request.wanted):
+        raise refusal("error.arrays_beside_data")
+
+    def batches(selection: Selection) -> Iterator[Batch]:
+        if selection.kind != "predicted" and len(selection.tests) > 1:
+            raise refusal("error.spark_paired_scores")
+        # Names of our own, since users' names may hold dots and backticks.
+        yield _Grouper(frame.toDF(*(f"c{place}" for place in range(len(frame.columns)))), request, selection).batch()
+
+    return Table(Origin(), list(frame.columns), batches)
+
+
+class _Grouper:
+    def __init__(self, frame: Any, request: Request, selection: Selection) -> None:
+        self._frame = frame
+        self._request = request
+        self._selection = selection
+        self._dropped_bits = 0
+
+    def _cell(self, column: Column) -> Any:
+        return sql.col(f"c{column.index}")
+
+    def _number(self, column: Column) -> Any:
+        """Null where missing, or where the cell is text. A float keeps its own type."""
+        is_float = self._frame.dtypes[column.index][1] == "float"
+        value = self._cell(column) if is_float else self._cell(column).try_cast("double")
+        return sql.when(~sql.isnan(value), value)
+
+    def _rounded(self, column: Column, threshold: float) -> Any:
+        return sql.lit(threshold).cast("float" if self._frame.dtypes[column.index][1] == "float" else "double")
+
+    def batch(self) -> Batch:
+        selection = self._selection
+        kept = [selection.truth, *selection.tests, *selection.by, *filter(None, [selection.cluster])]
+        keys: list[Any] = []
+        totals: dict[str, Any] = {}
+        for place, column in enumerate(kept):
+            bins = self._bins(column)
+            if bins is None:
+                keys.append(self._cell(column).alias(f"k{place}"))
+            else:
+                # One of a bin's own values stands for it, and the driver finds the same bin again.
+                keys += [each.alias(f"bin{place}_{at}") for at, each in enumerate(bins)]
+                strictest = sql.max if self._request.lower_is_positive else sql.min
+                totals[f"k{place}"] = strictest(self._number(column))
+                text = sql.lower(sql.trim(self._cell(column).cast("string")))
+                totals[f"text{place}"] = sql.min(sql.when(self._number(column).isNull() & ~text.isin(*MISSING), text))
+        keys += self._add_mass(totals)
+        table = self._collected(self._frame.groupBy(*keys).agg(*(each.alias(name) for name, each in totals.items())))
+        faults = [(f"text{place}", "error.text_in_numbers", column) for place, column in enumerate(kept)]
+        faults += [
+            (f"bad_{each.role}", f"error.bad_{each.role}", each) for each in (selection.count, selection.weight) if each
+        ]
+        for name, key, column in faults:
+            if name in totals and len(found := table[name].drop_null()):
+                raise refusal(
+                    key,
+                    column=column.name,
+                    place=Origin().whole(),
+                    text=found[0].as_py(),
+                    value=found[0].as_py(),
+                )
+        weight, squares = (table[name].to_numpy() if name in totals else None for name in ("weight", "squares"))
+        mass = Mass(len(table), table["count"].to_numpy().astype(np.int64), weight, squares)
+        cells = {column: table[f"k{place}"] for place, column in enumerate(kept)}
+        return Batch(cells, len(table), None, mass, self._dropped_bits)
+
+    def _add_mass(self, totals: dict[str, Any]) -> list[Any]:
+        """Adds the sums that make an entry's mass; gives the key that keeps weightless rows apart."""
+        count, keys = sql.lit(1.0), []
+        for column in filter(None, (self._selection.count, self._selection.weight)):
+            value = self._number(column).cast("double")
+            if column.role == "count":
+                is_good, count = value.between(0, limits.COUNT) & (value % 1 == 0), value
+            else:
+                is_good = value.between(0, limits.WEIGHT)
+                totals |= {"weight": sql.sum(count * value), "squares": sql.sum(count * value * value)}
+                keys.append((value > 0).alias("weighs"))
+            written = sql.coalesce(self._cell(column).cast("string"), sql.lit(""))
+            totals[f"bad_{column.role}"] = sql.min(sql.when(~sql.coalesce(is_good, sql.lit(False)), written))
+        totals["count"] = sql.sum(count)
+        return keys
+
+    def _bins(self, column: Column) -> list[Any] | None:
+        """Expressions that together name a value's band or bin; None where the value itself is the key."""
+        request, value = self._request, self._number(column)
+        if column.edges:
+            return [value >= self._rounded(column, edge) for edge in column.edges]
+        if not request.bins or column.role not in ("score", "probability"):
+            return None
+        if column.role == "probability" and (outside := self._frame.where(~value.between(0, 1)).select(value).first()):
+            raise refusal("error.not_a_probability", column=column.name, place=Origin().whole(), value=outside[0])
+        # Leading bits name the same bins as on the driver: order, which Spark does not need, is all that differs.
+        signed = (-value if request.lower_is_positive else value).cast("double")
+        bits = sql.when(signed == 0, 0).when(
+            signed.isNotNull(),
+            sql.reflect(
+                sql.lit("java.lang.Double"), sql.lit("doubleToLongBits"), sql.coalesce(signed, sql.lit(0.0))
+            ).cast("long"),
+        )
+        distinct = self._frame.select(bits.alias("bits")).dropna().distinct().cache()
+        try:
+
+            def fits(dropped: int) -> bool:
+                return bool(distinct.select(sql.shiftright("bits", dropped)).distinct().count() <= (request.bins or 0))
+
+            self._dropped_bits = bisect.bisect_left(range(MOST_DROPPED_BITS), True, key=fits)
+        finally:
+            distinct.unpersist()
+        threshold = default_threshold(self._selection.kind, request.threshold)
+        if threshold is None:
+            return [sql.shiftright(bits, self._dropped_bits)]
+        cut = self._rounded(column, threshold)
+        return [
+            sql.shiftright(bits, self._dropped_bits),
+            value <= cut if request.lower_is_positive else value >= cut,
+        ]
+
+    def _collected(self, grouped: Any) -> Any:
+        grouped = grouped.cache()
+        try:
+            if grouped.count() > limits.SPARK_ENTRIES:
+                raise refusal("error.spark_too_many_entries", limit=limits.SPARK_ENTRIES)
+            return grouped.toArrow()
+        finally:
+            grouped.unpersist()

@@ -1,0 +1,30 @@
+"""What every reader gives: a header, and batches of the chosen columns."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from fourfold._core.arrays import Ints
+from fourfold._core.mass import Mass
+from fourfold._core.provenance import Origin
+from fourfold._inputs.columns import Column, Selection
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """`numbers` are the rows' numbers as their owner sees them. Entries grouped elsewhere have a `mass`."""
+
+    cells: dict[Column, object]
+    size: int
+    numbers: Sequence[int] | Ints | None
+    mass: Mass | None = None
+    dropped_bits: int = 0
+
+    def number(self, entry: int) -> int | None:
+        return None if self.numbers is None else int(self.numbers[entry])
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    origin: Origin
+    header: Sequence[str]
+    batches: Callable[[Selection], Iterator[Batch]]

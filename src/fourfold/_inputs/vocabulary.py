@@ -1,0 +1,39 @@
+"""The labels that are known without a flag, and what makes two spellings the same label."""
+
+import re
+from functools import lru_cache
+
+from fourfold._core.provenance import Meaning
+from fourfold._core.spelling import folded
+
+_BRACKETS = str.maketrans("", "", "()[]{}【】「」『』〔〕〈〉《》")
+_WHOLE = re.compile(r"\+?(-?\d+)(?:[.,]0{1,2}|\.0*)?", re.ASCII)
+_SCIENTIFIC = re.compile(r"-?\d(?:\.\d+)?e[+-]\d\d", re.ASCII)
+
+
+@lru_cache(maxsize=4096)
+def label_key(label: str) -> str:
+    key = re.sub(r"[\s_]+|(?<=[a-z])-(?=[a-z])", "", folded(label).translate(_BRACKETS))
+    if _SCIENTIFIC.fullmatch(key):
+        key = repr(float(key))
+    whole = _WHOLE.fullmatch(key)
+    return whole[1].replace("-0", "0", whole[1] == "-0") if whole else key
+
+
+def _keys(labels: str) -> frozenset[str]:
+    return frozenset(map(label_key, labels.split(",")))
+
+
+PLUS_SIGNS = _keys("+,++,+++,1+,2+,3+,±,+/-")
+MISSING = _keys(",NA,N/A,#N/A,NaN,null,<NA>,未実施,不明")
+_KNOWN: dict[Meaning, frozenset[str]] = {
+    "positive": _keys(
+        "1,true,yes,y,pos,positive,detected,reactive,+,++,+++,1+,2+,3+,陽性,弱陽性,強陽性,あり,有,はい,検出"
+    ),
+    "negative": _keys(
+        "0,false,no,n,neg,negative,not detected,non-reactive,陰性,なし,無,いいえ,検出せず,検出されず,不検出,未検出"
+    ),
+    "indeterminate": _keys("±,+/-,equivocal,inconclusive,indeterminate,invalid,判定保留,判定不能,無効,疑陽性"),
+    "missing": MISSING,
+}
+MEANINGS: dict[str, Meaning] = {key: meaning for meaning, keys in _KNOWN.items() for key in keys}
