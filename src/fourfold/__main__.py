@@ -1,0 +1,5 @@
+import sys
+
+from fourfold._cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,119 @@
+"""`compare`."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Unpack
+
+from fourfold._analyses import comparison as analysis
+from fourfold._api import data
+from fourfold._api.calls import Delivery, public
+from fourfold._api.evaluate import EvaluationResult, Verdict, exit_status, verdicts
+from fourfold._api.options import Column, Columns, Numbers, VerdictOptions, listed, refuse_together
+from fourfold._api.plans import GOAL_KEYWORDS, goal_of, plan_of
+from fourfold._api.result import MetricTable, Result, speaking
+from fourfold._api.threshold import EXIT_STATUSES, GoalOptions
+from fourfold._core import limits
+from fourfold._core.errors import refusal
+from fourfold._core.estimate import Estimate
+from fourfold._core.evidence import Kind
+from fourfold._core.names import find_metric
+from fourfold._core.rows import Rows
+from fourfold._core.spelling import number
+from fourfold._present.views.threshold import report_of
+
+
+class CompareOptions(VerdictOptions, GoalOptions, total=False):
+    pass
+
+
+class Pair(NamedTuple):
+    """`differences` are first minus second, at `prevalence` (None for the sample's own)."""
+
+    first: str
+    second: str
+    prevalence: float | None
+    differences: MetricTable
+
+
+class ComparisonResult(Result[analysis.Comparison]):
+    @property
+    def rows(self) -> Rows:
+        return self._report.record.rows
+
+    @property
+    def evaluations(self) -> dict[str, EvaluationResult]:
+        tests = self._report.record.evaluations
+        return {name: EvaluationResult(report_of(self._report, each), self._format) for name, each in tests.items()}
+
+    @property
+    def pairs(self) -> tuple[Pair, ...]:
+        return tuple(
+            Pair(each.first, each.second, each.prevalence, MetricTable(each.differences, self._report.lang))
+            for each in self._report.record.pairs
+        )
+
+    @property
+    def requirements(self) -> tuple[Verdict, ...]:
+        return verdicts(self._report.record.requirements)
+
+    def __getitem__(self, name: str) -> Estimate:
+        """The difference in a metric, where there is only one."""
+        record, pairs = self._report.record, self.pairs
+        with speaking(self._report.lang):
+            metric = find_metric(name)
+            if len(record.evaluations) > 2 or (len(pairs) > 1 and metric.depends_on_prevalence):
+                raise refusal("error.several_pairs")
+            if metric.id not in pairs[0].differences:
+                record.plan.check(metric, next(iter(record.evaluations.values())).evidence)
+                raise refusal("error.not_compared", metric=metric.id)
+        return pairs[0].differences[name]
+
+    @property
+    def _exit_status(self) -> int:
+        record = self._report.record
+        statuses = {exit_status(record.requirements), EXIT_STATUSES[record.status or "found"]}
+        return 1 if 1 in statuses else max(statuses)
+
+
+def _thresholds(given: object, names: Sequence[str]) -> list[float | None]:
+    if isinstance(given, Mapping):
+        given = [given[name] for name in names] if set(given) == set(names) else [None] * (len(names) + 1)
+    values = listed(given)
+    if len(values) not in (0, 1, len(names)):
+        raise refusal("error.threshold_for_each", names=list(names))
+    return (
+        [number(each, "threshold") for each in values * (len(names) // len(values))] if values else [None] * len(names)
+    )
+
+
+@public
+def compare(
+    truth: Column | None = None,
+    predicted: Columns | None = None,
+    *,
+    score: Columns | None = None,
+    threshold: Numbers | Mapping[str, float] | None = None,
+    **options: Unpack[CompareOptions],
+) -> ComparisonResult:
+    """Paired differences between two or more tests on the same rows: first minus second.
+
+    Give the tests as a dict of arrays, or as names of columns in `data`. Scores take a `threshold` each
+    (or one for all), or a goal as `choose_threshold` does. `require` bounds the differences.
+    """
+    plan = plan_of(options, on_differences=True)
+    refuse_together(predicted=predicted, score=score)
+    kind: Kind = "score" if predicted is None else "predicted"
+    tests = data.several_wanted(score if predicted is None else predicted, options, kind)
+    if not 2 <= len(tests) <= limits.MODELS:
+        raise refusal("error.two_tests_needed", limit=limits.MODELS)
+    if options.get("bins") is not None:
+        raise refusal("error.compare_bins")
+    goal = goal_of(options, plan) if any(options.get(name) is not None for name in GOAL_KEYWORDS) else None
+    refuse_together(threshold=threshold, maximize=options.get("maximize"), minimize=options.get("minimize"))
+    if kind == "predicted" and (goal or threshold is not None):
+        raise refusal("error.only_for_scores", flag="--maximize / --minimize" if goal else "--threshold")
+    thresholds = _thresholds(threshold, [each.name or each.header or kind for each in tests])
+    source = data.source_of("compare", truth, tests, [kind], options)
+    delivery = Delivery(options, source.origins)
+    study, provenance = data.read(source, options)
+    record = analysis.compare(study, plan, thresholds, goal)
+    return ComparisonResult(delivery.report("comparison", record, provenance), delivery.format)

@@ -1,0 +1,174 @@
+"""From a function's keywords to what the readers are asked for."""
+
+import os
+import warnings
+from collections.abc import Mapping, Sequence
+from numbers import Integral
+from typing import Any
+
+from fourfold._analyses.findings import row_findings
+from fourfold._api.options import (
+    DataOptions,
+    DesignOptions,
+    Options,
+    ScoreOptions,
+    choice,
+    given,
+    language,
+    listed,
+    optional,
+)
+from fourfold._core import limits
+from fourfold._core.errors import FourfoldWarning, flag, refusal
+from fourfold._core.evidence import Evidence, Kind, Study
+from fourfold._core.provenance import Provenance
+from fourfold._core.spelling import whole_number
+from fourfold._core.summaries import ConfusionMatrix, ScoreTable, evidence_of
+from fourfold._inputs.reading import Source
+from fourfold._inputs.request import (
+    FileOptions,
+    IndeterminateChoice,
+    LabelFlags,
+    MissingChoice,
+    Request,
+    Wanted,
+)
+from fourfold._inputs.series import text_of
+
+_READING = (*DataOptions.__annotations__, *DesignOptions.__annotations__, *ScoreOptions.__annotations__)
+_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
+
+
+def _is_name(value: object, options: Options) -> bool:
+    return isinstance(value, str | os.PathLike) or (options.get("data") is not None and isinstance(value, Integral))
+
+
+def wanted(value: Any, options: Options, name: str | None = None) -> Wanted | None:
+    if value is None:
+        return None
+    if not _is_name(value, options):
+        own_name = getattr(value, "name", None)
+        return Wanted(values=value, name=name or (own_name if isinstance(own_name, str) else None))
+    if options.get("data") is None:
+        raise refusal("error.name_without_data", name=value)
+    return Wanted(header=str(value), name=name)
+
+
+def several_wanted(value: Any, options: Options, role: str) -> tuple[Wanted, ...]:
+    """One column, a list of columns, or columns by name. A list of plain values is one column."""
+    if isinstance(value, Mapping) or (hasattr(value, "columns") and hasattr(value, "shape")):
+        names = (
+            list(value) if isinstance(value, Mapping) else getattr(value, "column_names", None) or list(value.columns)
+        )
+        columns = [wanted(value[name], options, str(name)) for name in names]
+    elif isinstance(value, list | tuple) and (
+        all(
+            hasattr(each, "__len__") and not isinstance(each, str | bytes) and getattr(each, "ndim", 1)
+            for each in value
+        )
+        or (options.get("data") is not None and any(isinstance(each, str) for each in value))
+    ):
+        columns = [wanted(each, options) for each in value]
+    else:
+        columns = [wanted(value, options)]
+    found = [each for each in columns if each]
+    written = [each.name or each.header for each in found]
+    return tuple(
+        Wanted(each.header, each.values, f"{each.name or role}_{place + 1}")
+        if each.header is None and written.count(each.name) > 1
+        else each
+        for place, each in enumerate(found)
+    )
+
+
+def _file_options(options: Options) -> FileOptions:
+    separator = options.get("separator")
+    if separator is not None:
+        separator = _SEPARATOR_NAMES.get(str(separator).lower(), str(separator))
+        if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
+            raise refusal("error.bad_separator", value=options["separator"])
+    encoding = options.get("encoding")
+    if encoding is not None:
+        from fourfold._inputs.text_stream import encoding_named
+
+        encoding = encoding_named(str(encoding))
+    return FileOptions(
+        None if options.get("sheet") is None else str(options["sheet"]),
+        encoding,
+        separator,
+        optional(choice, options.get("decimal"), "decimal", choices=(".", ",")),
+        optional(whole_number, options.get("header_row"), "header_row", least=1, most=10**6),
+    )
+
+
+def source_of(
+    command: str,
+    truth: Any,
+    tests: Sequence[Wanted],
+    kinds: Sequence[Kind],
+    options: Options,
+    *,
+    threshold: float | None = None,
+    row_id: Any = None,
+) -> Source:
+    if options.get("data") is None and (truth is None or not tests):
+        if isinstance(truth, str | os.PathLike):
+            raise refusal("error.name_without_data", name=truth)
+        raise refusal(
+            "error.no_data-evaluate" if command == "evaluate" else "error.no_data",
+            flags=[flag(each) for each in kinds],
+        )
+    positive, negative, indeterminate = (
+        tuple(text_of(each.item() if getattr(each, "ndim", None) == 0 else each) for each in listed(options.get(name)))
+        for name in ("positive", "negative", "indeterminate")
+    )
+    request = Request(
+        command,
+        wanted(truth, options),
+        tuple(tests),
+        tuple(kinds),
+        several_wanted(options.get("by"), options, "by"),
+        wanted(options.get("count"), options),
+        wanted(options.get("weight"), options),
+        wanted(options.get("cluster"), options),
+        wanted(row_id, options),
+        LabelFlags(positive, negative, indeterminate),
+        choice(given(options, "missing"), "missing", MissingChoice),
+        choice(given(options, "indeterminate_as"), "indeterminate_as", IndeterminateChoice),
+        bool(options.get("lower_is_positive")),
+        optional(whole_number, options.get("bins"), "bins", least=2, most=limits.BINS),
+        threshold,
+        _file_options(options),
+    )
+    return Source(options.get("data"), request)
+
+
+def one_test(options: Options, **columns: Any) -> tuple[list[Wanted], list[Kind]]:
+    """The column given as one of these kinds; with none, every kind is left to be found by its header."""
+    kinds: list[Any] = [kind for kind, value in columns.items() if value is not None]
+    if len(kinds) > 1:
+        raise refusal("error.flags_clash", flags=[flag(kind) for kind in kinds])
+    return [each for kind in kinds if (each := wanted(columns[kind], options))], kinds or list(columns)
+
+
+def read(source: Source, options: Options, *, may_be_empty: bool = False) -> tuple[Study, Provenance]:
+    study, provenance = source.read()
+    if not (study.rows.used or may_be_empty):
+        raise refusal("error.no_usable_rows", rows=study.rows)
+    if notes := [each.message.text(language(options)) for each in row_findings(study.rows)]:
+        # Past this function, the public one and its wrapper, to the caller's own line.
+        warnings.warn(" ".join(notes), FourfoldWarning, stacklevel=4)
+    return study, provenance
+
+
+def summary_evidence(summary: object, options: Options, **columns: Any) -> Evidence | None:
+    """The evidence in a summary, if this is one. It has no rows, so what is about rows is refused."""
+    if not isinstance(summary, ConfusionMatrix | ScoreTable):
+        return None
+    settings = {name: options.get(name) for name in _READING} | columns
+    if isinstance(summary, ScoreTable) and summary.lower_is_positive:
+        del settings["lower_is_positive"]
+    for name, value in settings.items():
+        if not (value is None or value is False or (isinstance(value, str) and value == given({}, name))):
+            raise refusal("error.not_for_summaries", flag="FILE" if name == "data" else flag(name))
+    return evidence_of(summary)

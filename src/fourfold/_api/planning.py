@@ -1,0 +1,110 @@
+"""`sample_size` and `true_prevalence`."""
+
+from typing import Literal, Unpack
+
+from fourfold._analyses import sample_size as sizes
+from fourfold._analyses import true_prevalence as survey
+from fourfold._api.calls import Delivery, public
+from fourfold._api.options import (
+    Number,
+    OutputOptions,
+    Whole,
+    confidence,
+    inference_of,
+    refuse_together,
+    require_all,
+)
+from fourfold._api.result import Result
+from fourfold._api.scenario import stated_test
+from fourfold._core.errors import refusal
+from fourfold._core.estimate import Estimate, worded
+from fourfold._core.spelling import proportion, whole_number
+
+
+class SampleSizeResult(Result[sizes.SampleSize]):
+    @property
+    def n(self) -> int:
+        return self._report.record.subjects
+
+    @property
+    def n_for_sensitivity(self) -> int | None:
+        return self._subjects("sensitivity")
+
+    @property
+    def n_for_specificity(self) -> int | None:
+        return self._subjects("specificity")
+
+    def _subjects(self, metric: str) -> int | None:
+        need = self._report.record.needs.get(metric)
+        return need.subjects if need else None
+
+
+class TruePrevalenceResult(Result[survey.TruePrevalence]):
+    @property
+    def apparent_prevalence(self) -> Estimate:
+        return worded(self._report.record.apparent, self._report.lang)
+
+    @property
+    def true_prevalence(self) -> Estimate:
+        return worded(self._report.record.true, self._report.lang)
+
+
+@public
+def sample_size(
+    *,
+    sensitivity: Number | None = None,
+    specificity: Number | None = None,
+    prevalence: Number | None = None,
+    half_width: Number | None = None,
+    lower_bound: Number | None = None,
+    power: Number | None = None,
+    level: Number = 0.95,
+    **options: Unpack[OutputOptions],
+) -> SampleSizeResult:
+    """The subjects needed for intervals of a `half_width`, or for their lower limits to clear a `lower_bound`.
+
+    Give the expected `sensitivity`, `specificity` or both. `power` is 80% unless given.
+    """
+    delivery = Delivery(options)
+    refuse_together(half_width=half_width, lower_bound=lower_bound)
+    refuse_together(half_width=half_width, power=power)
+    both = {"sensitivity": sensitivity, "specificity": specificity}
+    expected = {
+        name: proportion(value, name, ends=half_width is None) for name, value in both.items() if value is not None
+    }
+    require_all(prevalence=prevalence, **({} if expected else both))
+    share, sureness = proportion(prevalence, "prevalence", ends=False), confidence(level, "level")
+    if half_width is not None:
+        width = proportion(half_width, "half_width", ends=False)
+        record = sizes.for_half_width(expected, share, width, sureness)
+    elif lower_bound is not None:
+        bound = proportion(lower_bound, "lower_bound", ends=False)
+        record = sizes.for_lower_bound(
+            expected, share, bound, confidence(0.8 if power is None else power, "power"), sureness
+        )
+    else:
+        raise refusal("error.one_flag_needed", flags=["--half-width", "--lower-bound"])
+    return SampleSizeResult(delivery.report("sample_size", record), delivery.format)
+
+
+@public
+def true_prevalence(
+    *,
+    positives: Whole | None = None,
+    tested: Whole | None = None,
+    sensitivity: Number | None = None,
+    specificity: Number | None = None,
+    level: Number = 0.95,
+    interval: Literal["wilson", "exact", "bootstrap", "none"] = "wilson",
+    resamples: Whole = 2000,
+    seed: Whole = 0,
+    **options: Unpack[OutputOptions],
+) -> TruePrevalenceResult:
+    """The prevalence behind a rate of positive results, from a test of known sensitivity and specificity."""
+    delivery = Delivery(options)
+    require_all(positives=positives, tested=tested, sensitivity=sensitivity, specificity=specificity)
+    size = whole_number(tested, "tested", 1)
+    inference = inference_of({"level": level, "interval": interval, "resamples": resamples, "seed": seed})
+    test = stated_test(sensitivity, specificity)
+    record = survey.true_prevalence(whole_number(positives, "positives", 0, size), size, test, inference)
+    return TruePrevalenceResult(delivery.report("true_prevalence", record), delivery.format)

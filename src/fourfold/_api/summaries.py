@@ -1,0 +1,116 @@
+"""`confusion_matrix`, `score_table` and `metric`: the pieces for loops and batches."""
+
+from dataclasses import replace
+from typing import Unpack
+
+from fourfold._analyses.estimator import Estimator
+from fourfold._analyses.plan import Plan
+from fourfold._analyses.score_estimates import ScoreEstimator
+from fourfold._api import data
+from fourfold._api.calls import public
+from fourfold._api.options import (
+    Column,
+    DataOptions,
+    LanguageOption,
+    Number,
+    ScoreOptions,
+    one_prevalence,
+    optional,
+)
+from fourfold._api.plans import plan_of
+from fourfold._core.catalogue import AGREEMENT, PARTIAL_AREAS
+from fourfold._core.cells import Population
+from fourfold._core.errors import refusal
+from fourfold._core.evidence import default_threshold
+from fourfold._core.names import find_metric
+from fourfold._core.rows import Rows
+from fourfold._core.spelling import number
+from fourfold._core.summaries import ConfusionMatrix, ScoreTable, matrix_of
+from fourfold._inputs.shortcut import quick_counts, quick_ranking
+
+_VALUES_ONLY = plan_of({"interval": "none"}).inference
+
+
+class SummaryOptions(DataOptions, ScoreOptions, LanguageOption, total=False):
+    pass
+
+
+class MetricOptions(SummaryOptions, total=False):
+    weight: Column | None
+    min_specificity: Number | None
+
+
+@public
+def confusion_matrix(
+    truth: Column | None = None,
+    predicted: Column | None = None,
+    *,
+    score: Column | None = None,
+    probability: Column | None = None,
+    threshold: Number | None = None,
+    **options: Unpack[SummaryOptions],
+) -> ConfusionMatrix:
+    """The four counts of some rows. Matrices add up, and `evaluate` takes them."""
+    if not options and score is probability is threshold is None and (cells := quick_counts(truth, predicted)):
+        return ConfusionMatrix(**cells._asdict())
+    cut = optional(number, threshold, "threshold")
+    tests, kinds = data.one_test(options, predicted=predicted, score=score, probability=probability)
+    study, _ = data.read(
+        data.source_of("evaluate", truth, tests, kinds, options, threshold=cut), options, may_be_empty=True
+    )
+    evidence = study.evidence().at(default_threshold(study.kind, cut))
+    if evidence.calls is None:
+        raise refusal("error.flags_needed", flags=["--threshold"])
+    return matrix_of(evidence)
+
+
+@public
+def score_table(
+    truth: Column | None = None, score: Column | None = None, **options: Unpack[SummaryOptions]
+) -> ScoreTable:
+    """The positives and negatives at each score. Tables add up; `evaluate` and `choose_threshold` take them.
+
+    With `bins`, a table has at most that many entries however many rows it holds.
+    """
+    if not options and (ranking := quick_ranking(truth, score)):
+        return ScoreTable(ranking, Rows(sum(each.mass.rows for each in ranking.classes)))
+    tests, kinds = data.one_test(options, score=score)
+    study, _ = data.read(data.source_of("evaluate", truth, tests, kinds, options), options, may_be_empty=True)
+    ranking = study.evidence().ranking
+    assert ranking is not None
+    return ScoreTable(ranking, study.rows)
+
+
+@public
+def metric(
+    name: str,
+    truth: Column | None = None,
+    predicted: Column | None = None,
+    *,
+    score: Column | None = None,
+    probability: Column | None = None,
+    threshold: Number | None = None,
+    prevalence: Number | None = None,
+    **options: Unpack[MetricOptions],
+) -> float:
+    """One metric as a plain float, with no interval: NaN if it is undefined. `truth` may be a summary."""
+    wanted, population = find_metric(name), Population(one_prevalence(prevalence))
+    if not options and probability is threshold is None:
+        if wanted.formula and score is None and (cells := quick_counts(truth, predicted)):
+            return float(wanted.of(cells, population))
+        is_ranked = wanted.needs == "scores" and wanted.id not in PARTIAL_AREAS and predicted is None
+        if is_ranked and (ranking := quick_ranking(truth, score)):
+            return ScoreEstimator(ranking, _VALUES_ONLY).point(wanted, population).value
+    plan: Plan = replace(plan_of(options), inference=_VALUES_ONLY, agreement=wanted in AGREEMENT)
+    cut, columns = (
+        optional(number, threshold, "threshold"),
+        {"predicted": predicted, "score": score, "probability": probability},
+    )
+    evidence = data.summary_evidence(truth, options, **columns)
+    if evidence is None:
+        tests, kinds = data.one_test(options, **columns)
+        study, _ = data.read(data.source_of("evaluate", truth, tests, kinds, options, threshold=cut), options)
+        evidence = study.evidence()
+    evidence = evidence.at(default_threshold(evidence.kind, cut))
+    plan.check(wanted, evidence)
+    return Estimator(evidence, plan).estimate(wanted, population).value

@@ -1,0 +1,1 @@
+"""Flags to keywords, and results to exit statuses."""

@@ -1,0 +1,54 @@
+"""From the words of a command line to keywords. Values stay text: the functions check them."""
+
+import getopt
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from fourfold._cli.commands import Command, is_switch
+from fourfold._core.errors import FourfoldError, flag, refusal
+
+
+def unknown_word(key: str, word: str, known: Iterable[str], **facts: object) -> FourfoldError:
+    from difflib import get_close_matches
+
+    near = get_close_matches(word, list(known), n=2, cutoff=0.7)
+    return refusal(f"{key}-near" if near else key, word=word, near=near, **facts)
+
+
+def keywords_of(command: Command, words: Sequence[str]) -> dict[str, Any] | None:
+    """None if help was asked for."""
+    parameters = command.keywords
+    names = {flag(name): name for name in parameters} | {"-o": "output"}
+    spellings = [flag(name)[2:] + "=" * (not is_switch(each)) for name, each in parameters.items()]
+    try:
+        pairs, operands = getopt.gnu_getopt(list(words), "ho:", [*spellings, "help"])
+    except getopt.GetoptError as error:
+        word = ("--" if len(error.opt) > 1 else "-") + error.opt
+        if word not in names:
+            raise unknown_word("error.unknown_flag", word, names, command=command.name) from None
+        raise refusal(
+            "error.switch_with_value" if is_switch(parameters[names[word]]) else "error.flag_without_value",
+            flag=word,
+        ) from None
+    if any(word in ("-h", "--help") for word, _ in pairs):
+        return None
+    keywords: dict[str, Any] = {}
+    for word, value in pairs:
+        name = names[word]
+        # getopt takes any unique beginning of a flag, which a new flag could later make ambiguous.
+        if word != "-o" and not any(each.partition("=")[0] == word for each in words):
+            typed = next(each for each in words if len(each) > 2 and word.startswith(each.partition("=")[0]))
+            raise refusal("error.unknown_flag-near", word=typed.partition("=")[0], near=[word], command=command.name)
+        if value in names:
+            raise refusal("error.flag_without_value", flag=word)
+        if command.is_repeatable(name):
+            keywords.setdefault(name, []).append(value)
+        elif name in keywords and not is_switch(parameters[name]):
+            raise refusal("error.flag_twice-test" if name in ("predicted", "score") else "error.flag_twice", flag=word)
+        else:
+            keywords[name] = is_switch(parameters[name]) or value
+    if operands:
+        if command.operand is None or (command.operand == "folder" and len(operands) > 1):
+            raise refusal("error.stray_word", word=operands[-1], command=command.name)
+        keywords[command.operand] = operands if command.operand == "data" else " ".join(operands)
+    return keywords

@@ -1,0 +1,102 @@
+"""The `fourfold` command."""
+
+import io
+import os
+import shutil
+import sys
+import warnings
+from collections.abc import Sequence
+from itertools import pairwise
+
+from fourfold._cli.arguments import keywords_of, unknown_word
+from fourfold._cli.commands import COMMANDS
+from fourfold._core.errors import FourfoldError, FourfoldWarning, refusal, wording
+from fourfold._inputs import progress
+from fourfold._present.terminal import WIDTH, as_text
+from fourfold._version import __version__
+from fourfold._words.message import say
+from fourfold._words.texts import LANGUAGES, Lang, default_language
+
+_BAD_INPUT = 2
+_INTERRUPTED = 130
+_WIDEST = 140
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    lang = _language_in(words)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A terminal has its own encoding; what goes to a file or a pipe is UTF-8 everywhere.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+    try:
+        status, text = _run(words, lang)
+        sys.stdout.write(text)
+        sys.stdout.flush()
+    except FourfoldError as error:
+        return _complain(wording(error, lang), lang)
+    except MemoryError:
+        return _complain(say(lang, "error.out_of_memory"), lang)
+    except KeyboardInterrupt:
+        print(say(lang, "error.interrupted"), file=sys.stderr)
+        return _INTERRUPTED
+    except OSError as error:
+        # Python would otherwise try again, and complain, as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            return _complain(say(lang, "error.unwritable", path=error.filename or "stdout", cause=error.strerror), lang)
+    return status
+
+
+def _complain(message: str, lang: Lang) -> int:
+    print(say(lang, "error.prefix") + message, file=sys.stderr)
+    return _BAD_INPUT
+
+
+def _language_in(words: Sequence[str]) -> Lang:
+    """Needed before the flags are parsed, since parsing them may fail."""
+    asked = {f"{first}={second}" for first, second in pairwise(words)} | set(words)
+    return next((lang for lang in LANGUAGES if f"--lang={lang}" in map(str.lower, asked)), default_language())
+
+
+def _run(words: list[str], lang: Lang) -> tuple[int, str]:
+    width = min(shutil.get_terminal_size().columns, _WIDEST) if sys.stdout.isatty() else WIDTH
+    # The language may come before the command, and `help X` is `X --help`.
+    if words and words[0].partition("=")[0] == "--lang":
+        taken = 1 if "=" in words[0] else 2
+        words = words[taken:] + words[:taken] if words[taken:] else []
+    if words[:1] == ["help"]:
+        words = [*words[1:], "--help"] if words[1:] and words[1] in COMMANDS else []
+    if words[:1] == ["--version"]:
+        return 0, f"fourfold {__version__}\n"
+    if not words or words[0] in ("-h", "--help"):
+        from fourfold._cli.help import overview
+
+        return 0, as_text(list(overview(lang)), width) + "\n"
+    if words[0] not in COMMANDS:
+        raise unknown_word("error.unknown_command", words[0], COMMANDS, commands=list(COMMANDS))
+    command = COMMANDS[words[0]]
+    keywords = keywords_of(command, words[1:])
+    if keywords is None:
+        from fourfold._cli.help import command_help
+
+        return 0, as_text(list(command_help(command, lang)), width) + "\n"
+    if (
+        command.operand == "data"
+        and "data" not in keywords
+        and {"truth", "predicted", "score", "probability"} & keywords.keys()
+    ):
+        raise refusal("error.file_needed", command=command.name)
+
+    from fourfold._present.output import as_format
+
+    progress.is_shown.set(sys.stderr.isatty())
+    with warnings.catch_warnings():
+        # The output itself accounts for every row.
+        warnings.simplefilter("ignore", FourfoldWarning)
+        result = command.function(**keywords)
+    text = as_format(result._report, result._format, width)
+    if result._format == "csv":
+        # CSV has no place for findings, and they must not be lost.
+        sys.stderr.writelines(f"{finding.message}\n" for finding in result.findings)
+    return result._exit_status, text

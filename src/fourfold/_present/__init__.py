@@ -1,0 +1,1 @@
+"""Records to text, Markdown, JSON, CSV, charts, pages and workbooks."""

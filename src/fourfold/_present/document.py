@@ -1,0 +1,36 @@
+"""The one model of a result's words and layout, from which each readable format is written."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+
+class Heading(NamedTuple):
+    text: str
+
+
+class Lines(NamedTuple):
+    """Sentences that each begin a line."""
+
+    lines: Sequence[str]
+
+
+class Bullets(NamedTuple):
+    items: Sequence[str]
+
+
+class Commands(NamedTuple):
+    """Lines to copy, which are never wrapped."""
+
+    lines: Sequence[str]
+
+
+class Table(NamedTuple):
+    """The first `labels` columns name the row and the rest hold figures. A table of `prose` wraps its cells."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    labels: int = 1
+    prose: bool = False
+
+
+Block = Heading | Lines | Bullets | Commands | Table

@@ -1,0 +1,109 @@
+"""What every result that was read from rows shows: where they came from, and whether it met its gates."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import PurePath
+from typing import Any
+
+from fourfold._analyses.requirements import Check, Requirement
+from fourfold._core.provenance import Provenance
+from fourfold._core.rows import Rows
+from fourfold._present.data_parts import Json, estimate_data, estimate_row, group_text
+from fourfold._present.document import Block, Lines, Table
+from fourfold._present.report import Report, Sheet
+from fourfold._present.text_parts import estimate_text, group_label
+from fourfold._words import figures
+from fourfold._words.message import Message
+from fourfold._words.texts import Lang
+
+_MEANINGS = ("positive", "negative", "indeterminate", "missing")
+_FILES_NAMED = 3
+
+
+def labels_data(provenance: Provenance) -> Json:
+    """Each label as it was written, and what it was taken to mean."""
+    return dict(sorted(item for use in provenance.columns for item in (use.labels or {}).items()))
+
+
+def source_lines(report: Report[Any], rows: Rows, *, agreement: bool = False) -> Lines:
+    provenance = report.provenance
+    if not provenance.columns:
+        return Lines([report.say("view.rows", rows=rows)])
+    files = [
+        figures.shortened(PurePath(origin.name).name) + (f" [{origin.sheet}]" if origin.sheet else "")
+        for origin in provenance.origins
+        if origin.name
+    ]
+    if len(files) > _FILES_NAMED:
+        files = [report.say("view.many_files", first=files[0], count=len(files))]
+    columns = [
+        Message(
+            "view.flag_value",
+            flag=Message(f"view.role_{use.role}" + "_agreement" * (agreement and use.role == "truth")),
+            value=use.name,
+        )
+        for use in provenance.columns
+        if use.role != "id"
+    ]
+    labels = labels_data(provenance)
+    mapping = [
+        Message("view.label_meaning", meaning=Message(f"view.{meaning}_label"), labels=texts)
+        for meaning in _MEANINGS
+        if (texts := [figures.shortened(text) for text, each in labels.items() if each == meaning and text])
+    ]
+    uses = report.say("view.source" if files else "view.columns", files=files, columns=columns)
+    mapped = report.say("view.labels", mapping="; ".join(each.text(report.lang) for each in mapping))
+    return Lines([uses, mapped, report.say("view.rows", rows=rows)])
+
+
+def requirements_data(requirements: Sequence[Requirement], lang: Lang) -> Json:
+    checks = [
+        {
+            "rule": requirement.rule.text,
+            "status": check.status,
+            "prevalence": check.prevalence,
+            "group": check.group and dict(check.group),
+            "pair": check.pair and list(check.pair),
+            "estimate": estimate_data(check.estimate, lang),
+        }
+        for requirement in requirements
+        for check in requirement.checks
+    ]
+    verdicts = [{"rule": each.rule.text, "status": each.status} for each in requirements]
+    return {"requirements": verdicts, "requirement_checks": checks}
+
+
+def requirements_sheet(requirements: Sequence[Requirement], lang: Lang) -> Sheet:
+    return Sheet.of(
+        {"rule": each.rule.text, "status": check.status, "prevalence": check.prevalence}
+        | {"group": group_text(check.group), "pair": check.pair and " - ".join(check.pair)}
+        | estimate_row(each.rule.metric.id, check.estimate, lang)
+        for each in requirements
+        for check in each.checks
+    )
+
+
+def requirements_table(report: Report[Any], requirements: Sequence[Requirement]) -> Iterator[Block]:
+    def where(check: Check) -> str:
+        parts = (
+            check.pair and " - ".join(check.pair),
+            check.group and group_label(report, check.group),
+            check.prevalence and report.say("view.at", prevalence=check.prevalence),
+        )
+        return ", ".join(str(part) for part in parts if part) or report.say("view.all_rows")
+
+    rows = [
+        [
+            each.rule.text,
+            where(check),
+            estimate_text(report, each.rule.metric.id, check.estimate, signed=check.pair is not None),
+            report.say(f"view.{check.status}"),
+        ]
+        for each in requirements
+        for check in each.checks
+    ]
+    if rows:
+        yield Table(
+            [report.say(f"view.{word}") for word in ("requirement", "where", "estimate", "verdict")],
+            rows,
+            prose=True,
+        )

@@ -1,0 +1,108 @@
+"""A document as plain text, aligned and wrapped by the width that characters take on a terminal."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+from fourfold._present.document import Block, Bullets, Commands, Heading, Lines, Table
+from fourfold._words.figures import printable
+
+WIDTH = 80
+_GAP = "  "
+# Japanese breaks between any two characters, except before closing marks and after opening ones.
+_WIDE = "\u3000-\u9fff\uff00-\uff60"
+_UNBREAKABLE = re.compile(
+    rf"[（「『(]*(?:[^\s{_WIDE}]+|[ァ-ヶー]{{1,8}}|[{_WIDE}])[、。，．）」』：？！ゃゅょっ]* *|\s+"
+)
+
+
+def width_of(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else not unicodedata.combining(char) for char in text)
+
+
+def wrap(text: str, width: int) -> list[str]:
+    lines = [""]
+    for word in _UNBREAKABLE.findall(printable(text)):
+        for piece in word if width_of(word.rstrip()) > width else [word]:
+            if lines[-1] and width_of(lines[-1] + piece.rstrip()) > width:
+                lines.append("")
+            lines[-1] += piece
+    return [line.rstrip() for line in lines]
+
+
+def as_text(blocks: Sequence[Block], width: int = WIDTH) -> str:
+    lines: list[str] = []
+    for previous, block in zip([None, *blocks], blocks, strict=False):
+        if lines and not isinstance(previous, Heading) and (type(previous), type(block)) != (Bullets, Lines):
+            lines.append("")
+        lines += _lines_of(block, width)
+    return "\n".join(lines)
+
+
+def _lines_of(block: Block, width: int) -> list[str]:
+    match block:
+        case Heading(text):
+            return wrap(text, width)
+        case Lines(sentences):
+            return [line for sentence in sentences for line in wrap(sentence, width)]
+        case Bullets(items):
+            return [("  " if at else "- ") + line for item in items for at, line in enumerate(wrap(item, width - 2))]
+        case Commands(commands):
+            return ["  " + printable(command) for command in commands]
+        case Table():
+            rows = [list(map(printable, row)) for row in (block.header, *block.rows)]
+            return list(_prose(rows, width) if block.prose else _figures(rows, block.labels, width))
+
+
+def _natural_widths(rows: Sequence[Sequence[str]]) -> list[int]:
+    return [max(map(width_of, column)) for column in zip(*rows, strict=True)]
+
+
+def _row(cells: Sequence[str], widths: Sequence[int], labels: int) -> Iterator[str]:
+    wrapped = [
+        wrap(cell, width) if width_of(cell) > width else [cell] for cell, width in zip(cells, widths, strict=True)
+    ]
+    for line in range(max(map(len, wrapped))):
+        parts = []
+        for column, (cell, width) in enumerate(zip(wrapped, widths, strict=True)):
+            text = cell[line] if line < len(cell) else ""
+            padding = " " * (width - width_of(text))
+            parts.append(text + padding if column < labels else padding + text)
+        yield _GAP.join(parts).rstrip()
+
+
+def _narrowed(widths: Sequence[int], room: int) -> list[int]:
+    """Takes from the widest columns until all fit."""
+    cap = next(
+        (cap for cap in range(min(max(widths), room), 6, -1) if sum(min(each, cap) for each in widths) <= room),
+        6,
+    )
+    return [min(each, cap) for each in widths]
+
+
+def _figures(rows: Sequence[Sequence[str]], labels: int, width: int) -> Iterator[str]:
+    """Columns that do not fit go on below, under the same labels. A figure is never broken."""
+    widths = _natural_widths(rows)
+    widths[labels:] = [min(each, width // 2) for each in widths[labels:]]
+    widths[:labels] = _narrowed(widths[:labels], width - max(widths[labels:], default=0) - len(_GAP) * labels)
+    groups = [list(range(labels))]
+    for column in range(labels, len(widths)):
+        if len(groups[-1]) > labels and sum(widths[each] + len(_GAP) for each in groups[-1]) + widths[column] > width:
+            groups.append(list(range(labels)))
+        groups[-1].append(column)
+    for at, columns in enumerate(groups):
+        yield from [""] * bool(at)
+        for row in rows:
+            yield from _row([row[each] for each in columns], [widths[each] for each in columns], labels)
+
+
+def _prose(rows: Sequence[Sequence[str]], width: int) -> Iterator[str]:
+    natural = _natural_widths(rows)
+    widths = _narrowed(natural, width - len(_GAP) * (len(natural) - 1))
+    is_headed = any(rows[0])
+    for at, row in enumerate(rows if is_headed else rows[1:]):
+        if at and is_headed and (at == 1 or widths != natural):
+            yield _GAP.join("-" * each for each in widths)
+        yield from _row(row, widths, len(widths))

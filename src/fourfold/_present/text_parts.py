@@ -1,0 +1,140 @@
+"""The pieces that several kinds of document share."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from fourfold._analyses.records import Figures, Finding
+from fourfold._core.catalogue import CORE, METRICS, Metric
+from fourfold._core.cells import Cells
+from fourfold._core.estimate import Estimate, why
+from fourfold._present.data_parts import fraction_of
+from fourfold._present.document import Block, Bullets, Heading, Lines, Table
+from fourfold._present.report import Report
+from fourfold._words import figures
+from fourfold._words.message import Message
+from fourfold._words.texts import metric_label, term
+
+# The line that accounts for every row already says these.
+_SAID_ABOVE = ("rows_missing", "rows_indeterminate")
+
+
+def is_percent(metric_id: str) -> bool:
+    return metric_id in METRICS and (METRICS[metric_id].is_proportion or metric_id == "balanced_accuracy")
+
+
+def value_text(metric_id: str, value: float, decimals: int = 1) -> str:
+    return figures.percent(value, decimals) if is_percent(metric_id) else figures.figure(value)
+
+
+def estimate_text(report: Report[Any], metric_id: str, estimate: Estimate, *, signed: bool = False) -> str:
+    """63.4% [48.1, 76.4]. A `signed` difference of percentages is in points."""
+    if math.isnan(estimate.value):
+        return report.say("view.undefined")
+    numbers = [each for each in (estimate.value, estimate.low, estimate.high) if each is not None]
+    if is_percent(metric_id):
+        # Large samples need more decimals to show that an interval has width.
+        spread = 100 * (numbers[-1] - numbers[len(numbers) // 2])
+        decimals = min(4, 1 - math.floor(math.log10(2 * spread))) if 0 < spread < 0.5 else 1
+        value, *limits = (figures.percent(each, decimals, sign="") for each in numbers)
+        value += " pt" if signed else "%"
+    else:
+        value, *limits = map(figures.figure, numbers)
+    return "+" * (signed and estimate.value > 0) + value + (f" [{', '.join(limits)}]" if limits else "")
+
+
+def fraction_text(metric_id: str, cells: Cells | None) -> str:
+    return "/".join(map(figures.count, fraction_of(metric_id, cells) or ()))
+
+
+def label_of(report: Report[Any], metric_id: str) -> str:
+    """In Japanese the core metrics also carry their English name, which papers and code use."""
+    label = metric_label(metric_id, report.lang)
+    if report.lang == "ja" and any(metric.id == metric_id for metric in CORE):
+        return f"{label} {Message('view.metric_name', metric=metric_id).text('en')}"
+    return label
+
+
+def group_label(report: Report[Any], group: Mapping[str, str]) -> str:
+    return "; ".join(
+        f"{column}: {figures.shortened(value) or report.say('view.empty')}" for column, value in group.items()
+    )
+
+
+def matrix_table(report: Report[Any], cells: Cells, *, agreement: bool = False) -> Table:
+    positive, negative, total = (report.say(f"view.{word}") for word in ("positive", "negative", "total"))
+    tp, fn, fp, tn = (
+        ("" if agreement else f"{name.upper()} ") + figures.count(cell) for name, cell in cells._asdict().items()
+    )
+    return Table(
+        [report.say("view.axes_agreement" if agreement else "view.axes"), positive, negative, total],
+        [
+            [positive, tp, fn, figures.count(cells.positives)],
+            [negative, fp, tn, figures.count(cells.negatives)],
+            [total, *map(figures.count, (cells.tp + cells.fp, cells.fn + cells.tn, cells.total))],
+        ],
+    )
+
+
+def findings_list(report: Report[Any], findings: Iterable[Finding], more: Iterable[str] = ()) -> Iterator[Block]:
+    if items := [
+        *(report.sentence(each) for each in findings if each.message.code not in _SAID_ABOVE),
+        *more,
+    ]:
+        yield Bullets(items)
+
+
+def gap_notes(report: Report[Any], estimates: Iterable[tuple[str, Estimate]]) -> list[str]:
+    """Why a value or an interval that was expected is not there, once for each reason."""
+    metrics_by_reason: dict[Message, dict[str, None]] = {}
+    for name, estimate in estimates:
+        reason = why(estimate)
+        if reason and reason.code not in ("not_asked", "stated", "case_control"):
+            metrics_by_reason.setdefault(reason, {})[name] = None
+    return [report.say("view.gap", metrics=list(names), reason=reason) for reason, names in metrics_by_reason.items()]
+
+
+def methods_note(report: Report[Any], estimates: Iterable[Estimate], level: float) -> list[str]:
+    methods = [Message(f"method.{each}") for each in dict.fromkeys(e.method for e in estimates if e.method)]
+    return [report.say("view.methods", level=level, methods=methods)] if methods else []
+
+
+def cells_table(report: Report[Any], cells: Sequence[str] = Cells._fields) -> Table:
+    entries = [(cell.upper(), term(cell, report.lang)) for cell in cells]
+    header = [report.say(f"view.{word}") for word in ("cell", "names", "meaning")]
+    return Table(header, [[cell, entry["names"][0], entry["meaning"]] for cell, entry in entries], prose=True)
+
+
+def cell_steps(report: Report[Any]) -> Iterator[Block]:
+    yield Heading(report.say("view.steps_cells"))
+    yield Lines([term("confusion_matrix", report.lang)["reading"]])
+    yield cells_table(report)
+
+
+def formula_steps(report: Report[Any], metrics: Iterable[Metric], cells: Cells, decimals: int = 1) -> Bullets:
+    """Each formula with the numbers put in."""
+    numbers = {name: figures.count(cell) for name, cell in cells._asdict().items()}
+    return Bullets(
+        [
+            f"{metric_label(metric.id, report.lang)} = {metric.formula.text()} = {metric.formula.text(numbers)} = "
+            + (
+                report.say("view.undefined")
+                if math.isnan(value := metric.of(cells))
+                else value_text(metric.id, value, decimals)
+            )
+            for metric in metrics
+            if metric.formula
+        ]
+    )
+
+
+def population_steps(report: Report[Any], metrics: Iterable[Metric], at: Figures, decimals: int = 1) -> Iterator[Block]:
+    """From a prevalence to the expected table, and from that to the metrics."""
+    if (cells := at.cells) is None:
+        return
+    rates = {name: METRICS[name].of(cells) for name in ("sensitivity", "specificity")}
+    sizes = {"total": cells.total, "positives": cells.positives, "negatives": cells.negatives}
+    facts = {"prevalence": at.prevalence, **sizes, **rates, **cells._asdict()}
+    yield Heading(report.say("view.steps_at", **facts))
+    yield Bullets([report.say(f"view.steps_{part}", **facts) for part in ("classes", "positives", "negatives")])
+    yield formula_steps(report, metrics, cells, decimals)

@@ -1,0 +1,138 @@
+"""Tests side by side, and their paired differences."""
+
+from collections.abc import Iterator, Sequence
+
+from fourfold._analyses.comparison import Comparison, Pair
+from fourfold._core.catalogue import Metric
+from fourfold._core.cells import Cells
+from fourfold._present import study_parts, text_parts
+from fourfold._present.data_parts import Json, estimate_data, estimate_row, group_text, rows_data
+from fourfold._present.document import Block, Heading, Lines, Table
+from fourfold._present.report import Report, Sheet
+from fourfold._present.text_parts import estimate_text, label_of
+from fourfold._present.views.evaluation_data import count_rows, metric_rows
+from fourfold._present.views.threshold import goal_data, goal_text, report_of
+from fourfold._words import figures
+from fourfold._words.texts import Lang
+
+_USUAL = ("auc", "average_precision", "partial_auc", "sensitivity", "specificity", "ppv", "npv", "accuracy")
+
+
+def _pair_data(pair: Pair, lang: Lang) -> Json:
+    differences = {
+        name: estimate_data(each, lang) | {"p": each.p, "p_adjusted": each.p_adjusted}
+        for name, each in pair.differences.items()
+    }
+    return {
+        "first": pair.first,
+        "second": pair.second,
+        "prevalence": pair.prevalence,
+        "differences": differences,
+    }
+
+
+def data(report: Report[Comparison]) -> Json:
+    record, lang = report.record, report.lang
+    return {
+        "rows": rows_data(record.rows),
+        "level": record.plan.inference.level,
+        "goal": record.goal and goal_data(record.goal),
+        "status": record.status,
+        "evaluations": {name: report_of(report, each).data() for name, each in record.evaluations.items()},
+        "pairs": [_pair_data(pair, lang) for pair in record.pairs],
+        "group_pairs": [{"group": dict(pair.group or {})} | _pair_data(pair, lang) for pair in record.group_pairs],
+        **study_parts.requirements_data(record.requirements, lang),
+    }
+
+
+def sheets(report: Report[Comparison]) -> Iterator[tuple[str, Sheet]]:
+    record, lang = report.record, report.lang
+    yield (
+        "differences",
+        Sheet.of(
+            {
+                "first": pair.first,
+                "second": pair.second,
+                "group": group_text(pair.group),
+                "prevalence": pair.prevalence,
+            }
+            | estimate_row(name, each, lang)
+            | {"p": each.p, "p_adjusted": each.p_adjusted}
+            for pair in (*record.pairs, *record.group_pairs)
+            for name, each in pair.differences.items()
+        ),
+    )
+    tests = [({"test": name, "threshold": each.evidence.threshold}, each) for name, each in record.evaluations.items()]
+    yield "metrics", Sheet.of(head | row for head, each in tests for row in metric_rows(each, lang))
+    yield "counts", Sheet.of(head | row for head, each in tests for row in count_rows(each))
+    yield "rows", Sheet.of([rows_data(record.rows)])
+    yield "requirements", study_parts.requirements_sheet(record.requirements, lang)
+
+
+def shown_metrics(record: Comparison) -> list[Metric]:
+    plan, metrics = record.plan, next(iter(record.evaluations.values())).metrics
+    if not (plan.metrics or plan.agreement):
+        by_id = {metric.id: metric for metric in metrics}
+        metrics = (
+            *(by_id[name] for name in _USUAL if name in by_id),
+            *(rule.metric for rule in plan.requirements),
+        )
+    is_hidden = plan.case_control and not plan.prevalences
+    return [metric for metric in dict.fromkeys(metrics) if not (is_hidden and metric.depends_on_prevalence)]
+
+
+def _side_by_side(report: Report[Comparison], metrics: Sequence[Metric]) -> Iterator[Block]:
+    record = report.record
+    tests = list(record.evaluations.values())
+    for index, prevalence in enumerate(record.plan.prevalences or [None]):
+        rows = []
+        if not index and tests[0].evidence.threshold is not None:
+            rows.append(
+                [
+                    report.say("view.threshold"),
+                    *(figures.exact(each.evidence.threshold or 0) for each in tests),
+                ]
+            )
+        if not index and (calls := [each.evidence.calls.counted_cells() for each in tests if each.evidence.calls]):
+            cells = report.say("view.cells_agreement") if record.plan.agreement else " / ".join(Cells._fields).upper()
+            rows.append([cells, *(" / ".join(map(figures.count, each)) for each in calls)])
+        columns = [each.sample if prevalence is None else each.at_prevalence[index] for each in tests]
+        rows += [
+            [label_of(report, m.id), *(estimate_text(report, m.id, at.metrics[m.id]) for at in columns)]
+            for m in metrics
+        ]
+        corner = report.say("view.metric" if prevalence is None else "view.at_column", prevalence=prevalence)
+        yield Table([corner, *map(figures.shortened, record.evaluations)], rows)
+
+
+def _differences(report: Report[Comparison], pair: Pair, metrics: Sequence[Metric]) -> Iterator[Block]:
+    is_adjusted = len(report.record.evaluations) > 2
+    where = [text_parts.group_label(report, pair.group)] if pair.group else []
+    where += [report.say("view.at", prevalence=pair.prevalence)] if pair.prevalence else []
+    yield Heading(", ".join([report.say("view.minus", first=pair.first, second=pair.second), *where]))
+    rows = [
+        [
+            label_of(report, metric.id),
+            estimate_text(report, metric.id, each, signed=True),
+            figures.p_value(each.p),
+        ]
+        + [figures.p_value(each.p_adjusted)] * is_adjusted
+        for metric in metrics
+        if (each := pair.differences.get(metric.id))
+    ]
+    yield Table([report.say("view.metric"), report.say("view.difference"), "p"] + ["p (Holm)"] * is_adjusted, rows)
+
+
+def document(report: Report[Comparison]) -> Iterator[Block]:
+    record = report.record
+    metrics, pairs = shown_metrics(record), (*record.pairs, *record.group_pairs)
+    source = study_parts.source_lines(report, record.rows, agreement=record.plan.agreement)
+    yield Lines([*source.lines, goal_text(report, record.goal)]) if record.goal else source
+    yield from _side_by_side(report, metrics)
+    for pair in pairs:
+        yield from _differences(report, pair, metrics)
+    yield from study_parts.requirements_table(report, record.requirements)
+    estimates = [(m.id, pair.differences[m.id]) for pair in pairs for m in metrics if m.id in pair.differences]
+    yield from text_parts.findings_list(report, report.findings, text_parts.gap_notes(report, estimates))
+    if methods := text_parts.methods_note(report, (each for _, each in estimates), record.plan.inference.level):
+        yield Lines(methods)

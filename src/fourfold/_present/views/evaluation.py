@@ -1,0 +1,209 @@
+"""An evaluation of one test. Its JSON and its tables of numbers are in evaluation_data.py."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from fourfold._analyses.curve import curve
+from fourfold._analyses.evaluation import Evaluation
+from fourfold._core import limits
+from fourfold._core.catalogue import CORE, METRICS, Metric
+from fourfold._core.cells import Cells
+from fourfold._core.errors import refusal
+from fourfold._core.estimate import Estimate
+from fourfold._present import study_parts, text_parts
+from fourfold._present.document import Block, Heading, Lines, Table
+from fourfold._present.report import Report
+from fourfold._present.text_parts import estimate_text, fraction_text, label_of
+from fourfold._present.views.evaluation_data import data, sheets
+from fourfold._words import figures
+from fourfold._words.message import Message
+
+__all__ = ["data", "document", "sheets"]
+
+_IN_BRIEF = ("sensitivity", "specificity", "ppv", "npv", "auc", "ppa", "npa", "opa")
+_DECISION_POINTS = (0.05, 0.1, 0.2, 0.3, 0.5)
+
+
+def shown_metrics(record: Evaluation) -> list[Metric]:
+    """Those asked for; by default the core seven and whatever a score adds."""
+    if record.plan.metrics or record.plan.agreement:
+        return list(record.metrics)
+    required = [rule.metric for rule in record.plan.requirements]
+    return [metric for metric in record.metrics if metric in (*CORE, *required) or metric.needs != "calls"]
+
+
+def brief_metrics(record: Evaluation) -> list[Metric]:
+    """The few that fit a table of many groups or cases."""
+    asked = [*record.plan.metrics, *(rule.metric for rule in record.plan.requirements)]
+    usual = [] if record.plan.metrics else [METRICS[name] for name in _IN_BRIEF if name in record.sample.metrics]
+    return list(dict.fromkeys((*usual, *asked)))
+
+
+def cut_text(report: Report[Any], record: Evaluation) -> str:
+    ranking, threshold = record.evidence.ranking, record.evidence.threshold
+    sign = "<=" if ranking and ranking.lower_is_positive else ">="
+    return report.say("view.cut", sign=sign, threshold=threshold)
+
+
+def matrices(report: Report[Any], record: Evaluation) -> Iterator[Block]:
+    calls, agreement = record.evidence.calls, record.plan.agreement
+    if calls is None:
+        positives, negatives = (mass.rows for mass in record.evidence.class_masses)
+        yield Lines([report.say("view.classes", positives=positives, negatives=negatives)])
+        return
+    yield text_parts.matrix_table(report, calls.counted_cells(), agreement=agreement)
+    if calls.mass.weight is not None:
+        yield Heading(report.say("view.weighted"))
+        yield text_parts.matrix_table(report, calls.weighted_cells(), agreement=agreement)
+
+
+def metrics_table(report: Report[Any], record: Evaluation, metrics: Sequence[Metric]) -> Table:
+    sample, plan = record.sample, record.plan
+    is_natural = not (plan.case_control or plan.agreement)
+    header = [
+        report.say("view.metric"),
+        "x/n",
+        report.say("view.in_sample" if is_natural else "view.estimate", prevalence=sample.prevalence),
+        *(report.say("view.at_column", prevalence=each) for each in plan.prevalences),
+    ]
+    rows = []
+    for metric in metrics:
+        is_meaningless = plan.case_control and metric.depends_on_prevalence
+        own = (
+            ["", "-"]
+            if is_meaningless
+            else [
+                fraction_text(metric.id, sample.cells),
+                estimate_text(report, metric.id, sample.metrics[metric.id]),
+            ]
+        )
+        rows.append(
+            [
+                label_of(report, metric.id),
+                *own,
+                *(estimate_text(report, metric.id, at.metrics[metric.id]) for at in record.at_prevalence),
+            ]
+        )
+    if any(row[1] for row in rows):
+        return Table(header, rows)
+    return Table([header[0], *header[2:]], [[row[0], *row[2:]] for row in rows])
+
+
+def _indeterminate(report: Report[Any], record: Evaluation) -> Iterator[Block]:
+    if (found := record.indeterminate) is None:
+        return
+    rate = estimate_text(report, "positive_rate", found.rate)
+    handling = Message(f"view.handled_{report.provenance.indeterminate_as}")
+    yield Heading(report.say("view.indeterminate_calls", rate=rate, found=found, handling=handling))
+    metrics = [metric for metric in brief_metrics(record) if not metric.depends_on_prevalence] or brief_metrics(record)
+    rows = [
+        [
+            label_of(report, metric.id),
+            *(estimate_text(report, metric.id, case[metric.id]) for case in (found.as_errors, found.as_correct)),
+        ]
+        for metric in metrics
+    ]
+    yield Table([report.say(f"view.{word}") for word in ("metric", "as_errors", "as_correct")], rows)
+
+
+def _groups(report: Report[Any], record: Evaluation) -> Iterator[Block]:
+    for index, prevalence in enumerate(record.plan.prevalences or [None] if record.groups else ()):
+        rows = []
+        for group in record.groups:
+            at = group.sample if prevalence is None else group.at_prevalence[index]
+            rows.append([text_parts.group_label(report, group.name), f"n={group.rows.used:,}", "", ""])
+            for metric in [
+                *brief_metrics(record),
+                *[METRICS["prevalence"]] * ("prevalence" in at.metrics and not record.plan.metrics),
+            ]:
+                is_observed = prevalence is None or not metric.depends_on_prevalence
+                difference = at.differences.get(metric.id)
+                rows.append(
+                    [
+                        "  " + report.say("view.metric_name", metric=metric.id),
+                        fraction_text(metric.id, group.sample.cells) if is_observed else "",
+                        estimate_text(report, metric.id, at.metrics[metric.id]),
+                        estimate_text(report, metric.id, difference, signed=True) if difference else "",
+                    ]
+                )
+        yield Heading(report.say("view.groups" if prevalence is None else "view.groups_at", prevalence=prevalence))
+        yield Table([report.say("view.group"), "x/n", report.say("view.estimate"), report.say("view.from_rest")], rows)
+
+
+def _net_benefit(report: Report[Any], record: Evaluation) -> Iterator[Block]:
+    for prevalence, curves in zip(record.plan.prevalences or [None], record.curves[1:] or record.curves, strict=True):
+        points = [point for point in curves.net_benefit if point.threshold in _DECISION_POINTS]
+        if points:
+            title = report.say(
+                "view.net_benefit" if prevalence is None else "view.net_benefit_at", prevalence=prevalence
+            )
+            yield Table(
+                [title, *(figures.exact(point.threshold) for point in points)],
+                [
+                    [report.say("view.use_model"), *(figures.figure(point.value) for point in points)],
+                    [report.say("view.treat_all"), *(figures.figure(point.treat_all) for point in points)],
+                ],
+            )
+
+
+def further_tables(report: Report[Any], record: Evaluation) -> Iterator[Block]:
+    yield from _net_benefit(report, record)
+    yield from _indeterminate(report, record)
+    yield from _groups(report, record)
+    yield from study_parts.requirements_table(report, record.requirements)
+
+
+def shown_estimates(record: Evaluation) -> list[tuple[str, Estimate]]:
+    in_groups = [
+        (metric.id, estimate)
+        for group in record.groups
+        for at in group.at_prevalence or (group.sample,)
+        for metric in brief_metrics(record)
+        for estimate in (at.metrics[metric.id], at.differences.get(metric.id))
+        if estimate
+    ]
+    own = [
+        (metric.id, at.metrics[metric.id])
+        for at in (record.sample, *record.at_prevalence)
+        for metric in shown_metrics(record)
+    ]
+    return own + in_groups
+
+
+def cuts_table(report: Report[Any], record: Evaluation) -> Table:
+    columns = curve(record)
+    if len(columns["threshold"]) > limits.PRINTED_CUTS:
+        raise refusal("error.too_many_cuts", cuts=len(columns["threshold"]), limit=limits.PRINTED_CUTS)
+    header, texts = [report.say("view.threshold")], [list(map(figures.exact, columns.pop("threshold")))]
+    for name, values in columns.items():
+        is_cell = name in Cells._fields
+        header.append(name.upper() if is_cell else report.say("view.metric_name", metric=name))
+        texts.append(
+            [figures.count(each) if is_cell else text_parts.value_text(name, each) for each in values.tolist()]
+        )
+    return Table(header, list(zip(*texts, strict=True)))
+
+
+def document(report: Report[Evaluation]) -> Iterator[Block]:
+    record = report.record
+    plan, metrics, estimates = record.plan, shown_metrics(record), shown_estimates(record)
+    source = study_parts.source_lines(report, record.evidence.rows, agreement=plan.agreement)
+    yield source if record.evidence.threshold is None else Lines([*source.lines, cut_text(report, record)])
+    yield from matrices(report, record)
+    yield metrics_table(report, record, metrics)
+    yield from further_tables(report, record)
+    yield from text_parts.findings_list(report, report.findings, text_parts.gap_notes(report, estimates))
+    notes = text_parts.methods_note(report, (estimate for _, estimate in estimates), plan.inference.level)
+    if not (plan.metrics or plan.agreement):
+        notes.append(report.say("view.lesson" if record.sample.cells else "view.no_threshold"))
+    if notes:
+        yield Lines(notes)
+    if report.steps and record.sample.cells:
+        yield from () if plan.agreement else text_parts.cell_steps(report)
+        yield Heading(report.say("view.steps_sample"))
+        meaningful = [metric for metric in metrics if not (plan.case_control and metric.depends_on_prevalence)]
+        yield text_parts.formula_steps(report, meaningful, record.sample.cells)
+        for at in record.at_prevalence:
+            yield from text_parts.population_steps(report, (each for each in metrics if each.depends_on_prevalence), at)
+    if report.lists_cuts:
+        yield cuts_table(report, record)

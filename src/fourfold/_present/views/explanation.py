@@ -1,0 +1,112 @@
+"""The glossary, or a part of it."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from fourfold._analyses.explanation import Explanation
+from fourfold._core.catalogue import PURPOSES, Metric
+from fourfold._core.names import MATRIX, aliases
+from fourfold._present import text_parts
+from fourfold._present.data_parts import Json
+from fourfold._present.document import Block, Heading, Lines, Table
+from fourfold._present.report import Report, Sheet
+from fourfold._words.texts import LANGUAGES, Lang, metric_label, term
+
+
+def _entry(term_id: str, lang: Lang) -> Json:
+    names = {each: term(term_id, each)["names"][0] for each in reversed(LANGUAGES)}
+    words = term(term_id, lang)
+    return {
+        "id": term_id,
+        "name": names,
+        "aliases": aliases(term_id),
+        "meaning": words["meaning"],
+        "reading": words["reading"],
+    }
+
+
+def metric_entry(metric: Metric, lang: Lang) -> Json:
+    formula = metric.formula
+    parts = [part.text() for part in formula.operands] if formula and formula.symbol == "/" else [None, None]
+    return _entry(metric.id, lang) | {
+        "formula": formula.text() if formula else term(metric.id, lang)["formula"],
+        "numerator": parts[0],
+        "denominator": parts[1],
+        "depends_on_prevalence": metric.depends_on_prevalence,
+    }
+
+
+def data(report: Report[Explanation]) -> Json:
+    record = report.record
+    raised, guarded = PURPOSES[record.purpose] if record.purpose else (None, None)
+    return {
+        "metrics": [metric_entry(metric, report.lang) for metric in record.metrics],
+        "cells": [_entry(cell, report.lang) for cell in record.cells],
+        "purpose": record.purpose and {"id": record.purpose, "raise": raised, "guard": guarded},
+    }
+
+
+def sheets(report: Report[Explanation]) -> Iterator[tuple[str, Sheet]]:
+    entries = data(report)
+    yield (
+        "glossary",
+        Sheet.of(
+            each | {"name": each["name"][report.lang], "aliases": "; ".join(each["aliases"])}
+            for each in (*entries["metrics"], *entries["cells"])
+        ),
+    )
+
+
+def glossary_table(report: Report[Any], metrics: Sequence[Metric]) -> Table:
+    rows = []
+    for metric in metrics:
+        entry = metric_entry(metric, report.lang)
+        names = dict.fromkeys((metric_label(metric.id, report.lang), *entry["name"].values(), metric.id))
+        others = [name for name in list(names)[1:] if name.lower() not in next(iter(names)).lower()]
+        fraction = entry["numerator"] or entry["formula"], entry["denominator"] or ""
+        rows.append([", ".join([next(iter(names)), *others]), *fraction, entry["meaning"], entry["reading"]])
+    header = [report.say(f"view.{word}") for word in ("names", "numerator", "denominator", "meaning", "reading")]
+    return Table(header, rows, prose=True)
+
+
+def _card(report: Report[Explanation], term_id: str, entry: Json) -> Iterator[Block]:
+    facts = {key: entry.get(key) for key in ("formula", "numerator", "denominator", "meaning", "reading")}
+    facts = {"names": report.say("view.listed", items=entry["aliases"]), **facts}
+    if "depends_on_prevalence" in entry:
+        facts["with_prevalence"] = report.say("view.moves" if entry["depends_on_prevalence"] else "view.stays")
+    yield Heading(f"{metric_label(term_id, report.lang)} ({term_id})")
+    yield Table(["", ""], [[report.say(f"view.{key}"), text] for key, text in facts.items() if text], prose=True)
+
+
+def _matrix(report: Report[Explanation]) -> Iterator[Block]:
+    positive, negative = report.say("view.positive"), report.say("view.negative")
+    tp, fn, fp, tn = (f"{cell.upper()} {term(cell, report.lang)['names'][0]}" for cell in report.record.cells)
+    words = term(MATRIX, report.lang)
+    yield Heading(metric_label(MATRIX, report.lang))
+    yield Lines([words["meaning"], words["reading"]])
+    yield Table([report.say("view.axes"), positive, negative], [[positive, tp, fn], [negative, fp, tn]], labels=3)
+    yield text_parts.cells_table(report)
+
+
+def document(report: Report[Explanation]) -> Iterator[Block]:
+    record = report.record
+    yield from text_parts.findings_list(report, report.findings)
+    if len(record.cells) == 1:
+        yield from _card(report, record.cells[0], _entry(record.cells[0], report.lang))
+    elif record.cells:
+        yield from _matrix(report)
+    if record.name is None and record.purpose is None:
+        yield glossary_table(report, record.metrics)
+        header = ["--purpose", *(report.say(f"view.{word}") for word in ("aim", "raise", "guard"))]
+        rows = [
+            [
+                name,
+                report.say(f"view.{name}"),
+                *(report.say("view.metric_name", metric=each) for each in pair),
+            ]
+            for name, pair in PURPOSES.items()
+        ]
+        yield Table(header, rows, prose=True)
+        return
+    for metric in record.metrics:
+        yield from _card(report, metric.id, metric_entry(metric, report.lang))

@@ -1,0 +1,88 @@
+"""A scenario: expected tables at each prevalence."""
+
+from collections.abc import Iterator
+
+from fourfold._analyses.scenario import Scenario
+from fourfold._core.catalogue import CORE
+from fourfold._core.cells import Cells
+from fourfold._present import text_parts
+from fourfold._present.data_parts import Json, figure_rows, restated_data
+from fourfold._present.document import Block, Lines, Table
+from fourfold._present.report import Report, Sheet
+from fourfold._words import figures
+
+# Stated figures carry no sampling error, so they can bear one more decimal than estimates.
+_DECIMALS = 2
+
+
+def data(report: Report[Scenario]) -> Json:
+    record = report.record
+    low, high = record.break_even or (None, None)
+    return {
+        "sensitivity": record.test.sensitivity,
+        "specificity": record.test.specificity,
+        "rule": record.rule,
+        "population": record.population,
+        "at_prevalence": [restated_data(each, report.lang) for each in record.at_prevalence],
+        "break_even": {"low": low, "high": high},
+    }
+
+
+def sheets(report: Report[Scenario]) -> Iterator[tuple[str, Sheet]]:
+    populations = [(each, each.cells, each.baseline) for each in report.record.at_prevalence]
+    names = ("prevalence", "metric", "name", "value", "reason", *Cells._fields, "baseline_accuracy")
+    yield (
+        "metrics",
+        Sheet.of(
+            (
+                row | cells._asdict() | {"baseline_accuracy": baseline.accuracy}
+                for each, cells, baseline in populations
+                if cells and baseline
+                for row in figure_rows(each, report.lang, is_sample=False)
+            ),
+            names,
+        ),
+    )
+    yield (
+        "counts",
+        Sheet.of({"prevalence": each.prevalence, **cells._asdict()} for each, cells, _ in populations if cells),
+    )
+
+
+def document(report: Report[Scenario]) -> Iterator[Block]:
+    record = report.record
+    populations = record.at_prevalence
+    opening = [report.say("view.scenario", test=record.test, population=record.population)]
+    if record.rule:
+        opening.insert(0, report.say(f"view.scenario_{record.rule}", first=record.parts[0], second=record.parts[1]))
+    yield Lines(opening)
+    is_alone = len(populations) == 1
+    rows = []
+    if is_alone and populations[0].cells:
+        yield text_parts.matrix_table(report, populations[0].cells)
+    else:
+        for cell in Cells._fields:
+            rows.append(
+                [
+                    report.say(f"view.cell_{cell}"),
+                    *(figures.count(getattr(at.cells, cell)) for at in populations),
+                ]
+            )
+    shown = [metric for metric in CORE if is_alone or metric.depends_on_prevalence]
+    for metric in shown:
+        values = (figures.percent(at.metrics[metric.id].value, _DECIMALS) for at in populations)
+        rows.append([text_parts.label_of(report, metric.id), *values])
+    rows.append(
+        [
+            report.say("view.baseline"),
+            *(figures.percent(at.baseline.accuracy, _DECIMALS) for at in populations if at.baseline),
+        ]
+    )
+    yield Table([report.say("view.prevalence"), *(figures.brief_percent(at.prevalence) for at in populations)], rows)
+    gaps = text_parts.gap_notes(report, ((metric.id, at.metrics[metric.id]) for at in populations for metric in shown))
+    yield from text_parts.findings_list(report, report.findings, gaps)
+    yield Lines([report.say("view.lesson")])
+    if report.steps:
+        yield from text_parts.cell_steps(report)
+        for at in populations:
+            yield from text_parts.population_steps(report, CORE, at, _DECIMALS)

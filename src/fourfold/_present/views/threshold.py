@@ -1,0 +1,126 @@
+"""A chosen threshold, or why there is none."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, cast
+
+from fourfold._analyses.evaluation import Evaluation
+from fourfold._analyses.goal import Goal
+from fourfold._analyses.threshold import Choice
+from fourfold._core.catalogue import METRICS
+from fourfold._present import study_parts, text_parts
+from fourfold._present.data_parts import Json, estimate_row, metrics_data, number, rows_data
+from fourfold._present.document import Block, Lines, Table
+from fourfold._present.report import Report, Sheet
+from fourfold._present.views import evaluation
+from fourfold._present.views.evaluation_data import sheets_of
+from fourfold._words.message import Message
+
+
+def report_of(report: Report[Any], record: Evaluation) -> Report[Evaluation]:
+    """The report of an evaluation inside another result."""
+    return cast("Report[Evaluation]", replace(report, kind="evaluation", record=record))
+
+
+def goal_data(goal: Goal) -> Json:
+    return {
+        "direction": "maximize" if goal.maximize else "minimize",
+        "objective": goal.objective.id,
+        "subject_to": [rule.text for rule in goal.constraints],
+        "prevalence": goal.population.prevalence,
+    }
+
+
+def goal_text(report: Report[Any], goal: Goal) -> str:
+    rules, prevalence = [rule.text for rule in goal.constraints], goal.population.prevalence
+    return report.say(
+        "view.goal_maximize" if goal.maximize else "view.goal_minimize",
+        metric=goal.objective.id,
+        rules=Message("view.goal_rules", rules=rules) if rules else "",
+        where=Message("view.goal_at", prevalence=prevalence) if prevalence else "",
+    )
+
+
+def data(report: Report[Choice]) -> Json:
+    record, lang = report.record, report.lang
+    return {
+        "status": record.status,
+        "goal": goal_data(record.goal),
+        "rows": rows_data(record.evaluation.evidence.rows),
+        "threshold": number(record.threshold),
+        "tied_thresholds": list(map(number, record.tied_thresholds)),
+        "threshold_range": record.threshold_range
+        and dict(zip(("low", "high"), map(number, record.threshold_range), strict=True)),
+        "guarantee": record.goal.guarantee,
+        "evaluation": report_of(report, record.evaluation).data() if record.status == "found" else None,
+        "achieved": record.achieved and metrics_data(record.achieved, lang),
+        "held_out": record.held_out and metrics_data(record.held_out, lang),
+        "nearest": record.nearest
+        and {"threshold": number(record.nearest[0]), "metrics": metrics_data(record.nearest[1], lang)},
+        "needed": record.needed and dict(zip(("positives", "negatives"), record.needed, strict=True)),
+    }
+
+
+def sheets(report: Report[Choice]) -> Iterator[tuple[str, Sheet]]:
+    record = report.record
+    nearest_cut, nearest = record.nearest or (None, None)
+    bases = {"sample": record.achieved, "held_out": record.held_out, "nearest": nearest}
+    head = {
+        "status": record.status,
+        "threshold": record.threshold,
+        "prevalence": record.goal.population.prevalence,
+    }
+    rows = [
+        head | {"basis": basis, "nearest_threshold": nearest_cut} | estimate_row(name, estimate, report.lang)
+        for basis, metrics in bases.items()
+        for name, estimate in (metrics or {}).items()
+    ]
+    own, others = [("choice", Sheet.of(rows or [head]))], list(sheets_of(report, record.evaluation))
+    yield from others + own if report.lists_cuts else own + others
+
+
+def _figures_table(report: Report[Choice]) -> Table:
+    record, goal = report.record, report.record.goal
+    usual = (METRICS[name] for name in ("sensitivity", "specificity", "ppv", "npv"))
+    metrics = dict.fromkeys((goal.objective, *(rule.metric for rule in goal.constraints), *usual))
+    bases = {
+        "on_these_rows": record.achieved,
+        "held_out": record.held_out,
+        "nearest": record.nearest and record.nearest[1],
+    }
+    columns = {name: each for name, each in bases.items() if each}
+    rows = [
+        [
+            text_parts.label_of(report, metric.id),
+            *(text_parts.estimate_text(report, metric.id, each[metric.id]) for each in columns.values()),
+        ]
+        for metric in metrics
+    ]
+    prevalence = goal.population.prevalence
+    corner = report.say("view.at_column" if prevalence else "view.metric", prevalence=prevalence)
+    return Table([corner, *(report.say(f"view.{name}") for name in columns)], rows)
+
+
+def document(report: Report[Choice]) -> Iterator[Block]:
+    record = report.record
+    chosen = record.evaluation
+    yield study_parts.source_lines(report, chosen.evidence.rows)
+    answer = [evaluation.cut_text(report, chosen) if record.status == "found" else report.say(f"view.{record.status}")]
+    if record.threshold_range:
+        low, high = record.threshold_range
+        answer.append(report.say("view.cut_range", low=low, high=high, level=chosen.plan.inference.level))
+    yield Lines([goal_text(report, record.goal), *answer])
+    yield from evaluation.matrices(report, chosen)
+    if record.achieved or record.nearest:
+        yield _figures_table(report)
+    yield from evaluation.further_tables(report, chosen)
+    # The lessons about accuracy concern a figure that this view does not show.
+    asides = ("below_baseline", "predictive_values", "few_cases-average_precision")
+    yield from text_parts.findings_list(
+        report,
+        (each for each in report.findings if not each.message.key.removeprefix("finding.").startswith(asides)),
+    )
+    if record.held_out:
+        yield Lines([report.say("view.held_out_note", level=chosen.plan.inference.level)])
+    if report.lists_cuts:
+        yield evaluation.cuts_table(report, chosen)
