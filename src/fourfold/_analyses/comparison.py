@@ -52,7 +52,7 @@ class Comparison:
 
 def compare(study: Study, plan: Plan, thresholds: Sequence[float | None], goal: Goal | None = None) -> Comparison:
     evidence = [study.evidence(test) for test in range(len(study.tests))]
-    status, notes = None, []
+    status, notes = None, list[Finding]()
     if goal:
         thresholds, status, notes = _thresholds_for(goal, study.tests, evidence)
         if status != "found":

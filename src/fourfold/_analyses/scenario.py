@@ -40,6 +40,8 @@ def scenario(parts: Sequence[Test], rule: Combination, prevalences: Sequence[flo
     # Decimal fractions, so that 62% of 3,000 is exactly 1,860.
     sensitivities = [Fraction(repr(part.sensitivity)) for part in parts]
     specificities = [Fraction(repr(part.specificity)) for part in parts]
+    caught: Fraction | int
+    cleared: Fraction | int
     if rule == "both":
         caught, cleared = math.prod(sensitivities), 1 - math.prod(1 - each for each in specificities)
     else:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from fourfold._analyses.goal import Goal
-from fourfold._core.arrays import Floats
+from fourfold._core.arrays import Array, Floats
 from fourfold._core.cases import Cases
 from fourfold._core.cells import Cells
 from fourfold._core.mass import Mass
@@ -19,7 +19,7 @@ _CUTS_EACH_SIDE = 120
 _MOST_DEALT = 10**9
 
 
-def _tables(weights: Floats) -> Cells:
+def _tables(weights: Array) -> Cells:
     """The table at each cut, strictest first, from the negatives' and then the positives' ascending levels."""
     fp, tp = (np.cumsum(each[..., ::-1], axis=-1) for each in np.split(weights, 2, axis=-1))
     return Cells(tp[..., :-1], tp[..., -1:] - tp[..., :-1], fp[..., :-1], fp[..., -1:] - fp[..., :-1])
@@ -41,7 +41,7 @@ def held_out_calls(ranking: Ranking, cuts: Floats, goal: Goal) -> Cases:
     return Cases.joined(called).pooled()
 
 
-def _folds(cases: Cases, rng: np.random.Generator) -> Iterator[np.ndarray]:
+def _folds(cases: Cases, rng: np.random.Generator) -> Iterator[Array]:
     """How many of each entry's rows each fold holds: classes dealt evenly, and a cluster never split."""
     counts, cluster = cases.mass.counts, cases.mass.cluster
     if cluster is not None:

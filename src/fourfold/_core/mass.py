@@ -65,7 +65,7 @@ class Mass:
             size = len(range(self.size)[entries])
         else:
             size = int(np.count_nonzero(entries)) if entries.dtype == bool else len(entries)
-        columns = (self.count, self.weight, self.squares, self.cluster)
+        columns: tuple[Array | None, ...] = (self.count, self.weight, self.squares, self.cluster)
         count, weight, squares, cluster = (None if each is None else each[entries] for each in columns)
         return Mass(size, count, weight, squares, cluster)
 

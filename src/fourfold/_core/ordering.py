@@ -78,11 +78,11 @@ def dense_ranks(values: Array) -> tuple[Ints, int]:
     if not len(values):
         return np.zeros(0, dtype=np.intp), 0
     if values.dtype.kind != "f" and values.max() < 4 * len(values) + 1024:
-        ranks = np.cumsum(np.bincount(values) > 0)
+        ranks = np.cumsum(np.bincount(values) > 0, dtype=np.int64)
         return (ranks - 1)[values], int(ranks[-1])
     keys = ordered_bits(np.where(np.isnan(values), np.nan, values) if values.dtype.kind == "f" else values)
     order = order_of(keys)
-    ranks_in_order = np.cumsum(_is_new(keys[order]))
+    ranks_in_order = np.cumsum(_is_new(keys[order]), dtype=np.int64)
     ranks_in_order -= 1
     ranks = np.empty_like(ranks_in_order)
     ranks[order] = ranks_in_order

@@ -174,4 +174,5 @@ def _search(ordered: Floats, keys: Floats) -> Ints:
     windows = spans(len(keys), _SEARCH_WINDOW)
     starts = ordered.searchsorted(np.append(keys[::_SEARCH_WINDOW], keys[-1])).tolist()
     found = [ordered[starts[at] : starts[at + 1]].searchsorted(keys[window]) for at, window in enumerate(windows)]
-    return np.concatenate(found) + np.repeat(starts[:-1], _SEARCH_WINDOW)[: len(keys)]
+    places: Ints = np.concatenate(found) + np.repeat(starts[:-1], _SEARCH_WINDOW)[: len(keys)]
+    return places

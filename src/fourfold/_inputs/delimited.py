@@ -92,8 +92,9 @@ class _Parser:
         if text.endswith("\n\n") or text == "\n":
             trimmed = text.rstrip("\n")
             lines, text = lines - (len(text) - len(trimmed) - 1), trimmed + "\n"
-        frame = self._regular(text, lines)
-        frame, numbers = self._row_by_row(text, first) if frame is None else (frame, np.arange(first, first + lines))
+        regular = self._regular(text, lines)
+        numbers: Ints = np.arange(first, first + lines)
+        frame, numbers = self._row_by_row(text, first) if regular is None else (regular, numbers)
         truth = frame.to_series(selection.truth.index)
         # Blank rows and totals are among the rows whose truth is empty or begins with a space.
         has_no_truth = ((truth < "!") | truth.str.starts_with("\u3000")).fill_null(True).to_numpy(writable=True)

@@ -36,7 +36,7 @@ class File:
 
 def files_in(paths: Sequence[str | os.PathLike[str]]) -> list[File]:
     files: list[File] = []
-    for name in map(os.fspath, paths):
+    for name in [os.fspath(each) for each in paths]:
         path = Path(os.path.expanduser(name))  # noqa: PTH111 (this one leaves an unknown ~user alone)
         with reading(Origin(name)):
             if name == "-":
@@ -106,7 +106,12 @@ def open_table(file: File, request: Request) -> Iterator[Table]:
         is_regular = file.path is not None and file.path.is_file()
         size = file.path.stat().st_size if file.path and is_regular else None
         advance = stack.enter_context(progress(file.name, size))
-        raw = Peeked(_opened(file, stack), lambda chunk: (digest.update(chunk), advance(len(chunk))))
+
+        def watch(chunk: bytes) -> None:
+            digest.update(chunk)
+            advance(len(chunk))
+
+        raw = Peeked(_opened(file, stack), watch)
         is_parquet = raw.head.startswith(b"PAR1") and b"\0" in raw.head
         if is_parquet or raw.head.startswith(_WORKBOOK):
             path = file.path if file.path and is_regular else _spooled(raw, stack)

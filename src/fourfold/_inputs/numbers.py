@@ -67,7 +67,7 @@ class NumberReader:
         if len(written := np.flatnonzero(held & ~np.array(is_typed, dtype=bool))):
             import polars as pl
 
-            texts = pl.Series([text_of(column.values[place]) for place in written], dtype=pl.String)
+            texts = pl.Series([text_of(column.values[place]) for place in written.tolist()], dtype=pl.String)
             numbers[written] = self._of_text(texts, lambda at: locate(int((column.codes == written[at]).argmax())))
         return numbers[column.codes]
 

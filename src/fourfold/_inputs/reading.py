@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from fourfold._core.errors import refusal
 from fourfold._core.evidence import Study
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 class Source:
     """Files, a frame, or nothing beside the request's own arrays."""
 
-    def __init__(self, data: object, request: Request) -> None:
+    def __init__(self, data: Any, request: Request) -> None:
         self.request = request
         self._data = data
         self._files: Sequence[File] = ()

@@ -54,7 +54,7 @@ def inspect_sheet(path: Path, origin: Origin) -> ErrorCells:
 def _chunks(archive: zipfile.ZipFile, member: str, boundary: bytes) -> Iterator[bytes]:
     """The member in pieces that each end just after `boundary`."""
     with archive.open(member) as stream:
-        pending = []
+        pending: list[bytes] = []
         while chunk := stream.read(_CHUNK):
             whole, found, rest = chunk.rpartition(boundary)
             if found:

@@ -47,7 +47,7 @@ def rows_data(rows: Rows) -> Json:
 
 
 def baseline_data(baseline: Baseline | None) -> Json | None:
-    return baseline and {"rule": baseline.rule, "accuracy": baseline.accuracy}
+    return {"rule": baseline.rule, "accuracy": baseline.accuracy} if baseline else None
 
 
 def restated_data(figures: Figures, lang: Lang) -> Json:

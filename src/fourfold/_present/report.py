@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import Any, Generic, Literal, NamedTuple, Protocol, TypeVar, cast
 
 from fourfold._analyses.records import Finding, finding
+from fourfold._core.arrays import Array
 from fourfold._core.provenance import Provenance
 from fourfold._present.document import Block
 from fourfold._words.message import Message
@@ -28,7 +29,7 @@ SCHEMA = 1
 class Sheet(NamedTuple):
     """Numbers as numbers, under column names that are the same in every language."""
 
-    columns: Mapping[str, Sequence[Any]]
+    columns: Mapping[str, Sequence[Any] | Array]
 
     @staticmethod
     def of(rows: Iterable[Mapping[str, Any]], names: Sequence[str] = ()) -> "Sheet":

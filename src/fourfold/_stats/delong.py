@@ -5,7 +5,7 @@ DeLong, DeLong and Clarke-Pearson (1988), Biometrics 44:837. For clusters, Obuch
 
 import numpy as np
 
-from fourfold._core.arrays import Floats
+from fourfold._core.arrays import Array, Floats
 from fourfold._core.cases import Cases
 from fourfold._core.ordering import dense_ranks
 from fourfold._core.ranking import Ranking
@@ -40,7 +40,7 @@ def placement_residuals(cases: Cases, test: int = 0) -> Floats:
     """For each entry, the share of the other class that it is rightly ordered against, less the AUC."""
     rank, size = dense_ranks(cases.outputs[test])
     slot = 2 * rank + cases.truth
-    weight = np.bincount(slot, cases.mass.weights, 2 * size).reshape(size, 2)
+    weight: Array = np.bincount(slot, cases.mass.weights, 2 * size).reshape(size, 2)
     placement = np.cumsum(weight, axis=0)[:, ::-1]
     totals = placement[-1].copy()
     placement -= weight[:, ::-1] / 2

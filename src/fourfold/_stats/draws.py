@@ -44,7 +44,7 @@ def cell_draws(cell: Ints, cells: int, mass: Mass, prior: Numbers | None) -> Dra
 
         def draw_clusters(rng: np.random.Generator, times: int) -> Floats:
             if prior is None:
-                return rng.multinomial(units, np.full(units, 1 / units), times).astype(float) @ by_unit
+                return np.asarray(rng.multinomial(units, np.full(units, 1 / units), times).astype(float) @ by_unit)
             added = typical * rng.standard_gamma(prior, (times, cells))
             totals: Floats = rng.standard_exponential((times, units)) @ by_unit + added
             return totals
@@ -59,7 +59,7 @@ def cell_draws(cell: Ints, cells: int, mass: Mass, prior: Numbers | None) -> Dra
 
     def draw_rows(rng: np.random.Generator, times: int) -> Floats:
         if prior is None:
-            return rng.multinomial(max(1, round(size.sum())), size / size.sum(), times) * scale
+            return np.asarray(rng.multinomial(max(1, round(size.sum())), size / size.sum(), times) * scale)
         totals: Floats = rng.standard_gamma(size + prior, (times, cells)) * scale
         return totals
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from fourfold._core.arrays import Floats, Numbers
+from fourfold._core.arrays import Array, Floats, Numbers
 from fourfold._core.cases import Cases
 from fourfold._core.mass import joint_ranks
 from fourfold._core.ranking import Ranking, Steps
@@ -18,7 +18,7 @@ _BOOTSTRAP_BLOCKS = 1000
 _PAIRED_BLOCKS = 80
 
 
-def _on_levels(statistic: Statistic, weights: Floats) -> Numbers:
+def _on_levels(statistic: Statistic, weights: Array) -> Numbers:
     """The statistic of weights laid out as the negatives' levels, then the positives'."""
     negatives, positives = np.split(weights, 2, axis=-1)
     return statistic([Steps.of_levels(positives, negatives)])

@@ -65,7 +65,7 @@ def sheets(report: Report[Choice]) -> Iterator[tuple[str, Sheet]]:
     record = report.record
     nearest_cut, nearest = record.nearest or (None, None)
     bases = {"sample": record.achieved, "held_out": record.held_out, "nearest": nearest}
-    head = {
+    head: Json = {
         "status": record.status,
         "threshold": record.threshold,
         "prevalence": record.goal.population.prevalence,
