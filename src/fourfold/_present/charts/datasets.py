@@ -1,0 +1,121 @@
+"""The rows behind the charts that move with the sliders. page/datasets.js gives the same rows in the browser."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from fourfold._analyses.records import Baseline
+from fourfold._core.catalogue import AGREEMENT, METRICS, Metric
+from fourfold._core.cells import Cells, Population
+from fourfold._present.charts.cuts import MOST_CUTS, cuts_of
+from fourfold._present.charts.subject import Subject, Test
+
+Row = dict[str, Any]
+Name = Literal["point", "curve", "sweep", "bands"]
+SWEPT = ("ppv", "npv", "accuracy")
+_DRAWN = ("sensitivity", "specificity", "fpr", *SWEPT, "positive_rate", "lift")
+# Under this prevalence a linear axis would hide the mark against its edge.
+_RARE = 0.01
+
+
+def finite(value: float | None) -> float | None:
+    return float(value) if value is not None and math.isfinite(value) else None
+
+
+def goal_metrics(subject: Subject) -> list[Metric]:
+    goal = subject.goal
+    return [goal.objective, *(rule.metric for rule in goal.constraints)] if goal else []
+
+
+def drawn_metrics(subject: Subject) -> list[Metric]:
+    usual = AGREEMENT if subject.plan.agreement else (METRICS[name] for name in _DRAWN)
+    return list(dict.fromkeys((*usual, *goal_metrics(subject))))
+
+
+def column_of(metric: Metric) -> str:
+    """Vega would read the dot in f0.5 as a path."""
+    return metric.id.replace(".", "_")
+
+
+def axis_floor(subject: Subject) -> float:
+    """Where the prevalence axis starts: at 0, or at a power of ten if it is logarithmic."""
+    rarest = min(map(subject.prevalence, subject.populations))
+    return 10.0 ** math.floor(math.log10(rarest / 2)) if 0 < rarest < _RARE else 0.0
+
+
+def prevalence_grid(subject: Subject) -> list[float]:
+    floor = axis_floor(subject)
+    near_end = np.geomspace(1e-4, 0.1, 22)
+    low_end = np.geomspace(floor, 0.1, 50) if floor else near_end
+    points = np.concatenate([low_end, np.arange(5, 46) / 50, 1 - near_end])
+    return sorted({*(float(f"{each:.6g}") for each in points), *subject.plan.prevalences})
+
+
+def _rows(
+    subject: Subject, test: Test, cells: Cells, population: Population, thresholds: Sequence[float | None]
+) -> Iterator[Row]:
+    """A row for each table in `cells`."""
+    prevalence = subject.prevalence(population)
+    tables = Cells(*(np.atleast_1d(cell) for cell in cells))
+    columns = {
+        column_of(metric): metric.of(tables, population).tolist()
+        for metric in drawn_metrics(subject)
+        if not (metric.depends_on_prevalence and math.isnan(prevalence))
+    }
+    for order, threshold in enumerate(thresholds):
+        place = {"test": test.index, "order": order, "threshold": finite(threshold), "prevalence": finite(prevalence)}
+        yield place | {name: finite(values[order]) for name, values in columns.items()}
+
+
+def _point(subject: Subject, test: Test) -> Iterator[Row]:
+    """The reported table in each population, with each cell's share of everyone."""
+    if test.cells:
+        for population in subject.populations:
+            (row,) = _rows(subject, test, test.cells, population, [test.threshold])
+            cells = population.restate(test.cells)
+            total = cells.total or math.nan
+            yield row | {name: finite(cell / total) for name, cell in cells._asdict().items()}
+
+
+def _curve(subject: Subject, test: Test) -> Iterator[Row]:
+    """Every cut, beginning with the one that calls nobody positive."""
+    assert test.ranking is not None
+    cuts = cuts_of(test.ranking, test.threshold, MOST_CUTS)
+    positives, negatives = test.totals
+    cells = Cells(*map(np.append, (0.0, positives, 0.0, negatives), cuts.cells))
+    yield from _rows(subject, test, cells, subject.populations[0], [None, *cuts.thresholds.tolist()])
+
+
+def _sweep(subject: Subject, test: Test) -> Iterator[Row]:
+    """The reported table at every prevalence."""
+    assert test.cells is not None
+    for prevalence in prevalence_grid(subject):
+        (row,) = _rows(subject, test, test.cells, Population(prevalence), [test.threshold])
+        yield row | {"baseline": Baseline.at(prevalence).accuracy}
+
+
+def bands(subject: Subject, test: Test) -> Iterator[Row]:
+    """The pointwise intervals of the sweep."""
+    if test.estimator and test.cells:
+        for name in SWEPT:
+            for prevalence in prevalence_grid(subject):
+                estimate = test.estimator.estimate(METRICS[name], Population(prevalence))
+                if estimate.low is not None:
+                    yield {"metric": name, "prevalence": prevalence, "low": estimate.low, "high": estimate.high}
+
+
+_SOURCES: dict[Name, Callable[[Subject, Test], Iterator[Row]]] = {
+    "point": _point,
+    "curve": _curve,
+    "sweep": _sweep,
+    "bands": bands,
+}
+
+
+def dataset(subject: Subject, name: Name) -> Row:
+    """The rows themselves, or on the page the name under which they will arrive."""
+    if subject.is_live:
+        return {"name": name}
+    return {"values": [row for test in subject.tests for row in _SOURCES[name](subject, test)]}

@@ -1,0 +1,99 @@
+"""A chart with its titles and its data, as an Altair object or a picture file."""
+
+import json
+import math
+import re
+import unicodedata
+from typing import TYPE_CHECKING, Any
+from xml.etree import ElementTree
+
+from fourfold._core.errors import refusal
+from fourfold._present.charts import catalogue, fonts, style
+from fourfold._present.charts.style import Panel, Spec
+from fourfold._present.charts.subject import subject_of
+from fourfold._present.report import Report
+from fourfold._words.message import Message
+
+if TYPE_CHECKING:
+    import altair as alt
+
+# Enough for print, and less where that would take too much memory.
+_SCALE, _MOST_PIXELS = 3, 60e6
+_TITLE_COLUMNS, _NOTE_COLUMNS = 50, 70
+
+
+def _wrapped(text: str, columns: int) -> list[str]:
+    """Vega breaks no lines. Japanese breaks anywhere but beside its punctuation."""
+    lines = [""]
+    for word in re.findall(r"[（「]?(?:[!-~]+|.)[、。）」]* *", text):
+        width = sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in (lines[-1] + word).rstrip())
+        if width > columns and lines[-1]:
+            lines.append("")
+        lines[-1] += word
+    return [line.rstrip() for line in lines if line]
+
+
+def _with_title(report: Report[Any], panel: Panel) -> Spec:
+    notes = ("" if report.lang == "ja" else " ").join(panel.notes)
+    texts = (report.say("chart.separator").join(filter(None, panel.setting)), notes)
+    subtitle = [line for text in texts for line in _wrapped(text, _NOTE_COLUMNS)]
+    title = {"text": _wrapped(panel.title, _TITLE_COLUMNS)} | ({"subtitle": subtitle} if subtitle else {})
+    return panel.spec | {"title": title}
+
+
+def _with_named_data(spec: Spec, datasets: dict[str, Any]) -> Spec:
+    """Rows move to `datasets`, where layers share them and Altair neither limits nor inspects them."""
+
+    def named(layer: Spec) -> Spec:
+        rows = layer["data"]["values"]
+        name = next((name for name, each in datasets.items() if each is rows), f"rows{len(datasets)}")
+        datasets[name] = rows
+        return layer | {"data": {"name": name}}
+
+    return spec | {"layer": list(map(named, spec["layer"]))}
+
+
+def _chart_spec(report: Report[Any], name: str | None) -> Spec:
+    subject = subject_of(report)
+    if subject is None:
+        raise refusal("chart.none")
+    name = name or catalogue.suited(subject)
+    if need := catalogue.unmet_need(subject, name):
+        cause = Message(f"chart.needs_{need}" if subject.tests[0].evaluation else "chart.needs_data")
+        raise refusal("chart.refused", name=name, cause=cause, charts=catalogue.applicable(subject))
+    datasets: dict[str, Any] = {}
+    plots = [_with_named_data(_with_title(report, panel), datasets) for _, panel in catalogue.panels(subject, name)]
+    apart = dict.fromkeys(("color", "fill", "stroke", "shape", "strokeDash", "yOffset"), "independent")
+    spec = (
+        plots[0] if len(plots) == 1 else {"concat": plots, "columns": 2, "align": "each", "resolve": {"scale": apart}}
+    )
+    font = fonts.font_for(json.dumps(spec, ensure_ascii=False))
+    return spec | {"config": style.config(font), "background": "white", "padding": 12, "datasets": datasets}
+
+
+def as_chart(report: Report[Any], name: str | None) -> "alt.TopLevelMixin":
+    import altair as alt
+
+    spec = _chart_spec(report, name)
+    datasets = spec.pop("datasets")
+    chart = (alt.ConcatChart if "concat" in spec else alt.LayerChart).from_dict(spec, validate=False)
+    chart.datasets = datasets
+    return chart
+
+
+def as_picture(report: Report[Any], name: str | None, extension: str) -> bytes:
+    import vl_convert
+
+    spec = _chart_spec(report, name)
+    svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
+    if extension == ".svg":
+        # Its text stays text, which the viewer draws with its own fonts.
+        return svg.encode()
+    if missing := fonts.undrawable(svg, spec["config"]["font"]):
+        raise refusal("chart.no_font", characters="".join(missing[:10]))
+    if extension == ".pdf":
+        return vl_convert.svg_to_pdf(svg)
+    size = ElementTree.fromstring(svg).attrib
+    scale = min(_SCALE, math.sqrt(_MOST_PIXELS / (float(size["width"]) * float(size["height"]))))
+    # The renderer counts 72 units an inch.
+    return vl_convert.svg_to_png(svg, ppi=72 * scale)

@@ -1,0 +1,31 @@
+"""Which fonts to ask for, and which characters no installed font can draw."""
+
+import html
+import re
+from xml.etree import ElementTree
+
+_JAPANESE = "Noto Sans CJK JP, Noto Sans JP, Hiragino Sans, Yu Gothic, Meiryo, IPAexGothic, IPAGothic"
+_LATIN = "Helvetica, Arial, Liberation Sans"
+_WIDE = re.compile("[\u3000-\u9fff\uff00-\uffef]")
+# Unassigned, so every font draws its empty box.
+_NO_GLYPH = "\u0378"
+
+
+def font_for(text: str) -> str:
+    """A Japanese font leads where one is needed: left to chance, the kanji may take their Chinese forms."""
+    return ", ".join([_JAPANESE] * bool(_WIDE.search(text)) + [_LATIN, "sans-serif"])
+
+
+def undrawable(svg: str, font: str) -> list[str]:
+    """The renderer gives no warning, so each character is drawn alone and compared with the empty box."""
+    import vl_convert
+
+    def drawn(character: str) -> bytes:
+        return vl_convert.svg_to_png(
+            '<svg xmlns="http://www.w3.org/2000/svg" width="32" height="32">'
+            f'<text x="4" y="24" font-size="24" font-family="{font}">{html.escape(character)}</text></svg>'
+        )
+
+    characters = dict.fromkeys("".join(ElementTree.fromstring(svg).itertext()))
+    box = drawn(_NO_GLYPH)
+    return [each for each in characters if not (each.isascii() or each.isspace()) and drawn(each) == box]

@@ -1,0 +1,93 @@
+"""Each subgroup's estimate and interval under that of all rows: a plot for each metric."""
+
+import math
+from collections.abc import Iterator
+
+from fourfold._analyses.evaluation import Evaluation
+from fourfold._analyses.subgroups import Group
+from fourfold._core.catalogue import Metric
+from fourfold._core.estimate import Estimate
+from fourfold._present.charts import style
+from fourfold._present.charts.datasets import finite
+from fourfold._present.charts.style import Panel, number
+from fourfold._present.charts.subject import Subject
+from fourfold._present.text_parts import group_label, is_percent
+from fourfold._words import figures
+
+_USUAL = ("sensitivity", "specificity", "ppv", "npv", "auc", "ppa", "npa", "opa")
+
+
+def metrics_of(subject: Subject, evaluation: Evaluation) -> list[Metric]:
+    plan, has_prevalence = subject.plan, not math.isnan(subject.prevalence(subject.populations[0]))
+    by_id = {metric.id: metric for metric in evaluation.metrics}
+    metrics = [by_id[name] for name in [each.id for each in plan.metrics] or _USUAL if name in by_id]
+    return [metric for metric in metrics if has_prevalence or not metric.depends_on_prevalence]
+
+
+def _estimate(part: Evaluation | Group, metric: Metric, place: int) -> Estimate:
+    return (part.at_prevalence or (part.sample,))[place].metrics[metric.id]
+
+
+def _panel(subject: Subject, metric: Metric, place: int, labels: list[str]) -> Panel:
+    rows = [
+        {"test": test.index, "group": group, "value": finite(each.value)}
+        | {"low": finite(each.low), "high": finite(each.high)}
+        for test in subject.tests
+        if test.evaluation
+        for group, part in enumerate((test.evaluation, *test.evaluation.groups))
+        for each in [_estimate(part, metric, place)]
+    ]
+    data, marks = {"values": rows}, style.symbols("test", style.names(subject))
+    axis = {"title": None, "labelExpr": style.picked(labels, "datum.value"), "labelLimit": 0}
+    place_in_list = {
+        "y": {
+            "field": "group",
+            "type": "ordinal",
+            "scale": {"domain": list(range(len(labels))), "paddingInner": 0.4, "paddingOuter": 0.2},
+        }
+        | {"axis": axis | {"ticks": False, "domain": False, "labelPadding": 10}},
+        "yOffset": {"field": "test", "type": "nominal"},
+    }
+    x = style.share("value", "") if is_percent(metric.id) else number("value", "", {"zero": False})
+    spec = style.plot(
+        {
+            "data": data,
+            "transform": [{"filter": "datum.group == 0 && isValid(datum.value)"}],
+            "mark": {"type": "rule", "strokeDash": style.DOTS},
+            "encoding": {"x": number("value"), "color": marks["color"]},
+        },
+        {
+            "data": data,
+            "transform": [{"filter": "isValid(datum.low) && isValid(datum.high)"}],
+            "mark": {"type": "rule", "strokeWidth": 1.5},
+            "encoding": {"x": number("low"), "x2": {"field": "high"}, "color": marks["color"], **place_in_list},
+        },
+        {
+            "data": data,
+            "transform": [{"filter": "isValid(datum.value)"}],
+            "mark": {"type": "point", "filled": True, "size": 55, "opacity": 1},
+            "encoding": {"x": x, **marks, **place_in_list},
+        },
+        width=230,
+        height=len(labels) * (12 + 13 * len(subject.tests)),
+    )
+    notes = style.interval_note(subject, rows)
+    if any(row["value"] is None or (row["low"] is None) != (row["high"] is None) for row in rows):
+        notes.append(subject.say("chart.not_drawn"))
+    population = subject.populations[place]
+    setting = []
+    if metric.depends_on_prevalence and not population.is_sample:
+        setting.append(subject.say("chart.whole_at", prevalence=population.prevalence))
+    setting += [subject.cut_text()] if metric.needs == "calls" else []
+    return Panel(subject.say("chart.groups", metric=subject.name_of(metric.id)), setting, notes, spec)
+
+
+def groups(subject: Subject) -> Iterator[Panel]:
+    evaluation = subject.tests[0].evaluation
+    assert evaluation is not None
+    sizes = [(subject.say("chart.all_rows"), evaluation.evidence.rows.used)]
+    sizes += [(figures.shortened(group_label(subject.report, each.name)), each.rows.used) for each in evaluation.groups]
+    labels = [f"{name} (n={size:,})" for name, size in sizes]
+    for metric in metrics_of(subject, evaluation):
+        for place in range(len(subject.populations) if metric.depends_on_prevalence else 1):
+            yield _panel(subject, metric, place, labels)

@@ -1,0 +1,64 @@
+"""How each class's scores are spread, on either side of one axis."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from fourfold._core.arrays import Floats
+from fourfold._core.ranking import Ranking
+from fourfold._present.charts import style
+from fourfold._present.charts.curves import infinite_note
+from fourfold._present.charts.datasets import Row, dataset
+from fourfold._present.charts.style import Panel, number
+from fourfold._present.charts.subject import Subject
+
+_BARS = 30
+
+
+def _finite(scores: Floats) -> Floats:
+    infinity = scores.dtype.type(np.inf)
+    return scores[scores.searchsorted(-infinity, "right") : scores.searchsorted(infinity)]
+
+
+def _bars(ranking: Ranking) -> Iterator[Row]:
+    """Each bar's share of its class: upward for the positives, downward for the negatives."""
+    finite = [_finite(each.scores) for each in ranking.classes]
+    if not (ends := [float(score) for scores in finite for score in (*scores[:1], *scores[-1:])]):
+        return
+    low, high = min(ends), max(ends)
+    steps = np.linspace(0, 1, _BARS + 1)
+    margin = (abs(low) or 1) / 2 if low == high else 0
+    edges = ((low - margin) * (1 - steps) + (high + margin) * steps).astype(finite[0].dtype)
+    shown = ranking.shown(edges).tolist()
+    for side, tally in enumerate(ranking.classes):
+        bounds = np.append(tally.scores.searchsorted(edges[:-1]), tally.scores.searchsorted(edges[-1], "right"))
+        for bar, weight in enumerate((-np.diff(tally.weight_from(bounds))).tolist()):
+            if weight > 0:
+                height = weight / tally.total * (-1 if side else 1)
+                yield {"side": side, "from": shown[bar], "to": shown[bar + 1], "share": height}
+
+
+def scores(subject: Subject) -> Iterator[Panel]:
+    (test,) = subject.tests
+    assert test.ranking is not None
+    words = [f"chart.{name}" + "_agreement" * subject.plan.agreement for name in ("positives", "negatives")]
+    labels = [subject.say(word, rows=each.mass.rows) for word, each in zip(words, test.ranking.classes, strict=True)]
+    colour = style.symbols("side", labels)["color"]
+    colour["scale"]["range"] = [style.VERMILION, "#7fb8d8"]
+    spec = style.plot(
+        {
+            "data": {"values": list(_bars(test.ranking))},
+            "mark": {"type": "rect", "stroke": "white", "strokeWidth": 0.6},
+            "encoding": {
+                "x": style.score_axis(subject, "from", subject.score_name(test)),
+                "x2": {"field": "to"},
+                "y": number("share", subject.say("chart.class_share"), labelExpr="format(abs(datum.value), '~%')"),
+                "y2": {"datum": 0},
+                "color": colour,
+            },
+        },
+        style.rule({"values": [{"zero": 0}]}, "y", "zero"),
+        style.rule(dataset(subject, "point"), "x", "threshold"),
+    )
+    notes = infinite_note(subject, test) + [subject.say("chart.binned")] * test.ranking.is_binned
+    yield Panel(style.titled(subject, "chart.scores"), [subject.cut_text()], notes, spec)

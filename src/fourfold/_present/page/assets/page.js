@@ -1,0 +1,122 @@
+// Puts the state on the page: the tables at once, and the charts as fast as they can follow.
+
+const state = firstState();
+const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+
+function settingText() {
+  const parts = [];
+  const prevalence = state.prevalence ?? MODEL.samplePrevalence;
+  if (!MODEL.isAgreement && prevalence !== null) {
+    parts.push(say(state.prevalence === null ? "at_sample" : "at_stated", { prevalence: briefPercent(prevalence) }));
+  }
+  for (const [id, rate] of Object.entries(state.rates ?? {})) {
+    parts.push(`${document.querySelector(`label[for=${id}]`).textContent} ${briefPercent(rate)}`);
+  }
+  const cuts = MODEL.tests.flatMap((test, index) =>
+    test.cuts ? [`${test.name} ${test.sign} ${exact(state.thresholds[index])}`] : [],
+  );
+  if (cuts.length) parts.push(say("cut", { cuts: cuts.join(MODEL.texts.list) }));
+  return parts.join(say("separator"));
+}
+
+function believableText(tables) {
+  if (MODEL.isAgreement) return "";
+  if (isMeaningless("ppv", state.prevalence)) return say("no_prevalence");
+  const [ppv, npv] = ["ppv", "npv"].map((id) => valueOf(id, tables[0], state.prevalence));
+  if (tables.length > 1 || Number.isNaN(ppv + npv)) return "";
+  return say("believable", { ppv: percent(ppv, MODEL.decimals), npv: percent(npv, MODEL.decimals) });
+}
+
+function showMatrix(table, cells) {
+  const isSample = state.prevalence === null;
+  const expected = Object.entries(restated(cells, state.prevalence));
+  const { tp, fn, fp, tn } = isSample
+    ? cells
+    : Object.fromEntries(expected.map(([name, share]) => [name, tidy(share * MODEL.total, 14)]));
+  const margins = { positives: tp + fn, negatives: fp + tn, called: tp + fp, cleared: fn + tn };
+  const counts = { tp, fn, fp, tn, ...margins, total: margins.positives + margins.negatives };
+  for (const each of all("[data-count]", table)) each.textContent = count(counts[each.dataset.count]);
+  const basis = isSample ? say("sample_basis") : say("expected", { total: count(MODEL.total) });
+  table.querySelector("[data-basis]").textContent = basis;
+}
+
+function showMetric(element, cells) {
+  const id = element.dataset.metric;
+  const { moves, isPercent, fraction } = MODEL.metrics[id];
+  const value = valueOf(id, cells, state.prevalence);
+  const isBlank = isMeaningless(id, state.prevalence);
+  const isObserved = !state.rates && !isBlank && (state.prevalence === null || !moves);
+  const text = isPercent ? percent(value, MODEL.decimals) : figure(value);
+  const sum = (names) => count(names.reduce((total, name) => total + cells[name], 0));
+  element.dataset.value = value;
+  element.textContent = Number.isNaN(value) && !isBlank ? say("undefined") : text;
+  element.previousElementSibling.textContent = isObserved && fraction ? fraction.map(sum).join("/") : "";
+  element.nextElementSibling.textContent = intervalOf(Number(element.dataset.test), id, cells, state.prevalence);
+}
+
+function showTables() {
+  const tables = MODEL.tests.map((_, index) => cellsOf(state, index));
+  document.getElementById("setting").textContent = settingText();
+  document.getElementById("believable").textContent = believableText(tables);
+  for (const table of all(".matrix")) showMatrix(table, tables[table.dataset.test]);
+  for (const element of all("[data-metric]")) showMetric(element, tables[element.dataset.test]);
+}
+
+async function drawPlot(plot, place) {
+  const names = new Set(plot.spec.layer.map((layer) => layer.data.name).filter(Boolean));
+  const rowsOf = (name) => plot.tests.flatMap((index) => DATASETS[name](state, index));
+  if (plot.view) {
+    for (const name of names) plot.view.data(name, rowsOf(name));
+    await plot.view.runAsync();
+    return;
+  }
+  const datasets = Object.fromEntries([...names].map((name) => [name, rowsOf(name)]));
+  // With `ast` Vega interprets its expressions, since the page's policy forbids eval.
+  const options = { mode: "vega-lite", renderer: "svg", ast: true, actions: false, tooltip: false, defaultStyle: false };
+  plot.view = (await vegaEmbed(`#plot-${place}`, { ...plot.spec, datasets }, options)).view;
+}
+
+let isDrawing = false;
+let isOutdated = false;
+
+async function showPlots() {
+  isOutdated = true;
+  if (isDrawing) return;
+  isDrawing = true;
+  const section = document.getElementById("explore");
+  section.setAttribute("aria-busy", true);
+  try {
+    while (isOutdated) {
+      isOutdated = false;
+      for (const [place, plot] of MODEL.plots.entries()) {
+        // A pause between plots lets the slider move on.
+        await new Promise((resume) => setTimeout(resume));
+        if (plot.isLive || !plot.view) await drawPlot(plot, place);
+      }
+    }
+  } finally {
+    isDrawing = false;
+    section.setAttribute("aria-busy", false);
+  }
+}
+
+function showFigures() {
+  showTables();
+  showPlots();
+}
+
+const showControls = CONTROLS.map((control) => connect(control, state, showFigures));
+
+function moveTo(changes) {
+  Object.assign(state, changes);
+  for (const show of showControls) show();
+  showFigures();
+}
+
+for (const button of all("[data-preset]")) {
+  const { preset } = button.dataset;
+  button.addEventListener("click", () => moveTo({ prevalence: preset ? Number(preset) : null }));
+}
+document.getElementById("reset")?.addEventListener("click", () => moveTo(firstState()));
+document.documentElement.classList.add("scripts");
+moveTo({});

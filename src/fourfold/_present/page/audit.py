@@ -1,0 +1,39 @@
+"""What an auditor needs to repeat a result."""
+
+from collections.abc import Iterator
+from typing import Any, get_args
+
+from fourfold._core.provenance import Meaning
+from fourfold._present.charts.subject import subject_of
+from fourfold._present.report import Report
+from fourfold._version import __version__
+
+Fact = tuple[str, str | int]
+_ORIGIN_FACTS = ("name", "sha256", "sheet", "encoding", "separator", "header_row")
+
+
+def _columns(report: Report[Any], *, agreement: bool) -> Iterator[Fact]:
+    for use in report.provenance.columns:
+        role = f"view.role_{use.role}" + "_agreement" * (agreement and use.role == "truth")
+        role = "ID" if use.role == "id" else report.say(role)
+        yield report.say("page.column", role=role), use.name
+        for meaning in get_args(Meaning):
+            item = report.say("page.label", role=role, meaning=report.say(f"view.{meaning}_label"))
+            labels = sorted(label for label, each in (use.labels or {}).items() if each == meaning)
+            yield from ((item, label or report.say("view.empty")) for label in labels)
+
+
+def audit_facts(report: Report[Any]) -> Iterator[Fact]:
+    subject = subject_of(report)
+    yield report.say("page.software"), f"fourfold {__version__}"
+    if report.command:
+        yield report.say("page.command"), report.command
+    for origin in report.provenance.origins:
+        facts = ((name, getattr(origin, name)) for name in _ORIGIN_FACTS)
+        yield from ((report.say(f"page.origin_{name}"), value) for name, value in facts if value is not None)
+    yield from _columns(report, agreement=bool(subject and subject.plan.agreement))
+    if subject and (evaluation := subject.tests[0].evaluation):
+        for name in ("read", "missing", "indeterminate", "used"):
+            yield report.say(f"page.rows_{name}"), getattr(evaluation.evidence.rows, name)
+        for name, mass in zip(("positive", "negative"), evaluation.evidence.class_masses, strict=True):
+            yield report.say(f"page.rows_{name}" + "_agreement" * subject.plan.agreement), mass.rows

@@ -1,0 +1,196 @@
+"""The live part of the page: its first state as text, and the model from which the script works out the others."""
+
+import json
+import math
+from typing import Any, NamedTuple
+
+from fourfold._analyses.records import POPULATION
+from fourfold._analyses.scenario import Scenario
+from fourfold._analyses.threshold import Choice
+from fourfold._core.catalogue import AGREEMENT, CORE, METRICS, Metric
+from fourfold._core.cells import SAMPLE, Cells, Population
+from fourfold._present import text_parts
+from fourfold._present.charts import datasets
+from fourfold._present.charts.cuts import MOST_CUTS, Cuts, cuts_of
+from fourfold._present.charts.subject import Subject, Test
+from fourfold._present.data_parts import Json, number
+from fourfold._words import figures
+from fourfold._words.message import Message
+
+_FURTHER = ("lr_positive", "lr_negative", "f1", "mcc")
+_SCRIPT_TEXTS = (
+    *(f"chart.{key}" for key in ("at_sample", "at_stated", "cut", "separator", "expected")),
+    *(f"page.{key}" for key in ("snapped", "not_a_number", "not_inside", "not_within", "believable", "no_prevalence")),
+    "view.undefined",
+)
+
+
+class Figure(NamedTuple):
+    """A metric as the page first shows it."""
+
+    value: str
+    text: str
+    interval: str
+    fraction: str
+
+
+class Start(NamedTuple):
+    """A test where its slider starts: at the reported cut, or failing that at one to explore from."""
+
+    test: Test
+    cells: Cells
+    threshold: float | None = None
+    cuts: Cuts | None = None
+
+
+def _start(subject: Subject, test: Test) -> Start:
+    if test.ranking is None:
+        assert test.cells is not None
+        return Start(test, test.cells)
+    record = subject.report.record
+    threshold = record.nearest[0] if isinstance(record, Choice) and record.nearest else test.threshold
+    cuts = cuts_of(test.ranking, threshold, MOST_CUTS // len(subject.tests))
+    thresholds = cuts.thresholds.tolist()
+    place = len(thresholds) // 2 if threshold is None else thresholds.index(threshold)
+    return Start(test, Cells(*(float(cell[place]) for cell in cuts.cells)), thresholds[place], cuts)
+
+
+def _compact(values: Any) -> list[Any]:
+    return [int(each) if each.is_integer() and abs(each) < 1e15 else number(each) for each in values.tolist()]
+
+
+class Explorer:
+    def __init__(self, subject: Subject) -> None:
+        self.subject = subject
+        self.starts = [_start(subject, test) for test in subject.tests]
+        self.population = subject.populations[0]
+        record = subject.report.record
+        self.scenario = record if isinstance(record, Scenario) else None
+        self.total = self.scenario.population if self.scenario else POPULATION
+        # As in the text, stated figures bear one more decimal than estimates.
+        self.decimals = 2 if self.scenario else 1
+        self.has_prevalence = not math.isnan(subject.prevalence(self.population))
+        self.is_reported = subject.tests[0].cells is not None
+        plan = subject.plan
+        usual = (*AGREEMENT, METRICS["kappa"]) if plan.agreement else (*CORE, *(METRICS[name] for name in _FURTHER))
+        asked = (*datasets.goal_metrics(subject), *plan.metrics, *(rule.metric for rule in plan.requirements))
+        self.metrics = [metric for metric in dict.fromkeys((*usual, *asked)) if metric.formula]
+
+    @property
+    def presets(self) -> list[Population]:
+        """The populations for which the page carries intervals."""
+        has_sample = not (self.scenario or self.subject.plan.case_control)
+        return [*self.subject.plan.stated, *[SAMPLE] * has_sample]
+
+    @property
+    def setting(self) -> str:
+        subject = self.subject
+        parts = (subject.population_text(self.population), subject.cut_text())
+        return subject.say("chart.separator").join(filter(None, parts))
+
+    @property
+    def sample_basis(self) -> str:
+        return self.subject.say("chart.weighted" if self.subject.is_weighted else "chart.observed_counts")
+
+    @property
+    def basis(self) -> str:
+        return self.sample_basis if self.population.is_sample else self.subject.say("chart.expected", total=self.total)
+
+    def counts(self, start: Start) -> dict[str, str]:
+        cells = start.cells
+        if not self.population.is_sample:
+            cells = Cells(*(float(f"{cell * self.total:.14g}") for cell in self.population.restate(cells)))
+        margins = {"positives": cells.positives, "negatives": cells.negatives, "total": cells.total}
+        margins |= {"called": cells.tp + cells.fp, "cleared": cells.fn + cells.tn}
+        return {name: figures.count(each) for name, each in (cells._asdict() | margins).items()}
+
+    def figure(self, start: Start, metric: Metric) -> Figure:
+        if metric.depends_on_prevalence and not self.has_prevalence:
+            return Figure("NaN", figures.UNDEFINED, "", "")
+        value = float(metric.of(start.cells, self.population))
+        is_observed = not self.scenario and (self.population.is_sample or not metric.depends_on_prevalence)
+        return Figure(
+            json.dumps(value),
+            self.subject.say("view.undefined")
+            if math.isnan(value)
+            else text_parts.value_text(metric.id, value, self.decimals),
+            self._interval(start.test, metric, self.population),
+            text_parts.fraction_text(metric.id, start.cells) if is_observed else "",
+        )
+
+    def _interval(self, test: Test, metric: Metric, population: Population) -> str:
+        if not (test.estimator and test.cells):
+            return ""
+        estimate = test.estimator.estimate(metric, population)
+        _, bracket, limits = text_parts.estimate_text(self.subject.report, metric.id, estimate).partition("[")
+        return bracket + limits
+
+    def _test_model(self, start: Start, *, has_bands: bool) -> Json:
+        test, cuts = start.test, start.cuts
+        model: Json = {
+            "name": self.subject.score_name(test),
+            "sign": test.sign,
+            "cells": start.cells._asdict(),
+            "threshold": number(start.threshold),
+            # Those of the sample serve every prevalence, for a metric that does not move with it.
+            "intervals": [
+                {
+                    "prevalence": population.prevalence,
+                    "texts": {metric.id: self._interval(test, metric, population) for metric in self.metrics},
+                }
+                for population in (SAMPLE, *self.subject.plan.stated)
+            ],
+            "bands": list(datasets.bands(self.subject, test)) if has_bands else [],
+        }
+        if cuts and test.ranking:
+            model["cuts"] = {
+                "thresholds": _compact(cuts.thresholds),
+                "tp": _compact(cuts.cells.tp),
+                "fp": _compact(cuts.cells.fp),
+                "positives": test.ranking.positives.total,
+                "negatives": test.ranking.negatives.total,
+                "isComplete": cuts.is_complete,
+                "isSingle": test.ranking.positives.scores.itemsize == 4,
+            }
+        return model
+
+    def model(self, banded: set[int]) -> Json:
+        """`banded` are the tests whose prevalence chart is on the page."""
+        subject = self.subject
+        sample = subject.prevalence(SAMPLE)
+        return {
+            "tests": [self._test_model(each, has_bands=each.test.index in banded) for each in self.starts],
+            "rates": self.scenario and vars(self.scenario.test),
+            "prevalence": self.population.prevalence,
+            "samplePrevalence": None if self.scenario else datasets.finite(sample),
+            "isAgreement": subject.plan.agreement,
+            "isReported": self.is_reported,
+            "total": self.total,
+            "decimals": self.decimals,
+            "grid": datasets.prevalence_grid(subject),
+            "metrics": {
+                metric.id: {
+                    "column": datasets.column_of(metric),
+                    "range": list(map(number, metric.range)),
+                    "moves": metric.depends_on_prevalence,
+                    "isPercent": text_parts.is_percent(metric.id),
+                    "fraction": [sorted(metric.hits), sorted(metric.trials)] if metric.is_proportion else None,
+                }
+                for metric in self._computed
+            },
+            "texts": {key.partition(".")[2]: Message(key).template(subject.report.lang) for key in _SCRIPT_TEXTS}
+            | {"sample_basis": self.sample_basis, "list": "、" if subject.report.lang == "ja" else ", "},
+        }
+
+    @property
+    def _computed(self) -> list[Metric]:
+        return list(dict.fromkeys((*self.metrics, *datasets.drawn_metrics(self.subject))))
+
+    def formulas(self) -> str:
+        """The catalogue's own formulas, as a script."""
+        entries = (
+            f"  {json.dumps(metric.id)}: ({{ tp, fn, fp, tn }}) => {metric.formula.javascript()},\n"
+            for metric in self._computed
+            if metric.formula
+        )
+        return f"const FORMULAS = {{\n{''.join(entries)}}};\n"

@@ -1,0 +1,54 @@
+"""The answer in plain words, with which the page begins."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from fourfold._analyses.comparison import Comparison
+from fourfold._analyses.threshold import Choice
+from fourfold._core.catalogue import METRICS
+from fourfold._present.charts.subject import Subject, Test
+from fourfold._present.document import Block, Bullets
+from fourfold._present.text_parts import estimate_text
+from fourfold._present.views.threshold import goal_text
+
+_VERDICTS = ("clear_difference", "no_clear_difference")
+_OF_A_POPULATION = ("low_ppv", "low_npv", "predictive_values")
+_MOST_TESTS = 4
+
+
+def _performance(subject: Subject, test: Test) -> Iterator[str]:
+    if test.cells:
+        shares = {"caught": METRICS["sensitivity"].of(test.cells), "cleared": METRICS["specificity"].of(test.cells)}
+        known = "_".join(name for name, share in shares.items() if not math.isnan(share))
+        if known:
+            yield subject.say(f"page.lead_{known}" + "_agreement" * subject.plan.agreement, **shares)
+    elif test.evaluation and (auc := test.evaluation.sample.metrics.get("auc")) and not math.isnan(auc.value):
+        yield subject.say("page.lead_auc", share=auc.value, auc=estimate_text(subject.report, "auc", auc))
+
+
+def _answers(subject: Subject) -> Iterator[str]:
+    report, record = subject.report, subject.report.record
+    if isinstance(record, Choice):
+        found = record.status == "found"
+        yield subject.say("page.lead_cut", cuts=subject.cuts()) if found else subject.say(f"view.{record.status}")
+    if isinstance(record, Comparison):
+        for test in subject.tests if len(subject.tests) <= _MOST_TESTS else ():
+            yield from (subject.say("view.about", subject=test.name, text=each) for each in _performance(subject, test))
+    else:
+        yield from _performance(subject, subject.tests[0])
+    gated = record if isinstance(record, Comparison) else subject.tests[0].evaluation
+    for each in gated.requirements if gated else ():
+        yield subject.say("page.lead_requirement", rule=each.rule.text, verdict=report.say(f"view.{each.status}"))
+
+
+def lead(subject: Subject, document: Sequence[Block]) -> tuple[list[str], list[str]]:
+    """The answer, and what else the document tells its reader."""
+    report = subject.report
+    said = {item for block in document if isinstance(block, Bullets) for item in block.items}
+    findings = {text: each.message.code for each in report.findings if (text := report.sentence(each)) in said}
+    if subject.is_comparison:
+        answers = [*[text for text, code in findings.items() if code in _VERDICTS][:_MOST_TESTS], *_answers(subject)]
+    else:
+        answers = [*_answers(subject), *[text for text, code in findings.items() if code in _OF_A_POPULATION][:3]]
+    goal = [goal_text(report, subject.goal)] if subject.goal else []
+    return answers, goal + [text for text in findings if text not in answers]

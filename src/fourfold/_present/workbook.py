@@ -1,0 +1,83 @@
+"""A report as an Excel workbook: a sheet for each table, then the findings and the audit facts."""
+
+import io
+import math
+import numbers
+import unicodedata
+from typing import Any
+
+import xlsxwriter
+
+from fourfold._core.errors import refusal
+from fourfold._present.page.audit import audit_facts
+from fourfold._present.report import Report, Sheet
+from fourfold._words import figures
+
+# Excel's limits. The header takes one row.
+MOST_ROWS = 2**20 - 1
+_MOST_CHARACTERS = 32_767
+_ROWS_MEASURED, _WIDEST = 200, 100
+
+
+class _Exact(float):
+    """XlsxWriter prints 16 digits, and a threshold may need 17 to give the same table again."""
+
+    def __format__(self, format_spec: str) -> str:
+        return float.__repr__(self)
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
+    text = figures.printable(text)
+    if len(text) > _MOST_CHARACTERS:
+        text = text[: _MOST_CHARACTERS - 1] + "…"
+    if text.startswith("<r>"):
+        # XlsxWriter would take it for markup of its own, and write it unescaped.
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:])
+    else:
+        sheet.write_string(row, column, text)
+
+
+def _write_cell(sheet: Any, row: int, column: int, value: object) -> None:
+    """Never `sheet.write`, which turns text into formulas and links. An undefined number stays blank."""
+    if isinstance(value, bool):
+        sheet.write_boolean(row, column, value)
+    elif not isinstance(value, numbers.Real):
+        if value is not None:
+            _write_text(sheet, row, column, str(value))
+    elif math.isfinite(value):
+        sheet.write_number(row, column, int(value) if isinstance(value, numbers.Integral) else _Exact(value))
+    elif math.isinf(value):
+        sheet.write_string(row, column, figures.figure(float(value)))
+
+
+def _width(value: object) -> int:
+    if not isinstance(value, str):
+        return 0 if value is None else 12
+    return sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in value[:_WIDEST])
+
+
+def _write_sheet(sheet: Any, table: Sheet, header: Any) -> None:
+    for column, (name, values) in enumerate(table.columns.items()):
+        sheet.set_column(column, column, min(_WIDEST, max(map(_width, (name, *values[:_ROWS_MEASURED])))) + 2)
+        sheet.write_string(0, column, name, header)
+    sheet.freeze_panes(1, 0)
+    for row, values in enumerate(zip(*table.columns.values(), strict=True), start=1):
+        for column, value in enumerate(values):
+            _write_cell(sheet, row, column, value)
+
+
+def as_workbook(report: Report[Any]) -> bytes:
+    findings = ({"code": each.message.code, "message": report.sentence(each)} for each in report.findings)
+    tables = report.sheets() | {
+        "findings": Sheet.of(findings, ("code", "message")),
+        "audit": Sheet.of({"item": item, "value": value} for item, value in audit_facts(report)),
+    }
+    for name, table in tables.items():
+        if (rows := max(map(len, table.columns.values()))) > MOST_ROWS:
+            raise refusal("page.too_many_rows", sheet=name, rows=rows, limit=MOST_ROWS)
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
+        header = book.add_format({"bold": True, "bottom": 1})
+        for name, table in tables.items():
+            _write_sheet(book.add_worksheet(name), table, header)
+    return file.getvalue()
