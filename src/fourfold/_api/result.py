@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple
 
 from fourfold._analyses.records import Metrics
@@ -35,12 +34,20 @@ def speaking(lang: Lang) -> Iterator[None]:
         raise
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Result(Generic[Record_co]):
     """Printing a result shows it as the command does."""
 
     _report: Report[Record_co]
-    _format: Format = "text"
+    _format: Format
+
+    def __init__(self, report: Report[Record_co], form: Format) -> None:
+        vars(self).update(_report=report, _format=form)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"a result is immutable: cannot set {name!r}")
+
+    def __delattr__(self, name: str) -> None:
+        raise AttributeError(f"a result is immutable: cannot delete {name!r}")
 
     # Results are looked up by a metric's name, and must not be mistaken for sequences.
     __iter__ = None

@@ -32,7 +32,9 @@ class _Scoring:
 
     def __call__(self, y_true: Any, y_pred: Any, sample_weight: Any = None, pos_label: Any = None) -> float:
         wanted = self._wanted
-        settings: dict[str, Any] = self._settings | ({} if sample_weight is None else {"weight": np.asarray(sample_weight)})
+        settings: dict[str, Any] = self._settings | (
+            {} if sample_weight is None else {"weight": np.asarray(sample_weight)}
+        )
         if wanted.needs != "calls" and pos_label is None:
             _refuse_if_last_class_is_negative(y_true, settings)
         role = {"calls": "predicted", "scores": "score", "probabilities": "probability"}[wanted.needs]

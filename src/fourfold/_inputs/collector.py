@@ -51,7 +51,10 @@ class TableReader:
         return Coded(np.where(np.isnan(values), len(column.edges) + 1, bands), [*band_names(column.edges), None])
 
     def numbers(self, column: Column) -> Floats:
-        fresh = NumberReader(column.name, self._decimal, expects_commas=self.origin.separator == ";")
+        expects_commas = self.origin.separator == ";"
+        # A count is whole, so its comma groups thousands.
+        decimal = self._decimal or ("." if column.role == "count" and not expects_commas else None)
+        fresh = NumberReader(column.name, decimal, expects_commas=expects_commas)
         cells = series.plain(self.batch.cells[column], column.name)
         return self._numbers.setdefault(column, fresh).read(cells, self.locate)
 

@@ -129,6 +129,8 @@ class _Finder:
 
     def conventional(self, roles: Sequence[str]) -> Column:
         found = self._conventional(roles)
+        if len(found) > 1 and len({column.name for column in found}) == 1:
+            return self.named(found[0].role, Wanted(found[0].name))
         if len(found) != 1:
             key = "error.several_conventional" if found else "error.no_conventional"
             names = [column.name for column in found]

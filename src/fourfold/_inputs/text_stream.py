@@ -12,7 +12,9 @@ from fourfold._core.errors import refusal
 from fourfold._core.provenance import Origin
 
 _HEAD_BYTES = 1 << 18
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "cp1252")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "cp1252")
+# What Windows calls Shift_JIS has № and ①, and a file that begins as ASCII may not end so.
+_SUPERSETS = {"shift_jis": "cp932", "ascii": "utf-8"}
 BLOCK_CHARACTERS = limits.LINE_CHARACTERS
 
 
@@ -54,8 +56,7 @@ def encoding_named(name: str) -> str:
     except (LookupError, ValueError):
         raise refusal("error.unknown_encoding", encoding=name) from None
     codec = codecs.lookup(name).name
-    # What Windows calls Shift_JIS is CP932, which adds such characters as № and ①.
-    return "cp932" if codec == "shift_jis" else codec
+    return _SUPERSETS.get(codec, codec)
 
 
 class TextStream:
@@ -64,12 +65,8 @@ class TextStream:
     def __init__(self, source: Peeked, origin: Origin, encoding: str | None) -> None:
         import chardet
 
-        found = (
-            encoding or chardet.detect(source.head, include_encodings=_ENCODINGS, no_match_encoding="utf-8")["encoding"]
-        )
-        if found is None:
-            raise refusal("error.not_a_table", place=origin.whole())
-        origin.encoding = encoding_named(found)
+        found = encoding or chardet.detect(source.head, include_encodings=_ENCODINGS)["encoding"]
+        origin.encoding = encoding_named(found or "utf-8")
         self.origin = origin
         self.line = 0
         self._text = io.TextIOWrapper(source, origin.encoding)  # type: ignore[type-var]

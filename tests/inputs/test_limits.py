@@ -1,0 +1,69 @@
+"""Input past a limit is refused before it can take much memory."""
+
+import gzip
+import subprocess
+import sys
+import zipfile
+
+import openpyxl
+import pytest
+from support import refused
+
+from fourfold._core import limits
+
+MIB = 2**20
+CAPPED = (
+    "import resource, sys; resource.setrlimit(resource.RLIMIT_DATA, (2**31, 2**31));"
+    "from fourfold._cli.main import main; sys.exit(main())"
+)
+
+
+def refused_within_two_gib(path):
+    done = subprocess.run([sys.executable, "-c", CAPPED, "evaluate", path], capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1), done.stderr
+    return done.stderr
+
+
+@pytest.mark.parametrize(
+    ("opening", "filling", "named"),
+    [
+        (b"", b"x", "one line"),
+        (b"label,score\n1,2\n", b"9", "line 3"),
+        (b'label,score\n1,"', b"a\n", "quotation"),
+        (b'[{"label": "', b"x", "JSON Lines"),
+    ],
+)
+def test_a_small_gzip_that_unpacks_without_end(opening, filling, named, write):
+    path = write(gzip.compress(opening) + gzip.compress(filling * 16 * MIB) * 200, "endless.gz")
+    assert named in refused_within_two_gib(path)
+
+
+def test_a_workbook_that_unpacks_too_far(tmp_path):
+    path = tmp_path / "large.xlsx"
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as book, book.open("xl/a.xml", "w") as part:
+        for _ in range(limits.WORKBOOK_BYTES // MIB + 1):
+            part.write(bytes(MIB))
+    assert "MiB" in refused_within_two_gib(path)
+
+
+def test_a_stray_cell_in_the_far_corner(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["label", "score"])
+    book.active["XFD1048576"] = "oops"
+    book.save(tmp_path / "far.xlsx")
+    assert "stray cell" in refused_within_two_gib(tmp_path / "far.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "named"),
+    [
+        ("label,score" + ",x" * limits.COLUMNS + "\n", [], "columns"),
+        ("label,score\n" + "".join(f"id{row},1\n" for row in range(limits.LABELS + 1)), [], "different labels"),
+        ("label,score,g\n" + "".join(f"1,1,{row}\n" for row in range(limits.GROUPS + 1)), ["--by", "g"], "groups"),
+        ('[{"label": ' + "[" * 100_000, [], "nests"),
+        ("label,score,n\n1,1,1e15\n0,1,1\n", ["--count", "n"], "adds up"),
+    ],
+    ids=["columns", "labels", "groups", "nesting", "rows"],
+)
+def test_other_limits(text, flags, named, write):
+    assert named in refused("evaluate", write(text), *flags)

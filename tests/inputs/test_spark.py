@@ -1,0 +1,82 @@
+"""A real local Spark session, over several partitions, gives the local answer."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+from pyspark.sql import SparkSession
+from support import assert_same, binormal
+
+import fourfold as ff
+from fourfold._core import limits
+
+pytestmark = pytest.mark.xdist_group("spark")
+
+
+@pytest.fixture(scope="module")
+def frames():
+    truth, scores = binormal(3000)
+    rng = np.random.default_rng(1)
+    scores[:20], scores[20:24] = np.nan, (0.0, -0.0, np.inf, 0.7)
+    local = pa.table(
+        {
+            "the.truth": pa.array(np.where(truth, "sick", "well"), mask=rng.random(3000) < 0.02),
+            "s": scores,
+            "single": pa.array(scores.astype(np.float32), mask=rng.random(3000) < 0.02),
+            "text": pd.Series(scores.round(2)).astype(str).fillna("NA"),
+            "a": np.where(rng.random(3000) < 0.05, "±", np.where(scores > 0.5, "陽性", "陰性")),
+            "b": scores + rng.normal(size=3000) > 0.5,
+            "site": pa.array(rng.choice(["x", "y"], 3000), mask=rng.random(3000) < 0.1),
+            "age": rng.uniform(20, 90, 3000),
+            "n": rng.integers(0, 4, 3000),
+            "w": rng.random(3000) * (rng.random(3000) < 0.9),
+            "ward": rng.integers(0, 40, 3000),
+        }
+    )
+    settings = {
+        "spark.ui.enabled": "false",
+        "spark.sql.shuffle.partitions": "3",
+        "spark.driver.host": "127.0.0.1",
+        "spark.driver.bindAddress": "127.0.0.1",
+    }
+    session = SparkSession.builder.master("local[2]").config(map=settings).getOrCreate()
+    yield local, session.createDataFrame(local).repartition(5).cache()
+    session.stop()
+
+
+@pytest.mark.parametrize(
+    ("function", "options"),
+    [
+        (ff.evaluate, {"predicted": "a", "by": ["site", "age:40,65"], "count": "n", "prevalence": 0.03}),
+        (ff.evaluate, {"predicted": "b", "cluster": "ward"}),
+        (ff.evaluate, {"score": "single", "threshold": 0.7, "weight": "w", "count": "n", "by": "site"}),
+        (ff.evaluate, {"score": "text"}),
+        (ff.evaluate, {"score": "s", "bins": 300, "threshold": 0.123, "lower_is_positive": True}),
+        (ff.choose_threshold, {"score": "s", "maximize": "recall", "subject_to": "ppv>=0.6", "guarantee": 0.9}),
+        (ff.choose_threshold, {"score": "single", "maximize": "f1", "bins": 100, "weight": "w"}),
+        (ff.compare, {"predicted": ["a", "b"], "by": "site", "weight": "w"}),
+    ],
+)
+def test_spark_gives_the_local_answer(frames, function, options):
+    local, remote = (
+        function("the.truth", data=data, positive="sick", resamples=200, **options).to_dict() for data in frames
+    )
+    assert_same(local, remote)
+
+
+@pytest.mark.parametrize(
+    ("function", "options", "named"),
+    [
+        (ff.compare, {"score": ["s", "single"]}, "cannot summarise"),
+        (ff.evaluate, {"predicted": "a", "errors": "wrong.csv"}, "only summaries"),
+        (ff.evaluate, {"predicted": "a", "weight": "s"}, "--weight"),
+        (ff.evaluate, {"predicted": "a", "count": "w"}, "--count"),
+        (ff.evaluate, {"score": "site", "bins": 10}, "must hold numbers"),
+        (ff.evaluate, {"probability": "s", "bins": 10}, "--score"),
+        (ff.evaluate, {"score": "s"}, "--bins"),
+    ],
+)
+def test_what_cannot_be_summarised_is_refused(frames, function, options, named, monkeypatch):
+    monkeypatch.setattr(limits, "SPARK_ENTRIES", 1000)
+    with pytest.raises(ff.FourfoldError, match=named):
+        function("the.truth", data=frames[1], positive="sick", **options)

@@ -1,0 +1,181 @@
+"""The choice of a cut, against a search in exact fractions."""
+
+import operator
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import stats
+from sklearn.datasets import make_classification
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import GridSearchCV, TunedThresholdClassifierCV
+from support import answer, binormal, codes, run
+
+import fourfold as ff
+from fourfold._analyses import threshold as search
+
+FRACTIONS = {
+    "sensitivity": lambda tp, fn, fp, tn: (tp, tp + fn),
+    "specificity": lambda tp, fn, fp, tn: (tn, fp + tn),
+    "fpr": lambda tp, fn, fp, tn: (fp, fp + tn),
+    "ppv": lambda tp, fn, fp, tn: (tp, tp + fp),
+    "npv": lambda tp, fn, fp, tn: (tn, fn + tn),
+    "accuracy": lambda tp, fn, fp, tn: (tp + tn, tp + fn + fp + tn),
+    "positive_rate": lambda tp, fn, fp, tn: (tp + fp, tp + fn + fp + tn),
+    "f1": lambda tp, fn, fp, tn: (2 * tp, 2 * tp + fn + fp),
+}
+SIGNS = {">=": operator.ge, "<=": operator.le, ">": operator.gt}
+metrics = st.sampled_from(list(FRACTIONS))
+constraints = st.tuples(metrics, st.sampled_from(list(SIGNS)), st.fractions(0, 1, max_denominator=10))
+
+
+def brute_force(rows, objective, maximize, rules, prevalence, lower):
+    positives, negatives = sum(y for y, _ in rows), sum(1 - y for y, _ in rows)
+    up, down = (prevalence / positives, (1 - prevalence) / negatives) if prevalence else (1, 1)
+    feasible = []
+    for cut in sorted({score for _, score in rows}, reverse=not lower):
+        called = [y for y, score in rows if (score <= cut if lower else score >= cut)]
+        tp, fp = sum(called), len(called) - sum(called)
+        table = tp * up, (positives - tp) * up, fp * down, (negatives - fp) * down
+        values = {name: Fraction(*parts(*table)) for name, parts in FRACTIONS.items() if parts(*table)[1]}
+        if objective in values and all(
+            name in values and SIGNS[sign](values[name], bound) for name, sign, bound in rules
+        ):
+            feasible.append((values[objective] * (1 if maximize else -1), cut, tp, fp))
+    tied = [each for each in feasible if each[0] == max(feasible)[0]]
+    return [cut for _, cut, tp, fp in tied if not any(t >= tp and f <= fp and c != cut for _, c, t, f in tied)]
+
+
+@settings(max_examples=400)
+@given(
+    st.lists(st.tuples(st.integers(0, 1), st.integers(-3, 4)), min_size=2, max_size=16).filter(
+        lambda rows: len({y for y, _ in rows}) == 2
+    ),
+    metrics,
+    st.booleans(),
+    st.lists(constraints, max_size=2),
+    st.sampled_from([None, Fraction(3, 100), Fraction(1, 2)]),
+    st.booleans(),
+    st.sampled_from([3, 1000]),
+)
+def test_the_choice_is_that_of_a_brute_force_search(rows, objective, maximize, rules, prevalence, lower, block):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(search, "_CUTS_A_BLOCK", block)
+        result = ff.choose_threshold(
+            *zip(*rows, strict=True),
+            **{"maximize" if maximize else "minimize": objective},
+            subject_to=[f"{name}{sign}{bound}" for name, sign, bound in rules],
+            prevalence=prevalence,
+            lower_is_positive=lower,
+            interval="none",
+        )
+    expected = brute_force(rows, objective, maximize, rules, prevalence, lower)
+    assert (result.tied_thresholds, result.status) == (expected, "found" if expected else "unreachable")
+
+
+def test_a_threshold_prints_so_that_it_can_be_pasted_back(write):
+    path = write("label,score\n0,.1\n0,.41231\n1,.41234\n1,.9\n")
+    assert ">= 0.41234\n" in run("threshold", path, "--maximize", "youden").out
+
+
+def test_no_cut_splits_a_tie():
+    result = ff.choose_threshold([1, 1, 0, 0], [9, 4, 4, 1], maximize="f1")
+    assert (result.threshold, result["f1"].value) == (4, 4 / 5)
+
+
+def test_the_cheapest_cut_at_a_prevalence():
+    truth, scores = binormal(300)
+    result = ff.choose_threshold(truth, scores, minimize="cost", cost_fn=50, cost_fp=1, prevalence=0.02)
+    costs = {cut: 50 * 0.02 * np.mean(scores[truth] < cut) + 0.98 * np.mean(scores[~truth] >= cut) for cut in scores}
+    assert result.threshold == min(costs, key=costs.get)
+    assert result["cost"].value == pytest.approx(min(costs.values()))
+    assert result.threshold_range[0] < result.threshold < result.threshold_range[1]
+
+
+def test_held_out_figures_undo_the_optimism_of_noise():
+    results = [
+        ff.choose_threshold(*binormal(120, seed, gap=0), maximize="youden", interval="none") for seed in range(40)
+    ]
+    assert np.mean([each["youden"].value for each in results]) > 0.08
+    assert abs(np.mean([each.held_out["youden"].value for each in results])) < 0.04
+
+
+def test_an_unreachable_goal_says_how_near_the_data_come(write):
+    path = write("label,score\n0,9\n1,8\n1,7\n0,6\n1,5\n0,1\n")
+    result = run("threshold", path, "--maximize", "recall", "--subject-to", "ppv>=0.9", "--format", "json")
+    assert (result.status, result.json["threshold"], result.json["nearest"]["threshold"]) == (1, None, 7)
+    assert "66.7%" in result.json["findings"][0]["message"]
+
+
+def test_a_guaranteed_sensitivity_is_the_clopper_pearson_limit():
+    truth, scores = binormal(1000)
+    result = ff.choose_threshold(truth, scores, maximize="specificity", subject_to="recall>=0.9", guarantee=0.95)
+    tp, fn = result.counts.tp, result.counts.fn
+    assert stats.beta.ppf(0.05, tp - 1, fn + 2) < 0.9 <= stats.beta.ppf(0.05, tp, fn + 1)
+    assert "not_guaranteed" not in codes(result.to_dict())
+
+
+def test_a_guarantee_costs_sensitivity_and_its_absence_is_said():
+    truth, scores = binormal(3000, share=0.1, gap=2.5)
+    goal = {"maximize": "sensitivity", "subject_to": "ppv>=0.5", "prevalence": 0.03}
+    bare, sure = (ff.choose_threshold(truth, scores, **goal, guarantee=each) for each in (None, 0.95))
+    assert sure.threshold > bare.threshold
+    assert "not_guaranteed" in codes(bare.to_dict())
+    caught, alarmed = stats.norm.sf(sure.threshold - 2.5), stats.norm.sf(sure.threshold)
+    assert 0.03 * caught / (0.03 * caught + 0.97 * alarmed) >= 0.5
+
+
+def test_too_little_data_says_how_many_cases_would_do(write):
+    path = write("label,score\n" + "".join(f"{row >= 20:d},{row}\n" for row in range(40)))
+    goal = ["threshold", path, "--guarantee", "95%", "--maximize", "youden", "--subject-to"]
+    assert run(*goal, "sensitivity>=0.95").status == 3
+    assert answer(*goal, "sensitivity>=0.95")["needed"] == {"positives": 59, "negatives": None}
+    needed = answer(*goal, "ppv>=0.5", "--prevalence", "3%")["needed"]
+    truth = np.repeat([0, 1], [needed["negatives"], needed["positives"]])
+    enough = ff.choose_threshold(
+        truth, truth * 1.0, maximize="youden", subject_to="ppv>=.5", prevalence=0.03, guarantee=0.95
+    )
+    assert enough.status == "found"
+
+
+@pytest.mark.parametrize(
+    "options", [{"subject_to": "f1>=0.5"}, {"subject_to": "ppv<=0.5"}, {"weight": [1, 2]}, {"cluster": [1, 2]}]
+)
+def test_what_cannot_be_guaranteed_is_refused(options):
+    with pytest.raises(ff.FourfoldError, match="guarantee"):
+        ff.choose_threshold([0, 1], [1, 2], maximize="youden", guarantee=0.95, **{"subject_to": "ppv>=0.5"} | options)
+
+
+FEATURES, CLASSES = make_classification(400, weights=[0.7], random_state=0)
+
+
+def test_the_scorer_works_in_a_grid_search_with_several_jobs():
+    scoring = {"ppv": ff.scorer("ppv", prevalence=0.003), "auc": ff.scorer("auc"), "brier": ff.scorer("brier")}
+    scoring |= {"peer_auc": "roc_auc", "peer_brier": "neg_brier_score"}
+    grid = GridSearchCV(LogisticRegression(), {"C": [0.1, 1]}, scoring=scoring, refit="ppv", n_jobs=2, cv=3)
+    scores = grid.fit(FEATURES, CLASSES).cv_results_
+    assert scores["mean_test_auc"] == pytest.approx(scores["mean_test_peer_auc"])
+    assert scores["mean_test_brier"] == pytest.approx(scores["mean_test_peer_brier"])
+    assert 0 < grid.best_score_ <= 1
+
+
+@pytest.mark.parametrize("name", ["balanced_accuracy", "mcc"])
+def test_the_scorer_tunes_a_threshold_as_scikit_learn_does(name):
+    # The MCC is undefined at the lowest threshold, which must not win.
+    ours, theirs = (
+        TunedThresholdClassifierCV(LogisticRegression(), scoring=scoring, cv=3).fit(FEATURES, CLASSES).best_threshold_
+        for scoring in (ff.scorer(name), name.replace("mcc", "matthews_corrcoef"))
+    )
+    assert ours == theirs
+
+
+def test_the_scorer_never_scores_the_wrong_class():
+    labels = np.where(CLASSES == 1, "detected", "not detected")
+    model = LogisticRegression().fit(FEATURES, labels)
+    with pytest.raises(ff.FourfoldError, match="positive"):
+        ff.scorer("auc")(model, FEATURES, labels)
+    expected = roc_auc_score(CLASSES, model.predict_proba(FEATURES)[:, 0])
+    assert ff.scorer("auc", positive="detected")(model, FEATURES, labels) == pytest.approx(expected)
