@@ -10,9 +10,10 @@ from fourfold._core.cells import SAMPLE, Cells, Population
 from fourfold._core.estimate import Estimate, has_width, with_interval, without_interval
 from fourfold._stats import ratios
 from fourfold._stats.design import effective_size
-from fourfold._stats.draws import Spread, table_draws
+from fourfold._stats.draws import Spread
 from fourfold._stats.inference import Inference, Limits
 from fourfold._stats.proportions import proportion_limits
+from fourfold._stats.table_draws import table_draws
 from fourfold._words.message import Message
 
 ONE_CALL = (frozenset(("tp", "fp")), frozenset(("fn", "tn")))

@@ -16,7 +16,7 @@ from fourfold._core.cells import SAMPLE, Cells, Population
 from fourfold._core.estimate import Estimate, has_width, undefined, why, with_interval, without_interval
 from fourfold._stats.delong import placement_residuals, residual_variance
 from fourfold._stats.design import degrees_of_freedom
-from fourfold._stats.draws import Spread, cell_draws, repeat
+from fourfold._stats.draws import Spread, cell_draws, halves, repeat
 from fourfold._stats.inference import two_sided_p
 from fourfold._stats.kosinski import kosinski_p
 from fourfold._stats.mcnemar import mcnemar_p
@@ -25,6 +25,10 @@ from fourfold._stats.score_draws import PairedDraws
 from fourfold._stats.tango import tango_limits
 from fourfold._stats.wald import plain_limits
 from fourfold._words.message import Message
+
+# Half a case in each of these joint cells leaves each test with Jeffreys' half, and puts all of it where it
+# keeps a few one-sided disagreements from passing for a clear difference.
+_WHERE_TESTS_DISAGREE = np.array([0.0, 1.0, 1.0, 0.0] * 2)
 
 
 class Differences:
@@ -126,16 +130,15 @@ class Differences:
         with np.errstate(invalid="ignore"):
             return Spread.over(first - second, self._calls)
 
-    def _joint_calls(self, prior: float | None) -> Floats:
+    def _joint_calls(self, prior: Floats | None) -> Floats:
         calls = self._calls
         assert calls is not None
-        draw = cell_draws(2 * calls.cell() + ~calls.outputs[1], 8, calls.mass, prior)
+        draw = cell_draws(2 * calls.cell() + ~calls.outputs[1], halves(8), calls.mass, prior)
         return repeat(draw, 8, self._inference.resamples, self._inference.seed)
 
     @cached_property
     def _drawn_calls(self) -> Floats:
-        # A quarter of a case in each of eight cells leaves each test with Jeffreys' half.
-        return self._joint_calls(0.25)
+        return self._joint_calls(_WHERE_TESTS_DISAGREE / 2)
 
     @cached_property
     def _resampled_calls(self) -> Floats:

@@ -15,7 +15,6 @@ from fourfold._core.estimate import Estimate, undefined, with_interval, without_
 from fourfold._core.ranking import Ranking
 from fourfold._core.tally import Tally
 from fourfold._stats.calibration import calibration_fit
-from fourfold._stats.design import degrees_of_freedom
 from fourfold._stats.forecasts import Forecasts, log_loss, squared_error
 from fourfold._stats.inference import Inference
 from fourfold._stats.proportions import wilson
@@ -100,11 +99,11 @@ class ProbabilityEstimator:
         value, variance = fit
         if self.inference.interval == "none":
             return without_interval(value, Message("reason.not_asked"))
-        degrees = degrees_of_freedom(*(each.mass for each in self.ranking.classes))
+        is_plain = self.ranking.is_plain and forecasts.population.is_sample
+        degrees = math.inf if is_plain else min(each.mass.units for each in self.ranking.classes) - 1
         if not variance > 1e-24 or degrees < 1:
             return without_interval(value, Message("reason.too_few"))
         limits = plain_limits(value, self.inference.critical(degrees) * math.sqrt(variance))
-        is_plain = self.ranking.is_plain and forecasts.population.is_sample
         return with_interval(value, limits, "wald" if is_plain else "wald_sandwich", metric.range)
 
     def calibration_curve(self, population: Population) -> tuple[CalibrationBin, ...]:

@@ -9,17 +9,19 @@ from fourfold._core.catalogue import METRICS, Metric
 from fourfold._core.cells import SAMPLE, Population
 from fourfold._core.estimate import Estimate, has_width, undefined, with_interval, without_interval
 from fourfold._core.ranking import Ranking
+from fourfold._core.rules import TOLERANCE
 from fourfold._stats import areas
 from fourfold._stats.delong import auc_variance
 from fourfold._stats.design import degrees_of_freedom, unit_size
 from fourfold._stats.inference import Inference
 from fourfold._stats.proportions import wilson
-from fourfold._stats.score_draws import Statistic, spread_of
+from fourfold._stats.score_draws import ScoreDraws, Statistic
 from fourfold._stats.wald import logit_limits, plain_limits
 from fourfold._words.message import Message
 
 # A variance under this is rounding error: one misordered pair in 10^12 still gives more.
 NO_VARIANCE = 1e-28
+_FEW_MISRANKED_PAIRS = 0.02
 
 
 def statistic_for(metric: Metric, population: Population, min_specificity: float | None) -> Statistic:
@@ -92,9 +94,14 @@ class ScoreEstimator:
         return estimate if has_width(estimate) else None
 
     def _drawn(self, metric: Metric, population: Population, value: float, *, bootstrap: bool) -> Estimate:
-        statistic = statistic_for(metric, population, self.min_specificity)
-        limits = spread_of(statistic, value, self.ranking, self.inference, bootstrap=bootstrap).limits(self.inference)
-        return with_interval(value, limits, "bootstrap" if bootstrap else "gamma", self._span(metric))
+        draws = ScoreDraws(self.ranking, self.inference, bootstrap=bootstrap)
+        statistics = [statistic_for(metric, population, self.min_specificity)]
+        if metric.id == "ks":
+            # A maximum is biased upward, and its draws twice over, so their own lower limit is too high.
+            statistics.append(lambda steps: -areas.ks_overshoot(steps[0], draws.observed))
+        limits = [spread.limits(self.inference) for spread in draws.spreads_of(statistics, value)]
+        low, high = min(each[0] for each in limits), limits[0][1]
+        return with_interval(value, (low, high), "bootstrap" if bootstrap else "gamma", self._span(metric))
 
     @cached_property
     def _auc(self) -> Estimate:
@@ -107,8 +114,10 @@ class ScoreEstimator:
         return self._bounded(estimate) if self.ranking.grid and not math.isnan(point.value) else estimate
 
     def _delong(self, auc: float, variance: float) -> Estimate:
-        if variance < NO_VARIANCE or not 0 < auc < 1:
-            size = min(unit_size(mass) for mass in self._masses)
+        size = min(unit_size(mass) for mass in self._masses)
+        # With under half a case misranked, the variance comes from rare cases that the sample is likely to lack.
+        is_near_perfect = min(auc, 1 - auc) + TOLERANCE < min(_FEW_MISRANKED_PAIRS, 0.5 / size)
+        if variance < NO_VARIANCE or not 0 < auc < 1 or (is_near_perfect and self.inference.auc_interval == "logit"):
             return with_interval(auc, wilson(auc, size, self.inference), "wilson", (0, 1))
         margin = self.inference.critical(degrees_of_freedom(*self._masses)) * math.sqrt(variance)
         limits = (logit_limits if self.inference.auc_interval == "logit" else plain_limits)(auc, margin)

@@ -71,7 +71,8 @@ def _difference(metric: Metric, population: Population, group: Estimator, rest: 
     if not is_apart:
         return without_interval(value, Message("reason.clusters_span_groups"))
     errors = [each.standard_error or 0.0 for each in (first, second)]
-    if min(errors) ** 2 < NO_VARIANCE or group.evidence.ranking is None or group.evidence.ranking.is_binned:
+    is_unreliable = min(errors) ** 2 < NO_VARIANCE or "wilson" in (first.method, second.method)
+    if is_unreliable or group.evidence.ranking is None or group.evidence.ranking.is_binned:
         return with_interval(value, newcombe_limits(first, second), "newcombe", (-1, 1))
     degrees = degrees_of_freedom(*group.evidence.class_masses, *rest.evidence.class_masses)
     margin = group.plan.inference.critical(degrees) * math.hypot(*errors)

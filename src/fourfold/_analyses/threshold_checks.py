@@ -10,7 +10,7 @@ from fourfold._core.cases import Cases
 from fourfold._core.cells import Cells
 from fourfold._core.mass import Mass
 from fourfold._core.ranking import Ranking
-from fourfold._stats.draws import Spread, cell_draws, repeat
+from fourfold._stats.draws import Spread, cell_draws, halves, repeat
 from fourfold._stats.inference import Inference, Limits
 
 _FOLDS = 10
@@ -76,7 +76,7 @@ def cut_range(ranking: Ranking, cuts: Floats, chosen: Floats, goal: Goal, infere
     cell = cases.truth * levels + cases.outputs[0]
     # Each class keeps its size, on which a guarantee's limits depend. Clusters hold both classes.
     strata = [cases.truth, ~cases.truth] if cases.mass.cluster is None else [np.ones_like(cases.truth)]
-    draws = [cell_draws(cell[members], 2 * levels, cases.mass[members], None) for members in strata]
+    draws = [cell_draws(cell[members], halves(2 * levels), cases.mass[members], None) for members in strata]
     certifiers = goal.certifiers(ranking.positives.total, ranking.negatives.total)
 
     def choose(rng: np.random.Generator, times: int) -> Floats:

@@ -11,6 +11,9 @@ from fourfold._core.arrays import Numbers
 from fourfold._core.cells import Population
 from fourfold._core.ranking import Steps
 
+# The share of the observed gaps that is kept at a KS of 1. Set by simulation.
+_FLATTENING = 0.2
+
 
 def _mean_over_positives(steps: Steps, values: Numbers) -> Numbers:
     return (np.einsum("...i,...i->...", steps.gain, values)[..., None] / steps.positives)[..., 0]
@@ -68,3 +71,14 @@ def ks(blocks: Sequence[Steps]) -> Numbers:
         return np.maximum(after.max(axis=-1), before.max(axis=-1))
 
     return np.max([part(steps) for steps in blocks], axis=0)
+
+
+def ks_overshoot(drawn: Steps, observed: Steps) -> Numbers:
+    """How far noise like a draw's lifts the largest gap. Both tables have every level.
+
+    The observed gaps peak more sharply than the true ones, having noise of their own. Under flattened gaps
+    the noise can lift any cut that may be the true best, which is all of them for a useless score.
+    """
+    drawn_gaps, gaps = (each.tp / each.positives - each.fp / each.negatives for each in (drawn, observed))
+    flattened = gaps * np.abs(gaps).max() * _FLATTENING
+    return np.abs(flattened + drawn_gaps - gaps).max(axis=-1) - np.abs(flattened).max()

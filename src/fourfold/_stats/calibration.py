@@ -9,6 +9,8 @@ from fourfold._stats.forecasts import Forecasts
 
 _MOST_STEPS = 200
 _LONGEST_STEP = 10.0
+# Where the matrix of second derivatives lies among `_terms`.
+_CURVATURE = np.array([[3, 4], [4, 5]])
 
 
 def _terms(line: Floats, outcome: int, probabilities: Floats) -> Numbers:
@@ -32,7 +34,7 @@ def calibration_fit(forecasts: Forecasts, *, slope: bool) -> tuple[float, float]
 
     def state(line: Floats) -> tuple[float, Floats, Floats]:
         means = forecasts.mean(lambda outcome, probabilities: _terms(line, outcome, probabilities))
-        return means[0], means[1 : 1 + free], means[[[3, 4], [4, 5]]][:free, :free]
+        return means[0], means[1 : 1 + free], means[_CURVATURE][:free, :free]
 
     line = np.array([0.0, 1.0])
     loss, gradient, curvature = state(line)
@@ -47,7 +49,7 @@ def calibration_fit(forecasts: Forecasts, *, slope: bool) -> tuple[float, float]
         if not math.isfinite(length):
             return None
         if length < 1e-10 * reach:
-            return float((line + step)[free - 1]), _variance(forecasts, line, inverse[-1])
+            return float((line + step)[free - 1]), _variance(forecasts, line, inverse)
         trial = line + step * damping * min(1.0, _LONGEST_STEP * reach / length)
         trial_state = state(trial)
         if trial_state[0] <= loss * (1 + 1e-12):
@@ -57,10 +59,19 @@ def calibration_fit(forecasts: Forecasts, *, slope: bool) -> tuple[float, float]
     return None
 
 
-def _variance(forecasts: Forecasts, line: Floats, inverse_row: Floats) -> float:
+def _variance(forecasts: Forecasts, line: Floats, inverse: Floats) -> float:
     """The model's own for plain rows; the sandwich where rows are weighted, clustered or restated."""
     if forecasts.ranking.is_plain and forecasts.population.is_sample:
-        return float(inverse_row[-1]) / forecasts.units
+        return float(inverse[-1, -1]) / forecasts.units
     if forecasts.units < 2:
         return math.nan
-    return forecasts.variance_of_mean(lambda y, p: inverse_row @ _terms(line, y, p)[1 : 1 + len(inverse_row)])
+    free = len(inverse)
+
+    def influence(outcome: int, probabilities: Floats) -> Numbers:
+        return inverse[-1] @ _terms(line, outcome, probabilities)[1 : 1 + free]
+
+    def leverage(outcome: int, probabilities: Floats) -> Numbers:
+        return np.einsum("ij,ijk->k", inverse, _terms(line, outcome, probabilities)[_CURVATURE][:free, :free])
+
+    # A few heavy rows can steer the fit, which hides their residuals. Restoring those is the HC3 correction.
+    return forecasts.variance_of_mean(influence, leverage)

@@ -4,7 +4,7 @@ Kish (1965), Survey Sampling; Korn and Graubard (1998), Survey Methodology 24:19
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -25,6 +25,21 @@ def sum_of_squares(parts: Iterable[tuple[Mass, Floats]]) -> float:
     return total + float((by_cluster**2).sum())
 
 
+def correlations(mass: Mass, influences: Sequence[Floats]) -> Floats:
+    """Between estimates with these influences. One that does not vary is unrelated to the rest."""
+    if mass.cluster is None:
+        by_unit = np.sqrt(mass.squared_weights) * np.array(influences)
+    else:
+        by_unit = np.array([np.bincount(mass.cluster, mass.weights * each) for each in influences])
+    lengths = np.sqrt((by_unit**2).sum(axis=1, keepdims=True))
+    # Clusters that all agree leave only rounding error, which has no direction.
+    noise = 1e-12 * np.abs(mass.weights * np.array(influences)).sum(axis=1, keepdims=True)
+    directions = np.divide(by_unit, lengths, out=np.zeros_like(by_unit), where=lengths > noise)
+    related: Floats = directions @ directions.T
+    np.fill_diagonal(related, 1)
+    return related
+
+
 def small_sample_factor(units: int) -> float:
     return math.sqrt(units / (units - 1))
 
@@ -36,6 +51,8 @@ def degrees_of_freedom(*masses: Mass) -> float:
 
 def unit_size(mass: Mass) -> float:
     """Kish's size of the independent units: the size if the rows of a cluster were all alike."""
+    if mass.is_plain:
+        return mass.total
     return mass.total**2 / sum_of_squares([(mass, np.ones(mass.size))])
 
 

@@ -9,13 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fourfold._core.arrays import Floats, Ints, Numbers
+from fourfold._core.arrays import Bools, Floats, Ints, Numbers
 from fourfold._core.cases import Cases
-from fourfold._core.cells import Cells
 from fourfold._core.mass import Mass
 from fourfold._core.ordering import dense_ranks
 from fourfold._core.parallel import in_parallel, spans
-from fourfold._stats.design import degrees_of_freedom, effective_size
+from fourfold._stats.design import degrees_of_freedom
 from fourfold._stats.inference import Inference, Limits, two_sided_p
 
 Draw = Callable[[np.random.Generator, int], Floats]
@@ -34,9 +33,18 @@ def repeat(draw: Draw, width: int, times: int, seed: int) -> Floats:
     return np.concatenate(in_parallel(block, spans(times, max(16, _NUMBERS_A_BLOCK // width))))
 
 
-def cell_draws(cell: Ints, cells: int, mass: Mass, prior: Numbers | None) -> Draw:
+def halves(cells: int) -> Bools:
+    """The classes of cells that are laid out one class after the other."""
+    return np.arange(cells) >= cells // 2
+
+
+def cell_draws(cell: Ints, class_of_cell: Bools, mass: Mass, prior: Numbers | None) -> Draw:
     """Draws of the weight in each cell: the bootstrap, or gamma draws with `prior` cases added to each."""
-    typical = mass.total / max(mass.rows, 1)
+    cells = len(class_of_cell)
+    weight, squares = np.bincount(cell, mass.weights, cells), np.bincount(cell, mass.squared_weights, cells)
+    # An added case weighs as its own class's rows do, which may be a hundredth of the other's.
+    classes, overall = class_of_cell.astype(int), mass.total / max(mass.rows, 1)
+    typical = _row_weight(np.bincount(classes, weight), np.bincount(classes, squares), overall)[classes]
     if mass.cluster is not None:
         unit, units = dense_ranks(mass.cluster)
         units = min(units, _MOST_UNITS)
@@ -51,39 +59,25 @@ def cell_draws(cell: Ints, cells: int, mass: Mass, prior: Numbers | None) -> Dra
 
         return draw_clusters
 
-    # A cell of unequal weights varies as fewer rows of one larger weight do.
-    weight, squares = np.bincount(cell, mass.weights, cells), np.bincount(cell, mass.squared_weights, cells)
-    scale = np.divide(squares, weight, out=np.full(cells, typical), where=(weight > 0) & (squares > 0))
+    if prior is not None:
+        weight, squares = weight + prior * typical, squares + prior * typical**2
+    scale = _row_weight(weight, squares, typical)
     # Rounded, so that the order in which weights were summed cannot change a draw.
     size = np.round(weight / scale, 6)
 
     def draw_rows(rng: np.random.Generator, times: int) -> Floats:
         if prior is None:
             return np.asarray(rng.multinomial(max(1, round(size.sum())), size / size.sum(), times) * scale)
-        totals: Floats = rng.standard_gamma(size + prior, (times, cells)) * scale
+        totals: Floats = rng.standard_gamma(size, (times, cells)) * scale
         return totals
 
     return draw_rows
 
 
-def table_draws(calls: Cases, inference: Inference, *, bootstrap: bool = False) -> Cells:
-    """Draws of one test's four cells."""
-    if bootstrap or calls.mass.is_plain:
-        draw = cell_draws(calls.cell(), 4, calls.mass, None if bootstrap else 0.5)
-        return Cells(*repeat(draw, 4, inference.resamples, inference.seed).T)
-    rng = np.random.default_rng(inference.seed)
-
-    def beta(is_hit: Numbers, mass: Mass, prior: float) -> Floats:
-        size = effective_size(is_hit, mass, inference)
-        if math.isnan(size):
-            return np.full(inference.resamples, np.nan)
-        hits = size * float(mass.weights[is_hit].sum()) / mass.total if size else 0.0
-        return rng.beta(round(hits + prior, 6), round(size - hits + prior, 6), inference.resamples)
-
-    positives, negatives = calls[calls.truth], calls[~calls.truth]
-    caught, alarmed = (beta(each.outputs[0], each.mass, 0.5) for each in (positives, negatives))
-    prevalence = beta(calls.truth, calls.mass, 1.0)
-    return Cells(caught, 1 - caught, alarmed, 1 - alarmed).scaled(prevalence, 1 - prevalence)
+def _row_weight(weight: Numbers, squares: Numbers, if_empty: Numbers) -> Floats:
+    """Rows of unequal weights vary as fewer rows of this one weight do."""
+    each: Floats = np.divide(squares, weight, out=np.full(len(weight), if_empty), where=(weight > 0) & (squares > 0))
+    return each
 
 
 @dataclass(frozen=True)
@@ -108,9 +102,16 @@ class Spread:
         ordered = np.sort(self.values[~np.isnan(self.values)])
         if not len(ordered) or self.degrees < 1:
             return math.nan, math.nan
-        tail = two_sided_p(inference.critical(self.degrees) * self._narrowing) / 2
-        outside = max(0, math.floor(tail * (len(ordered) + 1) + 1e-9) - 1)
-        return float(ordered[outside]), float(ordered[-1 - outside])
+        critical = inference.critical(self.degrees) * self._narrowing
+        outside = math.floor(two_sided_p(critical) / 2 * (len(ordered) + 1) + 1e-9) - 1
+        if outside >= 0:
+            return float(ordered[outside]), float(ordered[-1 - outside])
+        # The level lies past the last draw, so carry on outward as a normal's quantiles would.
+        low, middle, high = map(float, ordered[[0, len(ordered) // 2, -1]])
+        if low == high or math.isinf(middle):
+            return low, high
+        stretch = critical / Inference(level=1 - 2 / (len(ordered) + 1)).critical()
+        return middle - (middle - low) * stretch, middle + (high - middle) * stretch
 
     def p_against_zero(self) -> float | None:
         """Twice the smaller tail, which cannot fall below about 2 / draws."""

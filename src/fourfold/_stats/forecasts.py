@@ -15,6 +15,7 @@ from fourfold._stats.design import small_sample_factor, sum_of_squares
 # Given the outcome (0 or 1) and some probabilities: a value for each, or several rows of values.
 PerRow = Callable[[int, Floats], Numbers]
 _BLOCK = 1 << 16
+_LEAST_UNABSORBED = 1e-6
 
 
 @dataclass(frozen=True)
@@ -56,14 +57,25 @@ class Forecasts:
             return min(mass.units for mass in masses)
         return sum(mass.units for mass in masses) if masses[0].cluster is None else Mass.joined(masses).units
 
-    def variance_of_mean(self, per_row: PerRow) -> float:
-        """At a stated prevalence the classes' shares are fixed, so each varies about its own mean."""
+    def variance_of_mean(self, per_row: PerRow, leverage: PerRow | None = None) -> float:
+        """At a stated prevalence the classes' shares are fixed, so each varies about its own mean.
+
+        `leverage`, times a row's share, is how much of its own residual a fit absorbs.
+        """
         if self.population.prevalence is None:
             centres = [self.mean(per_row)] * 2
         else:
             centres = [self._class_sum(per_row, y) / self.ranking.classes[1 - y].total for y in (0, 1)]
+
+        def influence(outcome: int, share: float, scores: Floats, mass: Mass) -> Numbers:
+            residual = share * (per_row(outcome, scores) - centres[outcome])
+            if leverage is None:
+                return residual
+            row_share = share * mass.weights / mass.counts
+            return residual / np.maximum(1 - row_share * leverage(outcome, scores), _LEAST_UNABSORBED)
+
         influences = (
-            (mass, share * (per_row(outcome, scores) - centres[outcome]))
+            (mass, influence(outcome, share, scores, mass))
             for outcome, share in enumerate(self._shares)
             for scores, mass in self._blocks(outcome)
         )

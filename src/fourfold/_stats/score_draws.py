@@ -8,7 +8,7 @@ from fourfold._core.arrays import Array, Floats, Numbers
 from fourfold._core.cases import Cases
 from fourfold._core.mass import joint_ranks
 from fourfold._core.ranking import Ranking, Steps
-from fourfold._stats.draws import Spread, cell_draws, repeat
+from fourfold._stats.draws import Spread, cell_draws, halves, repeat
 from fourfold._stats.inference import Inference
 
 Statistic = Callable[[Sequence[Steps]], Numbers]
@@ -18,10 +18,10 @@ _BOOTSTRAP_BLOCKS = 1000
 _PAIRED_BLOCKS = 80
 
 
-def _on_levels(statistic: Statistic, weights: Array) -> Numbers:
-    """The statistic of weights laid out as the negatives' levels, then the positives'."""
+def _steps(weights: Array) -> Steps:
+    """From weights laid out as the negatives' levels, then the positives'."""
     negatives, positives = np.split(weights, 2, axis=-1)
-    return statistic([Steps.of_levels(positives, negatives)])
+    return Steps.of_levels(positives, negatives)
 
 
 def _edges(ranking: Ranking, blocks: int) -> Floats:
@@ -29,21 +29,27 @@ def _edges(ranking: Ranking, blocks: int) -> Floats:
     return ranking.spread_cuts(blocks)[1:]
 
 
-def spread_of(statistic: Statistic, value: float, ranking: Ranking, inference: Inference, *, bootstrap: bool) -> Spread:
-    """Draws of a statistic, shifted by the change that merging makes in its estimate."""
-    edges = _edges(ranking, _BOOTSTRAP_BLOCKS if bootstrap else _GAMMA_BLOCKS)
-    cases, levels = ranking.merged(edges), len(edges) + 1
-    cell = cases.truth * levels + cases.outputs[0]
-    prior = np.bincount([0, levels - 1, levels, 2 * levels - 1]) / 2
-    draw = cell_draws(cell, 2 * levels, cases.mass, None if bootstrap else prior)
-    values = repeat(
-        lambda rng, times: _on_levels(statistic, draw(rng, times)),
-        2 * levels,
-        inference.resamples,
-        inference.seed,
-    )
-    shift = value - _on_levels(statistic, np.bincount(cell, cases.mass.weights, 2 * levels))
-    return Spread.over(values + shift, cases)
+class ScoreDraws:
+    """Draws of one score's table. `observed` is the table itself, in the same blocks."""
+
+    def __init__(self, ranking: Ranking, inference: Inference, *, bootstrap: bool) -> None:
+        edges = _edges(ranking, _BOOTSTRAP_BLOCKS if bootstrap else _GAMMA_BLOCKS)
+        cases, levels = ranking.merged(edges), len(edges) + 1
+        cell = cases.truth * levels + cases.outputs[0]
+        prior = np.bincount([0, levels - 1, levels, 2 * levels - 1]) / 2
+        self._cases, self._inference, self._cells = cases, inference, 2 * levels
+        self._draw = cell_draws(cell, halves(self._cells), cases.mass, None if bootstrap else prior)
+        self.observed = _steps(np.bincount(cell, cases.mass.weights, self._cells))
+
+    def spreads_of(self, statistics: Sequence[Statistic], value: float) -> list[Spread]:
+        """Draws of each statistic, shifted so that the merged table itself would give `value`."""
+
+        def of(steps: Steps) -> Floats:
+            return np.stack([statistic([steps]) for statistic in statistics], axis=-1)
+
+        resamples, seed = self._inference.resamples, self._inference.seed
+        values = repeat(lambda rng, times: of(_steps(self._draw(rng, times))), self._cells, resamples, seed)
+        return [Spread.over(each, self._cases) for each in (values + value - of(self.observed)).T]
 
 
 class PairedDraws:
@@ -62,14 +68,14 @@ class PairedDraws:
         margins = np.zeros((cells, self._split + 2 * (len(edges[1]) + 1)))
         for offset, each, level in zip((0, self._split), edges, levels, strict=True):
             margins[cell, offset + truth * (len(each) + 1) + level] = 1
-        draw = cell_draws(observed, cells, cases.mass, None if bootstrap else prior)
+        draw = cell_draws(observed, np.bincount(cell, truth) > 0, cases.mass, None if bootstrap else prior)
         self._drawn = repeat(lambda rng, times: draw(rng, times) @ margins, cells, inference.resamples, inference.seed)
         self._observed = np.bincount(observed, cases.mass.weights, cells) @ margins
 
     def spread_of_difference(self, statistic: Statistic, value: float) -> Spread:
         def difference(weights: Floats) -> Numbers:
             first, second = np.split(weights, [self._split], axis=-1)
-            return _on_levels(statistic, first) - _on_levels(statistic, second)
+            return statistic([_steps(first)]) - statistic([_steps(second)])
 
         with np.errstate(all="ignore"):
             return Spread.over(difference(self._drawn) + value - difference(self._observed), self._cases)

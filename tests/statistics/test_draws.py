@@ -1,0 +1,75 @@
+"""Intervals and p-values from draws, against closed forms that hold in large or simple samples."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import fourfold as ff
+
+
+def limits(estimate):
+    return estimate.low, estimate.high
+
+
+def difference(comparison, metric):
+    return comparison.to_dict()["pairs"][0]["differences"][metric]
+
+
+@pytest.mark.parametrize("direction", [1, -1], ids=["errors move together", "errors trade off"])
+def test_youden_allows_for_clusters_that_hold_both_classes(direction):
+    rng = np.random.default_rng(1)
+    cluster, truth = np.repeat(np.arange(200), 40), np.tile([True, False], 4000)
+    is_right = rng.normal(size=8000) + rng.normal(size=200)[cluster] * np.where(truth, 1, direction) < 1
+    # Clusters of one size make Youden's index a plain mean over clusters.
+    by_cluster = 2 * is_right.reshape(200, 40).mean(axis=1) - 1
+    youden = ff.evaluate(truth, truth == is_right, cluster=cluster, resamples=20_000)["youden"]
+    assert youden.high - youden.low == pytest.approx(2 * 1.96 * stats.sem(by_cluster), rel=0.05)
+
+
+@pytest.mark.parametrize("clustered", [False, True])
+@pytest.mark.parametrize("metric", ["partial_auc", "ks"])
+def test_weighting_a_whole_class_leaves_the_roc_curves_intervals_alone(metric, clustered):
+    truth = np.arange(120) < 60
+    options = {"score": np.random.default_rng(2).normal(size=120) + 2 * truth, "min_specificity": 0.8}
+    options |= {"metrics": metric, "cluster": np.arange(120) // 2 if clustered else None}
+    even, skewed = (ff.evaluate(truth, weight=np.where(truth, 1.0, each), **options)[metric] for each in (1.0, 500.0))
+    assert limits(skewed) == pytest.approx(limits(even), abs=1e-6)
+
+
+def test_three_one_sided_disagreements_are_no_clear_difference_under_weights():
+    truth = np.arange(200) < 100
+    first, second = np.arange(200) < 83, np.arange(200) < 80
+    found = difference(ff.compare(truth, {"a": first, "b": second}, weight=np.full(200, 2.0)), "sensitivity")
+    assert found["p"] == pytest.approx(2 * stats.beta.cdf(0.5, 3.5, 0.5), abs=0.015)
+    assert found["low"] < 0
+
+
+def test_ks_of_a_useless_score_reaches_zero():
+    rng, truth = np.random.default_rng(3), np.arange(100) < 40
+    lows = [ff.evaluate(truth, score=rng.normal(size=100), metrics="ks", resamples=399)["ks"].low for _ in range(60)]
+    assert np.mean(np.equal(lows, 0)) >= 0.85
+
+
+def test_ks_of_a_good_score_stays_close_to_the_interval_at_the_best_cut():
+    truth = np.arange(4000) < 2000
+    ks = ff.evaluate(truth, score=np.random.default_rng(4).normal(size=4000) + 2 * truth, metrics="ks")["ks"]
+    right = stats.norm.cdf(1)
+    assert ks.low < 2 * right - 1 < ks.high
+    assert 1 < (ks.high - ks.low) / (2 * 1.96 * np.sqrt(2 * right * (1 - right) / 2000)) < 1.3
+
+
+def test_a_level_past_the_last_draw_still_widens_the_interval():
+    youden = ff.evaluate(ff.ConfusionMatrix(tp=7000, fn=3000, fp=3000, tn=7000), level=0.9999, resamples=200)["youden"]
+    assert youden.high - youden.low == pytest.approx(2 * stats.norm.isf(0.5e-4) * np.sqrt(0.42 / 10_000), rel=0.15)
+
+
+def test_draws_under_weights_and_clusters_ignore_the_row_order():
+    rng = np.random.default_rng(5)
+    truth = rng.random(300) < 0.4
+    columns = {"score": rng.normal(size=300) + truth, "weight": rng.lognormal(size=300), "cluster": np.arange(300) % 25}
+    first, second = (
+        ff.evaluate(truth[order], threshold=0.5, **{name: each[order] for name, each in columns.items()})
+        for order in (np.arange(300), rng.permutation(300))
+    )
+    for metric in ("mcc", "f1", "ks", "average_precision"):
+        assert limits(first[metric]) == pytest.approx(limits(second[metric]), abs=1e-9)
