@@ -45,7 +45,7 @@ def unmet_need(subject: Subject, name: str) -> str | None:
         "reference": not subject.plan.agreement,
         "both_classes": all(test.totals),
         "score": ranking is not None,
-        "probability": evaluation is not None and evaluation.evidence.kind == "probability",
+        "probability": subject.is_probability,
         "unbinned": not (ranking and ranking.is_binned),
         "prevalence": not math.isnan(subject.prevalence(subject.populations[0])),
         "groups": bool(evaluation and evaluation.groups),

@@ -68,7 +68,7 @@ def roc(subject: Subject) -> Iterator[Panel]:
 def precision_recall(subject: Subject) -> Iterator[Panel]:
     x, y = style.share("sensitivity", subject.say("chart.recall")), style.share("ppv", subject.say("chart.precision"))
     # Steps, as average precision sums them: a straight line between two cuts would overstate it.
-    from_zero = [
+    from_zero: list[Spec] = [
         {"window": [{"op": "lead", "field": "ppv", "as": "next"}], "groupby": ["test"], "sort": [{"field": "order"}]},
         {"calculate": "datum.order == 0 ? datum.next : datum.ppv", "as": "ppv"},
     ]

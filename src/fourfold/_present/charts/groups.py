@@ -24,8 +24,9 @@ def metrics_of(subject: Subject, evaluation: Evaluation) -> list[Metric]:
     return [metric for metric in metrics if has_prevalence or not metric.depends_on_prevalence]
 
 
-def _estimate(part: Evaluation | Group, metric: Metric, place: int) -> Estimate:
-    return (part.at_prevalence or (part.sample,))[place].metrics[metric.id]
+def _estimates(evaluation: Evaluation, metric: Metric, place: int) -> list[Estimate]:
+    parts: list[Evaluation | Group] = [evaluation, *evaluation.groups]
+    return [(part.at_prevalence or (part.sample,))[place].metrics[metric.id] for part in parts]
 
 
 def _panel(subject: Subject, metric: Metric, place: int, labels: list[str]) -> Panel:
@@ -34,8 +35,7 @@ def _panel(subject: Subject, metric: Metric, place: int, labels: list[str]) -> P
         | {"low": finite(each.low), "high": finite(each.high)}
         for test in subject.tests
         if test.evaluation
-        for group, part in enumerate((test.evaluation, *test.evaluation.groups))
-        for each in [_estimate(part, metric, place)]
+        for group, each in enumerate(_estimates(test.evaluation, metric, place))
     ]
     data, marks = {"values": rows}, style.symbols("test", style.names(subject))
     axis = {"title": None, "labelExpr": style.picked(labels, "datum.value"), "labelLimit": 0}
@@ -48,7 +48,7 @@ def _panel(subject: Subject, metric: Metric, place: int, labels: list[str]) -> P
         | {"axis": axis | {"ticks": False, "domain": False, "labelPadding": 10}},
         "yOffset": {"field": "test", "type": "nominal"},
     }
-    x = style.share("value", "") if is_percent(metric.id) else number("value", "", {"zero": False})
+    x = number("value", "", {"zero": False}, tickCount=4, format="~%" if is_percent(metric.id) else "~r")
     spec = style.plot(
         {
             "data": data,

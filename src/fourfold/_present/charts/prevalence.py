@@ -29,7 +29,18 @@ def _labels(point: Spec, on_axis: Spec, floor: float) -> list[Spec]:
     # The curve rises, so there is room below it on the right and above it on the left.
     near_left, near_right = (3 * floor, 0.4) if floor else (0.1, 0.85)
     is_left = f"datum.prevalence > (datum.ppv < 0.1 ? {near_left} : {near_right})"
-    beside = {"align": {"expr": f"{is_left} ? 'right' : 'left'"}, "dx": {"expr": f"{is_left} ? -7 : 8"}}
+    beside = {
+        "type": "text",
+        "fontWeight": "bold",
+        "align": {"expr": f"{is_left} ? 'right' : 'left'"},
+        "dx": {"expr": f"{is_left} ? -7 : 8"},
+        "dy": {"expr": "datum.ppv < 0.1 ? -10 : 12"},
+    }
+    ppv = {
+        "data": point,
+        "transform": [on_axis, {"filter": "isValid(datum.ppv)"}, {"calculate": _PPV_TEXT, "as": "text"}],
+        "encoding": {"x": number("prevalence"), "y": number("ppv"), "text": {"field": "text", "type": "nominal"}},
+    }
     return [
         {
             "data": point,
@@ -41,13 +52,9 @@ def _labels(point: Spec, on_axis: Spec, floor: float) -> list[Spec]:
                 "text": {"field": "prevalence", "type": "quantitative", "format": ".4~p"},
             },
         },
-        {
-            "data": point,
-            "transform": [on_axis, {"filter": "isValid(datum.ppv)"}, {"calculate": _PPV_TEXT, "as": "text"}],
-            "mark": {"type": "text", "color": style.BLUE, "fontWeight": "bold", **beside}
-            | {"dy": {"expr": "datum.ppv < 0.1 ? -10 : 12"}},
-            "encoding": {"x": number("prevalence"), "y": number("ppv"), "text": {"field": "text", "type": "nominal"}},
-        },
+        # A white outline keeps the figure legible where it crosses a line.
+        ppv | {"mark": beside | {"stroke": "white", "strokeWidth": 3, "strokeJoin": "round"}},
+        ppv | {"mark": beside | {"color": style.BLUE}},
     ]
 
 
@@ -80,6 +87,7 @@ def prevalence(subject: Subject) -> Iterator[Panel]:
     )
     has_bands = test.evaluation and test.cells and subject.plan.inference.interval != "none"
     notes = [subject.say("chart.bands", level=subject.plan.inference.level)] if has_bands else []
+    notes += [subject.say("chart.bands_live")] if has_bands and subject.is_live and test.ranking else []
     rates = {name: METRICS[name].of(test.cells) for name in ("sensitivity", "specificity")} if test.cells else {}
     setting = [subject.say("chart.rates", **rates), subject.cut_text()] if rates else []
     yield Panel(style.titled(subject, "chart.prevalence"), setting, notes, spec)

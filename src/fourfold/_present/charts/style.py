@@ -75,8 +75,7 @@ def share(field: str, title: str) -> Spec:
 
 
 def score_axis(subject: Subject, field: str, title: str) -> Spec:
-    is_probability = any(use.role == "probability" for use in subject.report.provenance.columns)
-    return number(field, title, {"domain": [0, 1]} if is_probability else {"zero": False, "nice": False})
+    return number(field, title, {"zero": subject.is_probability, "nice": subject.is_probability})
 
 
 def _styles(styles: Sequence[Any], count: int) -> list[Any]:

@@ -71,6 +71,11 @@ class Subject:
         return self.report.kind == "comparison"
 
     @property
+    def is_probability(self) -> bool:
+        evaluation = self.tests[0].evaluation
+        return evaluation is not None and evaluation.evidence.kind == "probability"
+
+    @property
     def is_weighted(self) -> bool:
         evaluation = self.tests[0].evaluation
         return evaluation is not None and evaluation.evidence.class_masses[0].weight is not None

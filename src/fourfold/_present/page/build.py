@@ -12,8 +12,11 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
+from fourfold._core.catalogue import Metric
+from fourfold._core.cells import Cells
 from fourfold._present import text_parts
 from fourfold._present.charts.subject import Subject, subject_of
+from fourfold._present.data_parts import Json
 from fourfold._present.document import Block, Bullets, Table
 from fourfold._present.page.audit import audit_facts
 from fourfold._present.page.explorer import Explorer
@@ -22,8 +25,9 @@ from fourfold._present.page.lead import lead
 from fourfold._present.page.methods import methods_paragraph, reported_metrics
 from fourfold._present.page.plots import plots_of
 from fourfold._present.report import Report
-from fourfold._present.views.explanation import glossary_table
+from fourfold._present.views.explanation import metric_entry
 from fourfold._words import figures
+from fourfold._words.texts import term
 
 _HERE = Path(__file__).parent
 _SCRIPTS = ("figures.js", "model.js", "datasets.js", "controls.js", "page.js")
@@ -44,7 +48,7 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {"printable": figures.printable, "kind": lambda block: type(block).__name__}
-    environment.filters |= {"shortened": figures.shortened, "brief": figures.brief_percent, "exact": figures.exact}
+    environment.filters |= {"shortened": figures.shortened}
     return environment
 
 
@@ -57,7 +61,8 @@ def _vega() -> str:
     import vl_convert
 
     credit = "/* Vega, Vega-Lite and Vega-Embed: (c) University of Washington Interactive Data Lab, BSD-3-Clause */"
-    return f"{credit}\n(() => {{\n{vl_convert.javascript_bundle()}\n}})();".replace("\r", "")
+    bundle = vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;")
+    return f"{credit}\n(() => {{\n{bundle}\n}})();".replace("\r", "")
 
 
 def _policy(scripts: Sequence[str]) -> str:
@@ -65,6 +70,17 @@ def _policy(scripts: Sequence[str]) -> str:
     hashes = (f"'sha256-{base64.b64encode(hashlib.sha256(each.encode()).digest()).decode()}'" for each in scripts)
     allowed = " ".join(hashes) or "'none'"
     return f"default-src 'none'; script-src {allowed}; style-src 'unsafe-inline'; img-src data:; base-uri 'none'"
+
+
+def _glossary(subject: Subject, metrics: Sequence[Metric]) -> list[Json]:
+    lang = subject.report.lang
+    cells = [
+        term(cell, lang) | {"label": f"{cell.upper()} {term(cell, lang)['names'][0]}", "formula": ""}
+        for cell in (() if subject.plan.agreement else Cells._fields)
+    ]
+    return cells + [
+        metric_entry(each, lang) | {"label": text_parts.label_of(subject.report, each.id)} for each in metrics
+    ]
 
 
 def _live_parts(subject: Subject) -> dict[str, Any]:
@@ -75,7 +91,6 @@ def _live_parts(subject: Subject) -> dict[str, Any]:
     data = json.dumps(model, allow_nan=False, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
     own = "".join(['(() => {\n"use strict";\n', explorer.formulas(), *map(_asset, _SCRIPTS), "})();"])
     metrics = list(dict.fromkeys((*explorer.metrics, *reported_metrics(subject))))
-    cells = [] if subject.plan.agreement else [text_parts.cells_table(subject.report)]
     return {
         "explorer": explorer,
         "plots": plots,
@@ -83,7 +98,7 @@ def _live_parts(subject: Subject) -> dict[str, Any]:
         "model": Markup(data),
         "scripts": [Markup(_vega()), Markup(own)],
         "methods": methods_paragraph(subject),
-        "glossary": [*cells, glossary_table(subject.report, metrics)],
+        "glossary": _glossary(subject, metrics),
         "label_of": partial(text_parts.label_of, subject.report),
     }
 

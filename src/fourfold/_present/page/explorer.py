@@ -125,6 +125,18 @@ class Explorer:
         _, bracket, limits = text_parts.estimate_text(self.subject.report, metric.id, estimate).partition("[")
         return bracket + limits
 
+    @property
+    def interval_notes(self) -> list[str]:
+        estimates = [
+            test.estimator.estimate(metric, population)
+            for test in self.subject.tests
+            if test.estimator and test.cells
+            for population in (SAMPLE, *self.subject.plan.stated)
+            for metric in self.metrics
+        ]
+        methods = text_parts.methods_note(self.subject.report, estimates, self.subject.plan.inference.level)
+        return methods and [*methods, self.subject.say("page.intervals_note")]
+
     def _test_model(self, start: Start, *, has_bands: bool) -> Json:
         test, cuts = start.test, start.cuts
         model: Json = {

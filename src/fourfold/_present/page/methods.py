@@ -8,6 +8,7 @@ from fourfold._analyses.records import Metrics
 from fourfold._analyses.scenario import Scenario
 from fourfold._analyses.threshold import Choice
 from fourfold._core.catalogue import Metric
+from fourfold._present.charts.datasets import goal_metrics
 from fourfold._present.charts.subject import Subject
 from fourfold._present.views import comparison as comparison_view
 from fourfold._present.views import evaluation as evaluation_view
@@ -19,6 +20,8 @@ def reported_metrics(subject: Subject) -> list[Metric]:
     record, evaluation = subject.report.record, subject.tests[0].evaluation
     if isinstance(record, Comparison):
         return comparison_view.shown_metrics(record)
+    if isinstance(record, Choice):
+        return list(dict.fromkeys((*goal_metrics(subject), *evaluation_view.brief_metrics(record.evaluation))))
     return evaluation_view.shown_metrics(evaluation) if evaluation else []
 
 
@@ -82,10 +85,13 @@ def _cuts(subject: Subject) -> Iterator[Message]:
 def _estimates(subject: Subject, evaluations: list[Evaluation]) -> Iterator[Message]:
     plan, record, metrics = subject.plan, subject.report.record, reported_metrics(subject)
     moving = [metric for metric in metrics if metric.depends_on_prevalence]
-    yield from _intervals(subject, "page.methods_intervals", (each.sample.metrics for each in evaluations), metrics)
+    # The goal's own metric, such as a cost, may be among the achieved figures alone.
+    achieved = [record.achieved] if isinstance(record, Choice) and record.achieved else []
+    own = [each.sample.metrics for each in evaluations] + ([] if plan.prevalences else achieved)
+    yield from _intervals(subject, "page.methods_intervals", own, metrics)
     if plan.prevalences and moving:
         yield Message("page.methods_restated", prevalences=plan.prevalences)
-        restated = (at.metrics for each in evaluations for at in each.at_prevalence)
+        restated = [at.metrics for each in evaluations for at in each.at_prevalence] + achieved
         yield from _intervals(subject, "page.methods_restated_intervals", restated, moving)
     if isinstance(record, Comparison):
         yield Message("page.methods_paired")

@@ -51,4 +51,5 @@ def plots_of(subject: Subject) -> tuple[list[Plot], list[str]]:
             plots += found
         elif found or is_crowded or is_long:
             left_out.append(name)
-    return plots, left_out
+    # The plots that overlay compared tests come first.
+    return sorted(plots, key=lambda plot: -len(plot.tests)), left_out

@@ -42,6 +42,7 @@ function cellsAt({ cuts }, place) {
 function cellsOf(state, index) {
   const test = MODEL.tests[index];
   if (state.rates) {
+    // The share of positives that are caught comes first.
     const [caught, cleared] = Object.values(state.rates);
     return { tp: caught, fn: 1 - caught, fp: 1 - cleared, tn: cleared };
   }

@@ -62,18 +62,35 @@ function showTables() {
   for (const element of all("[data-metric]")) showMetric(element, tables[element.dataset.test]);
 }
 
+const EMBEDDING = {
+  mode: "vega-lite",
+  renderer: "svg",
+  // Vega then interprets its expressions, since the page's policy forbids eval.
+  ast: true,
+  // Errors alone: it would warn of any layer that is empty for now, such as a dot whose value is undefined.
+  logLevel: 1,
+  actions: false,
+  tooltip: false,
+  defaultStyle: false,
+};
+
 async function drawPlot(plot, place) {
   const names = new Set(plot.spec.layer.map((layer) => layer.data.name).filter(Boolean));
-  const rowsOf = (name) => plot.tests.flatMap((index) => DATASETS[name](state, index));
-  if (plot.view) {
-    for (const name of names) plot.view.data(name, rowsOf(name));
-    await plot.view.runAsync();
-    return;
+  const datasets = {};
+  plot.drawn ??= {};
+  for (const name of names) {
+    const rows = plot.tests.flatMap((index) => DATASETS[name](state, index));
+    // Most moves change one layer of a plot, and redrawing the others is what takes the time.
+    const text = JSON.stringify(rows);
+    if (text !== plot.drawn[name]) datasets[name] = rows;
+    plot.drawn[name] = text;
   }
-  const datasets = Object.fromEntries([...names].map((name) => [name, rowsOf(name)]));
-  // With `ast` Vega interprets its expressions, since the page's policy forbids eval.
-  const options = { mode: "vega-lite", renderer: "svg", ast: true, actions: false, tooltip: false, defaultStyle: false };
-  plot.view = (await vegaEmbed(`#plot-${place}`, { ...plot.spec, datasets }, options)).view;
+  if (plot.view) {
+    for (const [name, rows] of Object.entries(datasets)) plot.view.data(name, rows);
+    await plot.view.runAsync();
+  } else {
+    plot.view = (await vegaEmbed(`#plot-${place}`, { ...plot.spec, datasets }, EMBEDDING)).view;
+  }
 }
 
 let isDrawing = false;

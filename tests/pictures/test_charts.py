@@ -1,0 +1,140 @@
+"""Charts hold the right numbers, and are drawn or refused whole."""
+
+import math
+import re
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from sklearn.metrics import precision_recall_curve, roc_curve
+
+import fourfold as ff
+
+NAMES = ("matrix", "prevalence", "roc", "pr", "thresholds", "scores", "calibration", "net-benefit", "lift", "groups")
+KIT = ff.ConfusionMatrix(tp=31, fn=19, fp=1, tn=49)
+
+
+def tables_with(chart, column):
+    return [rows for rows in chart.datasets.values() if rows and column in rows[0]]
+
+
+def curve_of(chart):
+    return max(tables_with(chart, "order"), key=len)
+
+
+def drawn(result, name, folder):
+    result.save(folder / "chart.svg", chart=name)
+    return (folder / "chart.svg").read_text(encoding="utf-8")
+
+
+def texts(svg):
+    return [text for text in ElementTree.fromstring(svg).itertext() if text.strip()]
+
+
+@pytest.fixture(scope="module", params=["en", "ja"])
+def full(request, wdbc):
+    options = {"probability": "prob", "prevalence": 0.1, "by": "mean_texture:19", "lang": request.param}
+    return request.param, ff.evaluate("diagnosis", **options, **wdbc)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_every_chart_is_drawn_in_the_language_asked_for(full, name, tmp_path):
+    lang, result = full
+    svg = drawn(result, name, tmp_path)
+    assert bool(re.search("[\u3040-\u9fff]", svg)) == (lang == "ja")
+    assert not re.search("NaN|undefined|null", svg)
+    assert "role-mark" in svg
+    if lang == "en":
+        assert "vega-lite" in result.chart(name).to_dict(validate=True)["$schema"]
+
+
+@pytest.mark.parametrize(("extension", "signature"), [("png", b"\x89PNG"), ("pdf", b"%PDF")])
+def test_picture_files(tmp_path, extension, signature):
+    ff.evaluate(KIT, prevalence=0.03, lang="ja", output=tmp_path / f"chart.{extension}")
+    assert (tmp_path / f"chart.{extension}").read_bytes().startswith(signature)
+
+
+def test_the_matrix_has_the_worked_example_and_its_icons(tmp_path):
+    svg = drawn(ff.scenario(sensitivity=0.62, specificity=0.98, prevalence=0.03, lang="en"), "matrix", tmp_path)
+    assert {"1,860", "1,140", "1,940", "95,060", "18.6", "11.4", "19.4", "950.6"} <= set(texts(svg))
+    # 19 true and 19 false positives, 951 true negatives, and one of each in the key.
+    assert [svg.count(f'fill="{colour}"') for colour in ("#d55e00", "#0072b2", "#dfe3e7")] == [20, 20, 952]
+
+
+def test_the_prevalence_chart_has_bayes_and_the_reported_interval(tmp_path):
+    result = ff.evaluate(KIT, prevalence=0.03, lang="en")
+    (sweep,), (bands,) = tables_with(result.chart(), "baseline"), tables_with(result.chart(), "low")
+    for row in sweep:
+        p = row["prevalence"]
+        assert (row["ppv"], row["baseline"]) == pytest.approx((0.62 * p / (0.62 * p + 0.02 * (1 - p)), max(p, 1 - p)))
+    (band,) = (row for row in bands if (row["metric"], row["prevalence"]) == ("ppv", 0.03))
+    assert (band["low"], band["high"]) == (result["ppv"].low, result["ppv"].high)
+    assert {"3%", "48.9%", "PPV", "Best constant answer"} <= set(texts(drawn(result, None, tmp_path)))
+
+
+def test_curves_are_scikit_learns_at_each_stated_prevalence(marker):
+    truth, score = marker
+    result = ff.evaluate(truth, score=-score, lower_is_positive=True, prevalence=[0.02, 0.4])
+    fpr, tpr, _ = roc_curve(truth, score, drop_intermediate=False)
+    rows = curve_of(result.chart("roc"))
+    assert np.array([(row["fpr"], row["sensitivity"]) for row in rows]) == pytest.approx(np.c_[fpr, tpr])
+    for prevalence, rows in zip((0.02, 0.4), tables_with(result.chart("pr"), "order"), strict=True):
+        weights = np.where(truth, prevalence / truth.sum(), (1 - prevalence) / (~truth).sum())
+        precision, _, _ = precision_recall_curve(truth, score, sample_weight=weights)
+        assert [row["ppv"] for row in rows[1:]] == pytest.approx(precision[-2::-1])
+
+
+def test_many_scores_and_many_tests_pass_altairs_row_limit():
+    random = np.random.default_rng(3)
+    truth = random.random(6000) < 0.5
+    result = ff.compare(truth, score={name: random.normal(size=6000) + truth for name in "abc"}, interval="none")
+    rows = max(result.chart().to_dict(validate=False)["datasets"].values(), key=len)
+    assert 5000 < len(rows) <= 3 * 2001
+
+
+def test_the_bars_of_each_class_leave_out_only_infinite_scores():
+    result = ff.evaluate([1, 1, 1, 1, 0, 0], score=[math.inf, 3, 3, 0, 0, -math.inf])
+    (bars,) = tables_with(result.chart("scores"), "share")
+    assert [(bar["from"], bar["share"]) for bar in bars] == [(0, 0.25), (pytest.approx(2.9), 0.5), (0, -0.5)]
+
+
+@pytest.mark.parametrize("name", ["roc", "scores", "groups"])
+def test_odd_names_are_drawn_as_they_are(marker, odd_names, name, tmp_path):
+    truth, score = marker
+    scores = dict.fromkeys(odd_names, score)
+    result = ff.compare(truth, score=scores, by=np.resize(odd_names[:2], 300), metrics="auc", interval="none")
+    words = "".join(texts(drawn(result, name, tmp_path))).replace(" ", "")
+    assert all(each.replace(" ", "") in words for each in odd_names)
+
+
+@pytest.mark.parametrize(
+    ("options", "name", "advice"),
+    [
+        ({"predicted": [1, 0, 0, 0]}, "roc", "--score.*matrix, prevalence"),
+        ({"predicted": [1, 0, 0, 0]}, "groups", "--by"),
+        ({"predicted": [1, 0, 0, 0], "agreement": True}, "prevalence", "--agreement"),
+        ({"score": [4, 2, 3, 1]}, "matrix", "--threshold"),
+        ({"score": [4, 2, 3, 1]}, "calibration", "--probability"),
+        ({"score": [4, 2, 3, 1], "case_control": True}, "pr", "--prevalence"),
+    ],
+)
+def test_a_chart_that_does_not_apply_names_what_it_needs(options, name, advice):
+    with pytest.raises(ff.FourfoldError, match=advice):
+        ff.evaluate([1, 1, 0, 0], lang="en", **options).chart(name)
+
+
+def test_results_without_data_say_which_charts_they_have():
+    with pytest.raises(ff.FourfoldError, match="no chart"):
+        ff.explain("ppv", lang="en").chart()
+    with pytest.raises(ff.FourfoldError, match="matrix, prevalence"):
+        ff.scenario(sensitivity=0.9, specificity=0.9, prevalence=0.1, lang="en").chart("roc")
+
+
+def test_text_that_no_font_can_draw_is_refused(marker, tmp_path):
+    # A kanji of the third plane, which even Noto's Japanese fonts lack.
+    name = "\U00030001"
+    result = ff.compare(marker[0], score={name: marker[1], "b": -marker[1]}, metrics="auc", lang="en")
+    with pytest.raises(ff.FourfoldError, match=f'font can draw "{name}"'):
+        result.save(tmp_path / "chart.png")
+    assert not (tmp_path / "chart.png").exists()
+    assert name in drawn(result, "roc", tmp_path)
