@@ -1,0 +1,114 @@
+"""The manual's examples run, and what it generates is current. UPDATE_DOCS=1 rewrites the generated parts."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import ROOT, run
+
+import fourfold as ff
+from fourfold._core import limits
+from fourfold._core.catalogue import PURPOSES
+from fourfold._present.markdown import escaped
+from fourfold._words.texts import topic
+
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+BLOCK = re.compile(r"^```(sh|python|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+def assert_current(page, text):
+    if os.environ.get("UPDATE_DOCS"):
+        page.write_text(text, encoding="utf-8")
+    assert page.read_text(encoding="utf-8") == text
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=lambda page: page.name
+)
+def test_examples_run_and_show_their_real_output(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    ff.example(".")
+    names = {}
+
+    def executed(block):
+        kind, code = block.groups()
+        if kind == "python":
+            exec(code, names)
+        elif kind == "sh":
+            done = subprocess.run(["bash", "-ec", code], capture_output=True, text=True, check=False)
+            assert done.returncode == 0, code + done.stdout + done.stderr
+        else:
+            command = code.partition("\n")[0]
+            result = run(*shlex.split(command)[2:])
+            assert result.status == 0, result
+            return f"```console\n{command}\n{result.out}```"
+        return block[0]
+
+    assert_current(page, BLOCK.sub(executed, page.read_text(encoding="utf-8")))
+
+
+def table(header, rows):
+    return "\n".join(
+        f"| {' | '.join(map(escaped, row))} |" if row else "|---" * len(header) + "|" for row in (header, None, *rows)
+    )
+
+
+def test_the_metrics_page_is_the_catalogue():
+    entries = ff.explain(lang="en").to_dict()["metrics"]
+    meanings = {}
+    for entry in topic("ambiguous").values():
+        meanings.setdefault(", ".join(entry["names"]), []).append(entry["en"])
+    parts = [
+        "# Metrics",
+        "<!-- Generated from the catalogue by tests/test_docs.py. -->",
+        "`fourfold explain` gives the same in English or Japanese. A metric goes by its id or any of its names. "
+        "Any F-beta is spelt as `f0.5` is.",
+        "## Choosing one",
+        "Catching positives and being believable are different properties, and on skewed classes accuracy can rank a "
+        "useless constant above a useful test. So the metric follows the purpose, at the prevalence of use.",
+        table(["Purpose", "Raise", "While guarding"], [[name, *pair] for name, pair in PURPOSES.items()]),
+        "## All metrics",
+        "TP and FN are the actual positives that were caught and missed. FP and TN are the actual negatives that were "
+        "called positive and cleared.",
+        table(
+            ["Id", "Names", "Formula", "Meaning", "Moves with prevalence"],
+            [
+                [
+                    each["id"],
+                    ", ".join(each["aliases"]),
+                    each["formula"],
+                    f"{each['meaning']} {each['reading']}",
+                    "yes" if each["depends_on_prevalence"] else "no",
+                ]
+                for each in entries
+            ],
+        ),
+        "## Ambiguous names",
+        "`explain` shows every meaning of these. Everywhere else they are refused.",
+        table(["Name", "Meanings"], [[name, "; ".join(each)] for name, each in meanings.items()]),
+    ]
+    assert_current(ROOT / "docs" / "metrics.md", "\n\n".join(parts) + "\n")
+
+
+def test_the_stated_limits_labels_and_codes_are_the_real_ones():
+    data, codes = ((ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("data.md", "json.md"))
+    units = {"WORKBOOK_BYTES": "512 MiB", "COUNT": "10^15", "WEIGHT": "10^50"}
+    assert (limits.WORKBOOK_BYTES, limits.COUNT, limits.WEIGHT) == (512 * 2**20, 10**15, 1e50)
+    for name in filter(str.isupper, vars(limits)):
+        assert f"| {units.get(name) or format(getattr(limits, name), ',')} " in data, name
+    for meaning in ("positive", "negative", "indeterminate", "missing"):
+        labels = re.search(rf"^\| {meaning} \| (.*) \|$", data, re.MULTILINE)[1].split(", ")
+        mapping = ff.evaluate([*labels, "1"], ["1"] * (len(labels) + 1)).to_dict()["labels"]
+        assert {mapping[label] for label in labels} == {meaning}
+    assert {key.partition("-")[0] for key in topic("finding")} - set(re.findall(r"`(\w+)`", codes)) == {"reached"}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"(?<!\\)\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
