@@ -1,0 +1,121 @@
+"""Measure how often a chosen cut breaks its constraint in the population, and what the 95% guarantee costs.
+
+Exits with 1 if a figure misses what is required of it.
+"""
+
+import argparse
+import sys
+from collections.abc import Iterator
+
+import numpy as np
+from simulation.cuts import Flat, Scored, goal_of, outcomes, rankings
+from simulation.populations import Marker
+from simulation.sampling import DRAWS, generator
+
+from fourfold._analyses.count_estimates import CountEstimator
+from fourfold._analyses.goal import Goal
+from fourfold._analyses.threshold import search
+from fourfold._analyses.threshold_checks import cut_range, held_out_calls
+from fourfold._stats.inference import Inference
+
+RUNS = 2000
+# The promise is 5%. This allows three standard errors of 2,000 runs.
+MOST_BROKEN = 0.065
+MOST_HELD_OUT_BIAS = 0.02
+LEAST_RANGE_COVERAGE = 0.9
+RARE = 0.03
+HEADING = f"{'':72} broken without, with  found   kept (required)"
+
+
+def _verdict(text: str, is_met: bool) -> bool:
+    print(f"{text}  {'ok' if is_met else 'MISSED'}", flush=True)
+    return is_met
+
+
+def _judge(
+    name: str, population: Scored, goal: Goal, sizes: tuple[int, int], least_kept: float = 0.0, runs: int = RUNS
+) -> bool:
+    name = f"{' and '.join(rule.text for rule in goal.constraints)}, {name}, {sizes[0]} / {sizes[1]}"
+    rng, rows, stated = generator(name), sum(sizes), goal.population.prevalence
+    prevalence = stated or sizes[0] / rows
+    # Sorted, so that samples of one size share the product's cached calibration.
+    positives = [sizes[0]] * runs if stated else np.sort(rng.binomial(rows, prevalence, runs))
+    bare, guaranteed = outcomes(population, prevalence, goal, rankings(population, rng, positives, rows))
+    kept = f"{guaranteed.kept:6.3f}" if guaranteed.kept > 0 else " " * 6
+    kept += f" ({least_kept:.2f})" if least_kept else " " * 7
+    return _verdict(
+        f"{name:72} {bare.broken:13.1%} {guaranteed.broken:6.1%} {guaranteed.found:6.1%} {kept}",
+        guaranteed.broken <= MOST_BROKEN and not (least_kept and guaranteed.kept < least_kept),
+    )
+
+
+def ppv() -> Iterator[bool]:
+    goal = goal_of("sensitivity", ["ppv>=0.5"], RARE)
+    required = {(300, 2700): (0.48, 0.84), (3000, 27000): (0.87, 0.94)}
+    for sizes, least in required.items():
+        for distance, least_kept in zip((2, 2.5), least, strict=True):
+            yield _judge(f"at 3%, d {distance}", Marker(distance), goal, sizes, least_kept)
+
+
+def worst_case() -> Iterator[bool]:
+    goal = goal_of("sensitivity", ["ppv>=0.5"], RARE)
+    for sizes in ((30, 3000), (300, 2700), (3000, 27000)):
+        yield _judge("at 3%, flat", Flat(0.5, RARE), goal, sizes)
+    yield _judge("at 3%, flat, tied in 20 levels", Flat(0.5, RARE, levels=20), goal, (300, 2700))
+    yield _judge("as sampled, flat", Flat(0.5, 0.1), goal_of("sensitivity", ["ppv>=0.5"], None), (100, 900))
+    goal = goal_of("specificity", ["npv>=0.99"], RARE)
+    yield _judge("at 3%, flat", Flat(0.99, 1 - RARE, is_npv=True), goal, (300, 2700))
+
+
+def other_constraints() -> Iterator[bool]:
+    cases = (
+        ("specificity", ["npv>=0.995"], (300, 2700)),
+        ("specificity", ["sensitivity>=0.9"], (50, 450)),
+        ("specificity", ["sensitivity>=0.9"], (300, 2700)),
+        ("sensitivity", ["specificity>=0.95"], (300, 2700)),
+        ("sensitivity", ["sensitivity>=0.6", "ppv>=0.3"], (300, 2700)),
+        ("youden", ["sensitivity>=0.85", "specificity>=0.88"], (300, 2700)),
+    )
+    for objective, rules, sizes in cases:
+        yield _judge("at 3%, d 2.5", Marker(2.5), goal_of(objective, rules, RARE), sizes)
+
+
+def optimism() -> Iterator[bool]:
+    goal, marker = goal_of("youden", [], None), Marker(1.2)
+    for positives, rows in ((50, 100), (300, 3000)):
+        figures = []
+        for run, ranking in enumerate(rankings(marker, generator(positives, rows), [positives] * 1000, rows)):
+            chosen, inference = search(ranking, goal).cuts[:1], Inference(resamples=DRAWS, seed=run)
+            held_out = CountEstimator(held_out_calls(ranking, ranking.cuts(), goal), inference).estimate(goal.objective)
+            seen, true = (
+                goal.objective.of(cells)[0] for cells in (ranking.cells_at(chosen), marker.cells(chosen, 0.5))
+            )
+            low, high = cut_range(ranking, ranking.cuts(), chosen, goal, inference)
+            is_held, is_ranged = held_out.low <= true <= held_out.high, low <= marker.distance / 2 <= high
+            figures.append((seen, held_out.value, true, is_held, is_ranged))
+        seen, held, true, held_coverage, range_coverage = np.mean(figures, axis=0)
+        yield _verdict(
+            f"Youden, d {marker.distance}, {positives} / {rows - positives}: {seen:.3f} in the sample, "
+            f"{held:.3f} held out, {true:.3f} true. Coverage: held-out interval {held_coverage:.3f}, "
+            f"the cut's range {range_coverage:.3f}",
+            abs(held - true) <= MOST_HELD_OUT_BIAS and range_coverage >= LEAST_RANGE_COVERAGE,
+        )
+
+
+SECTIONS = {section.__name__: section for section in (ppv, worst_case, other_constraints, optimism)}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--section", action="append", choices=SECTIONS, help="run only this; may be repeated")
+    verdicts = []
+    names = parser.parse_args().section or SECTIONS
+    print(HEADING)
+    for name in names:
+        print(f"\n[{name}]", flush=True)
+        verdicts.extend(SECTIONS[name]())
+    return 0 if all(verdicts) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,1 @@
+"""The populations, designs and bookkeeping of coverage.py and guarantee.py."""
