@@ -20,7 +20,7 @@ Answer = TypeVar("Answer")
 Record = TypeVar("Record")
 
 # The function being called, and its arguments, for a report to quote.
-_call: ContextVar[tuple[str, Mapping[str, Any]]] = ContextVar("call")
+_call: ContextVar[tuple[str, Iterable[tuple[str, Any]], Mapping[str, Any]]] = ContextVar("call")
 
 
 def public(function: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
@@ -45,7 +45,7 @@ def public(function: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]
             if name not in names:
                 raise TypeError(f"{function.__name__}() got an unexpected keyword argument {name!r}")
         lang = language(keywords) if keywords.get("lang") is not None else None
-        token = _call.set((function.__name__, dict(zip(names, args, strict=False), **keywords)))
+        token = _call.set((function.__name__, zip(names, args, strict=False), keywords))
         try:
             return function(*args, **keywords)
         except FourfoldError as error:
@@ -64,7 +64,8 @@ def command_name(function_name: str) -> str:
 
 def _command_line() -> str:
     """The command that does what this call did. An array or a frame stands as its type's name."""
-    name, arguments = _call.get()
+    name, positional, keywords = _call.get()
+    arguments = dict(positional, **keywords)
     words = ["fourfold", command_name(name)]
     for keyword, value in sorted(arguments.items(), key=lambda item: item[0] != "data"):
         is_column = keyword in (

@@ -19,7 +19,7 @@ from fourfold._api.options import (
 )
 from fourfold._api.plans import plan_of
 from fourfold._core.catalogue import AGREEMENT, PARTIAL_AREAS
-from fourfold._core.cells import Population
+from fourfold._core.cells import SAMPLE, Population
 from fourfold._core.errors import refusal
 from fourfold._core.evidence import default_threshold
 from fourfold._core.names import find_metric
@@ -94,7 +94,7 @@ def metric(
     **options: Unpack[MetricOptions],
 ) -> float:
     """One metric as a plain float, with no interval: NaN if it is undefined. `truth` may be a summary."""
-    wanted, population = find_metric(name), Population(one_prevalence(prevalence))
+    wanted, population = find_metric(name), SAMPLE if prevalence is None else Population(one_prevalence(prevalence))
     if not options and probability is threshold is None:
         if wanted.formula and score is None and (cells := quick_counts(truth, predicted)):
             return float(wanted.of(cells, population))

@@ -47,7 +47,8 @@ class Metric:
         with np.errstate(all="ignore"):
             value = self.formula(population.restate(cells) if self.depends_on_prevalence else cells)
         # Rounding can carry a perfect result one step past its range.
-        return np.minimum(np.maximum(value, self.range[0]), self.range[1])
+        low, high = self.range
+        return min(max(value, low), high) if isinstance(value, float) else np.clip(value, low, high)
 
 
 def f_beta(beta: float) -> Metric:

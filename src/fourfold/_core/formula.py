@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -11,9 +13,10 @@ from fourfold._core.arrays import Numbers
 from fourfold._core.cells import Cells
 
 _OPERATIONS: dict[str, Callable[..., Numbers]] = {
-    "+": np.add,
-    "-": np.subtract,
-    "*": np.multiply,
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    # NumPy's, which give NaN and infinity where Python's would raise.
     "/": np.divide,
     "sqrt": np.sqrt,
 }
@@ -44,11 +47,25 @@ class Formula:
 
     def __call__(self, cells: Cells) -> Numbers:
         """The value, in floating point: products of whole counts would overflow."""
-        if not isinstance(self.symbol, str):
-            return self.symbol
+        return self._compiled(cells)
+
+    @cached_property
+    def _compiled(self) -> Callable[[Cells], Numbers]:
+        """Nested closures, which run several times faster than a walk over the tree."""
+        symbol = self.symbol
+        if not isinstance(symbol, str):
+            return lambda _: symbol
         if not self.operands:
-            return getattr(cells, self.symbol) * 1.0
-        return _OPERATIONS[self.symbol](*[operand(cells) for operand in self.operands])
+            place = Cells._fields.index(symbol)
+            return lambda cells: cells[place] * 1.0
+        operation, (first, *rest) = _OPERATIONS[symbol], [operand._compiled for operand in self.operands]
+        if not rest:
+            return lambda cells: operation(first(cells))
+        second = rest[0]
+        return lambda cells: operation(first(cells), second(cells))
+
+    def __reduce__(self) -> tuple[type[Formula], tuple[object, ...]]:
+        return Formula, (self.symbol, self.operands)
 
     def text(self, cell_texts: Mapping[str, str] | None = None) -> str:
         return self._written({**_TEXT, **(cell_texts or {})})

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from fourfold._core.catalogue import METRICS, Metric, f_beta
 from fourfold._core.cells import Cells
@@ -65,9 +65,11 @@ def unknown_name(name: str) -> FourfoldError:
 
 def find_metric(name: object) -> Metric:
     """The one metric that a name stands for."""
-    name = str(name)
-    if name in METRICS:
-        return METRICS[name]
+    return METRICS.get(str(name)) or _metric_named(str(name))
+
+
+@lru_cache(maxsize=256)
+def _metric_named(name: str) -> Metric:
     if meanings := senses(name):
         candidates = [Message("error.candidate", id=sense.metric_id) for sense in meanings if sense.metric_id]
         usages = [sense.usage for sense in meanings]

@@ -3,17 +3,19 @@
 import numpy as np
 
 from fourfold._core.arrays import Array, Ints
-from fourfold._core.parallel import in_parallel, shares, thread_count
+from fourfold._core.parallel import in_parallel, shares
 
 _WORTH_THREADS = 1 << 19
 
 
 def sort_in_place(values: Array) -> None:
+    if len(values) <= _WORTH_THREADS:
+        values.sort()
+        return
     parts = shares(len(values), _WORTH_THREADS)
-    if len(parts) > 1 and thread_count() > 1:
-        # One pivot a call: NumPy vectorises only that case.
-        for part in parts[:-1]:
-            values[part.start :].partition(part.stop - part.start)
+    # One pivot a call: NumPy vectorises only that case.
+    for part in parts[:-1]:
+        values[part.start :].partition(part.stop - part.start)
     in_parallel(lambda part: values[part].sort(), parts)
 
 
@@ -63,7 +65,7 @@ def _repair(order: Ints, prefixes: Array, values: Array) -> None:
 
 def run_starts(ordered: Array) -> Ints:
     """Where each distinct value of a sorted array first stands."""
-    return np.flatnonzero(_is_new(ordered))
+    return _is_new(ordered).nonzero()[0]
 
 
 def _is_new(ordered: Array) -> Array:

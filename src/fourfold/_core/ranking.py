@@ -17,7 +17,8 @@ from fourfold._core.parallel import in_parallel, spans
 from fourfold._core.tally import Tally, tallies
 
 _STEPS_A_BLOCK = 1 << 15
-_SEARCH_WINDOW = 1 << 10
+_WORTH_BISECTING = 1 << 12
+_KEYS_AN_ANCHOR = 16
 
 
 class Steps(NamedTuple):
@@ -128,11 +129,8 @@ class Ranking:
 
     def calls_at(self, threshold: float) -> Cases:
         cut = self.held(threshold)
-        if (
-            self.grid
-            and self.is_binned
-            and self.grid.kept != float(np.negative(threshold) if self.lower_is_positive else threshold)
-        ):
+        oriented = -threshold if self.lower_is_positive else threshold
+        if self.grid and self.is_binned and self.grid.kept != oriented:
             below = (cuts := self.cuts())[cuts < cut][-1:]
             is_edge = np.isin(cut, cuts)[0]
             if not is_edge and np.array_equal(self.grid.bin_of(below), self.grid.bin_of(cut)):
@@ -144,7 +142,7 @@ class Ranking:
     def steps(self) -> list[Steps]:
         """The ROC curve's steps in blocks, so that no metric needs a temporary as long as the data."""
         positives, negatives = self.classes
-        bounds = np.append(run_starts(positives.scores), positives.mass.size)
+        bounds = np.concatenate((run_starts(positives.scores), (positives.mass.size,)))
         totals = positives.total, negatives.total
 
         def block(span: slice) -> Steps:
@@ -152,9 +150,8 @@ class Ranking:
             scores, tp = positives.scores[entries[:-1]], positives.weight_from(entries)
             first = _search(negatives.scores, scores)
             above = fp = negatives.weight_from(first)
-            if len(negatives.scores) and len(
-                tied := np.flatnonzero(negatives.scores.take(first, mode="clip") == scores)
-            ):
+            tied = (negatives.scores.take(first, mode="clip") == scores).nonzero()[0] if negatives.mass.size else ()
+            if len(tied):
                 above = fp.copy()
                 above[tied] = negatives.weight_from(negatives.scores.searchsorted(scores[tied], "right"))
             return Steps(tp[:-1] - tp[1:], tp[:-1], above, fp, *totals)
@@ -168,11 +165,15 @@ def _both_classes(positives: Array, positive_mass: Mass, negatives: Array, negat
 
 
 def _search(ordered: Floats, keys: Floats) -> Ints:
-    """`searchsorted` for sorted keys, in windows that fit the cache."""
-    if len(keys) <= _SEARCH_WINDOW:
+    """`searchsorted` for sorted keys. A few are looked up; the rest are bisected between those, all at once.
+
+    That has no branches to mispredict, which are most of the cost of an ordinary search.
+    """
+    if len(keys) < _WORTH_BISECTING or not len(ordered):
         return ordered.searchsorted(keys)
-    windows = spans(len(keys), _SEARCH_WINDOW)
-    starts = ordered.searchsorted(np.append(keys[::_SEARCH_WINDOW], keys[-1])).tolist()
-    found = [ordered[starts[at] : starts[at + 1]].searchsorted(keys[window]) for at, window in enumerate(windows)]
-    places: Ints = np.concatenate(found) + np.repeat(starts[:-1], _SEARCH_WINDOW)[: len(keys)]
-    return places
+    anchors = ordered.searchsorted(np.append(keys[::_KEYS_AN_ANCHOR], keys[-1]))
+    places = np.repeat(anchors[:-1], _KEYS_AN_ANCHOR)[: len(keys)]
+    for bit in reversed(range(int(np.diff(anchors).max()).bit_length())):
+        is_further = ordered[(1 << bit) - 1 :].take(places, mode="clip") < keys
+        places += np.left_shift(is_further, bit, dtype=np.intp)
+    return np.minimum(places, len(ordered), out=places)

@@ -42,9 +42,13 @@ class Tally:
         starts = run_starts(self.scores)
         return Tally(self.scores[starts], Mass(len(starts), self.rows_between(np.append(starts, self.mass.size))))
 
-    @cached_property
+    @property
+    def _weighs_one(self) -> bool:
+        return self.mass.count is None and self.mass.weight is None
+
+    @property
     def total(self) -> float:
-        return float(self.weight_from(np.zeros(1, dtype=np.intp))[0])
+        return float(self.mass.size if self._weighs_one else self._weight_from[0])
 
     @cached_property
     def _weight_from(self) -> Floats:
@@ -56,8 +60,8 @@ class Tally:
 
     def weight_from(self, entries: Ints) -> Floats:
         """The weight at and above each of these entries."""
-        if self.mass.count is None and self.mass.weight is None:
-            return np.subtract(float(self.mass.size), entries)
+        if self._weighs_one:
+            return float(self.mass.size) - entries
         return self._weight_from[entries]
 
     def rows_between(self, entries: Ints) -> Ints:
@@ -83,35 +87,38 @@ class Tally:
 
 def tallies(truth: Bools, scores: Floats, mass: Mass) -> tuple[Tally, Tally]:
     """The positives' and the negatives' tallies."""
-    if not mass.is_single or len(scores) <= _CACHE_SIZED:
+    if not mass.is_single:
         return Tally.of(scores[truth], mass[truth]), Tally.of(scores[~truth], mass[~truth])
-    probe = np.sort(scores[:: len(scores) // _PROBE])
-    if len(run_starts(probe)) < _PROBE // 4:
+    if len(scores) <= _CACHE_SIZED:
+        positives, negatives = scores[truth], scores[~truth]
+    elif len(run_starts(np.sort(scores[:: len(scores) // _PROBE]))) < _PROBE // 4:
         return _tallies_of_ties(truth, scores)
-    positives, negatives = _split(truth, scores)
+    else:
+        positives, negatives = _split(truth, scores)
     sort_in_place(positives)
     sort_in_place(negatives)
     return Tally(positives, Mass(len(positives))), Tally(negatives, Mass(len(negatives)))
 
 
 def _split(truth: Bools, scores: Floats) -> tuple[Array, Array]:
-    """Each class's scores, gathered a cache-sized chunk at a time."""
+    """Each class's scores in any order, gathered a cache-sized chunk at a time."""
     parts = shares(len(scores), 4 * _CACHE_SIZED)
     before = np.cumsum([0, *(np.count_nonzero(truth[part]) for part in parts)]).tolist()
-    positives, negatives = (
-        np.empty(before[-1], scores.dtype),
-        np.empty(len(scores) - before[-1], scores.dtype),
-    )
+    positives, negatives = np.empty(before[-1], scores.dtype), np.empty(len(scores) - before[-1], scores.dtype)
 
     def gather(index: int) -> None:
         part = parts[index]
-        filled = [before[index], part.start - before[index]]
+        next_positive, next_negative = before[index], part.start - before[index]
         for chunk in spans(part.stop - part.start, _CACHE_SIZED):
             is_positive, values = truth[part][chunk], scores[part][chunk]
-            for side, (target, chosen) in enumerate(((positives, is_positive), (negatives, ~is_positive))):
-                places = np.flatnonzero(chosen)
-                values.take(places, out=target[filled[side] : filled[side] + len(places)], mode="clip")
-                filled[side] += len(places)
+            places = np.flatnonzero(is_positive)
+            values.take(places, out=positives[next_positive : next_positive + len(places)], mode="clip")
+            # Copying is faster than picking: take the chunk's head whole, and fill its holes from the tail.
+            size = len(values) - len(places)
+            head = negatives[next_negative : next_negative + size]
+            head[:] = values[:size]
+            head[places[: places.searchsorted(size)]] = values[size:].take(np.flatnonzero(~is_positive[size:]))
+            next_positive, next_negative = next_positive + len(places), next_negative + size
 
     in_parallel(gather, range(len(parts)))
     return positives, negatives

@@ -3,8 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 
 import numpy as np
@@ -41,13 +41,13 @@ def delimited_table(stream: TextStream, request: Request) -> Table:
     ]
     if not candidates:
         raise refusal("error.no_header" if text.strip() else "error.no_rows", place=origin.whole())
-    header, origin.separator = max(candidates, key=lambda each: each[0].rank)
-    origin.header_row = header.number
+    header, separator = max(candidates, key=lambda each: each[0].rank)
+    origin.header_row, origin.separator = header.number, separator
     stream.put_back(text[sum(len(line) + 1 for line in lines[: header.number]) :])
-    parser = _Parser(origin, origin.separator, header)
 
     def batches(selection: Selection) -> Iterator[Batch]:
-        return in_order(lambda block: parser.batch(*block, selection), _blocks(stream, parser.separator), ahead=2)
+        parser = _Parser(origin, separator, header, selection, request.file.decimal)
+        return in_order(parser.batch, _blocks(stream, separator), ahead=2)
 
     return Table(origin, header.names, batches)
 
@@ -78,69 +78,67 @@ def _blocks(stream: TextStream, separator: str) -> Iterator[tuple[int, int, str]
         yield first, stream.line + 1 - first, text
 
 
-@dataclass(frozen=True)
 class _Parser:
-    origin: Origin
-    separator: str
-    header: Header
+    def __init__(
+        self, origin: Origin, separator: str, header: Header, selection: Selection, decimal: str | None
+    ) -> None:
+        self.origin = origin
+        self.separator = separator
+        self.header = header
+        self._selection = selection
+        self._schema = {str(place): pl.String() for place in range(len(header.names))}
+        # Polars parses numbers faster than it casts them, where a point can only be a decimal point.
+        numeric = {column.index for column in selection.columns if column.role in ("score", "probability", "weight")}
+        textual = {
+            column.index for column in selection.columns if column.role not in ("score", "probability", "weight")
+        }
+        is_plain = separator != ";" and decimal != ","
+        self._numeric = {str(place): pl.Float64() for place in numeric - textual if is_plain}
 
-    @property
-    def _schema(self) -> dict[str, type[pl.String]]:
-        return {str(place): pl.String for place in range(len(self.header.names))}
-
-    def batch(self, first: int, lines: int, text: str, selection: Selection) -> Batch:
+    def batch(self, block: tuple[int, int, str]) -> Batch:
+        first, lines, text = block
         if text.endswith("\n\n") or text == "\n":
             trimmed = text.rstrip("\n")
             lines, text = lines - (len(text) - len(trimmed) - 1), trimmed + "\n"
-        regular = self._regular(text, lines)
-        numbers: Ints = np.arange(first, first + lines)
+        # The first block stays text, which shows how its numbers are written.
+        regular = self._regular(text, lines, is_first=first == self.header.number + 1)
+        numbers: Sequence[int] | Ints = range(first, first + lines)
         frame, numbers = self._row_by_row(text, first) if regular is None else (regular, numbers)
-        truth = frame.to_series(selection.truth.index)
         # Blank rows and totals are among the rows whose truth is empty or begins with a space.
-        has_no_truth = ((truth < "!") | truth.str.starts_with("\u3000")).fill_null(True).to_numpy(writable=True)
-        has_no_truth[-CLOSING_ROWS:] = True
-        places = np.flatnonzero(has_no_truth)
-        is_kept = np.ones(len(numbers), dtype=bool)
-        suspects = frame[places].with_columns(pl.all().str.strip_chars().replace("", None))
-        is_kept[places] = suspects.select(pl.any_horizontal(pl.all().is_not_null())).to_series().to_numpy()
-        leads = (
-            suspects.select(pl.coalesce(pl.all()).str.contains(r"^\D{1,12}$")).to_series().fill_null(False).to_numpy()
-        )
+        truth = frame.to_series(self._selection.truth.index)
+        is_suspect = ((truth < "!") | truth.str.starts_with("\u3000")).fill_null(True).to_numpy(writable=True)
+        is_suspect[-CLOSING_ROWS:] = True
+        places = np.flatnonzero(is_suspect).tolist()
+        suspects = list(zip(places, frame[places].iter_rows(), strict=True))
         refuse_totals(
-            zip(numbers[places[leads]].tolist(), frame[places[leads]].iter_rows(), strict=True),
+            ((int(numbers[place]), row) for place, row in suspects),
             lambda column, word: int((frame.to_series(column) == word).sum()),
             self.origin,
         )
-        if not is_kept.all():
-            frame, numbers = frame.filter(is_kept), numbers[is_kept]
-        return Batch({column: frame.to_series(column.index) for column in selection.columns}, len(numbers), numbers)
+        if blank := [place for place, row in suspects if is_blank(row)]:
+            kept = np.delete(np.arange(len(frame)), blank)
+            frame, numbers = frame[kept], np.asarray(numbers)[kept]
+        return Batch({column: frame.to_series(column.index) for column in self._selection.columns}, len(frame), numbers)
 
-    def _regular(self, text: str, lines: int) -> pl.DataFrame | None:
+    def _regular(self, text: str, lines: int, *, is_first: bool) -> pl.DataFrame | None:
         """Polars refuses a long row and pads a short one. With the right number of separators, there is neither."""
-        data = text.encode()
+        # The added line keeps Polars from taking the data's first bytes for a mark of compression or encoding.
+        data = ("\n" + text).encode()
         codes = np.frombuffer(data, dtype=np.uint8)
         is_separator = codes == ord(self.separator)
-        if '"' in text:
+        if b'"' in data:
             # Polars keeps a quote that has padding beside it as part of the cell.
-            if (
-                f'{self.separator} "' in text
-                or '" ' in text
-                or '  "' in text
-                or '\n "' in text
-                or text.startswith(' "')
-            ):
+            if any(padded in data for padded in (f'{self.separator} "'.encode(), b'" ', b'  "', b'\n "')):
                 return None
             is_separator &= ~np.logical_xor.accumulate(codes == _QUOTE)
         if np.count_nonzero(is_separator) != lines * (len(self.header.names) - 1):
             return None
-        try:
-            # The added line keeps Polars from taking the data's first bytes for a mark of compression or encoding.
-            frame = pl.read_csv(
-                b"\n" + data, skip_lines=1, has_header=False, separator=self.separator, schema=self._schema
-            )
-        except pl.exceptions.PolarsError:
-            return None
-        return frame if len(frame) == lines else None
+        for numeric in [{}] if is_first or not self._numeric else [self._numeric, {}]:
+            with suppress(pl.exceptions.PolarsError):
+                schema = {**self._schema, **numeric}
+                frame = pl.read_csv(data, skip_lines=1, has_header=False, separator=self.separator, schema=schema)
+                return frame if len(frame) == lines else None
+        return None
 
     def _row_by_row(self, text: str, first: int) -> tuple[pl.DataFrame, Ints]:
         names = self.header.names

@@ -31,7 +31,7 @@ class NumberReader:
         self._expects_commas = expects_commas
         self._sure_decimals: set[str] = set()
         self._doubts: dict[str, tuple[str, Message]] = {}
-        self._has_percent = self._has_bare_above_one = False
+        self._is_text = self._has_percent = self._has_bare_above_one = False
 
     def read(self, column: Any, locate: Locate) -> Floats:
         """From what `series.plain` gave. Floats keep their own type."""
@@ -39,6 +39,8 @@ class NumberReader:
             return self._of_values(column, locate)
         if not isinstance(column, np.ndarray):
             return self._of_text(column, locate)
+        if self._is_text:
+            self._has_bare_above_one = self._has_bare_above_one or bool((np.abs(column) > 1).any())
         if column.dtype.kind == "f":
             return column if column.itemsize <= 8 else column.astype(float)
         if column.itemsize == 8 and len(column) and max(-int(column.min()), int(column.max())) > _EXACT_INTEGERS:
@@ -74,6 +76,7 @@ class NumberReader:
     def _of_text(self, cells: Any, locate: Locate) -> Floats:
         import polars as pl
 
+        self._is_text = True
         parsed = cells.cast(pl.Float64, strict=False)
         numbers: Floats = parsed.to_numpy()
         is_messy = cells.is_not_null() if self._decimal == "," else parsed.is_null() & cells.is_not_null()

@@ -12,6 +12,7 @@ from fourfold._core.errors import refusal
 from fourfold._core.ordering import dense_ranks
 
 _FEW = 6
+_UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +41,13 @@ def text_of(value: object) -> str:
     return "" if value is None else str(value)
 
 
+def is_numeric_array(column: Any) -> bool:
+    return type(column) is np.ndarray and column.ndim == 1 and column.dtype.kind in "biuf" and column.dtype.isnative
+
+
 def plain(column: Any, name: str) -> Any:
     """A numeric array with NaN for missing values, a `Coded`, or a Polars series of text."""
-    if isinstance(column, Coded):
+    if isinstance(column, Coded) or is_numeric_array(column):
         return column
     convert = {"pandas": _of_pandas, "polars": _of_polars, "pyarrow": _of_arrow, "torch": _of_tensor}
     return convert.get(library_of(column), _of_python)(column, name)
@@ -157,12 +162,14 @@ def coded(column: Any) -> Coded:
 
 def binary(values: Array) -> Array | None:
     """The values as booleans, if all are 0 or 1."""
-    if values.dtype == bool:
+    kind = values.dtype.kind
+    if kind == "b":
         return values
-    if values.dtype.kind in "iu":
-        if values.view(f"u{values.itemsize}").max(initial=0) > 1:
+    if kind in "iu":
+        # Unsigned, a negative number is large. Narrowing is faster than comparing with zero.
+        if np.maximum.reduce(values.view(_UNSIGNED[values.itemsize]), initial=0) > 1:
             return None
-        return values.view(bool) if values.itemsize == 1 else values.astype(bool)
+        return (values if values.itemsize == 1 else values.astype(np.uint8)).view(bool)
     ones: Array = values == 1
     return ones if np.count_nonzero(ones) + np.count_nonzero(values == 0) == len(values) else None
 

@@ -1,5 +1,8 @@
 """Two clean arrays need no header, labels or accounting, which in a training loop would be most of the time."""
 
+import math
+from typing import Any
+
 import numpy as np
 
 from fourfold._core.arrays import Array
@@ -11,7 +14,9 @@ from fourfold._inputs.counting import count_binary
 from fourfold._inputs.frames import aligned_length
 
 
-def _arrays(truth: object, other: object, role: str) -> tuple[Array, Array] | None:
+def _arrays(truth: Any, other: Any, role: str) -> tuple[Array, Array] | None:
+    if series.is_numeric_array(truth) and series.is_numeric_array(other) and len(truth) == len(other) > 0:
+        return truth, other
     # Anything else is a name, or may be readable only once.
     if not all(hasattr(each, "shape") or isinstance(each, list) for each in (truth, other)):
         return None
@@ -34,4 +39,4 @@ def quick_ranking(truth: object, score: object) -> Ranking | None:
         return None
     ranking = Ranking.of(is_positive, arrays[1], Mass(len(is_positive)))
     # NaN sorts last.
-    return None if any(np.isnan(each.scores[-1:]).any() for each in ranking.classes) else ranking
+    return None if any(math.isnan(each.scores[-1]) for each in ranking.classes if each.mass.size) else ranking
