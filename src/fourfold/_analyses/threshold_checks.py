@@ -1,6 +1,7 @@
 """How far to trust a chosen cut: its figures on held-out rows, and its range over resamples."""
 
 from collections.abc import Iterator
+from zlib import crc32
 
 import numpy as np
 
@@ -30,7 +31,9 @@ def held_out_calls(ranking: Ranking, cuts: Floats, goal: Goal) -> Cases:
     cases, levels = ranking.merged(cuts), len(cuts) + 1
     cell, called = cases.truth * levels + cases.outputs[0], []
     mass = cases.mass
-    for held in _folds(cases, np.random.default_rng(goal.seed)):
+    # Rows come in order of score. The seed alone would deal the same ranks together in every study: a bias.
+    rng = np.random.default_rng([goal.seed, crc32(mass.counts.astype("<i8").tobytes())])
+    for held in _folds(cases, rng):
         share = held / np.maximum(mass.counts, 1)
         trained = mass.counts - held if mass.weight is None else mass.weight * (1 - share)
         tables = _tables(np.bincount(cell, trained, 2 * levels))
