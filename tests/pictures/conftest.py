@@ -39,7 +39,9 @@ def browser():
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     assert program, "These tests need chromium on the PATH."
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        chromium = playwright.chromium.launch(executable_path=program)
+        yield chromium
+        chromium.close()
 
 
 @pytest.fixture

@@ -1,14 +1,20 @@
 """Charts hold the right numbers, and are drawn or refused whole."""
 
+import base64
 import math
+import os
 import re
+import subprocess
+import sys
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+import vl_convert
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 import fourfold as ff
+from fourfold._present.charts.png import recompressed
 
 NAMES = ("matrix", "prevalence", "roc", "pr", "thresholds", "scores", "calibration", "net-benefit", "lift", "groups")
 KIT = ff.ConfusionMatrix(tp=31, fn=19, fp=1, tn=49)
@@ -52,6 +58,18 @@ def test_every_chart_is_drawn_in_the_language_asked_for(full, name, tmp_path):
 def test_picture_files(tmp_path, extension, signature):
     ff.evaluate(KIT, prevalence=0.03, lang="ja", output=tmp_path / f"chart.{extension}")
     assert (tmp_path / f"chart.{extension}").read_bytes().startswith(signature)
+
+
+def test_recompressing_a_png_keeps_its_pixels(browser):
+    svg = '<svg xmlns="http://www.w3.org/2000/svg" width="90" height="60"><circle r="50" fill="teal"/></svg>'
+    original = vl_convert.svg_to_png(svg)
+    page, shots = browser.new_page(viewport={"width": 120, "height": 90}), []
+    for png in (original, recompressed(original)):
+        page.set_content(f'<img src="data:image/png;base64,{base64.b64encode(png).decode()}">')
+        shots.append(page.screenshot())
+    page.close()
+    assert shots[0] == shots[1]
+    assert len(recompressed(original)) < len(original)
 
 
 def test_the_matrix_has_the_worked_example_and_its_icons(tmp_path):
@@ -107,6 +125,11 @@ def test_odd_names_are_drawn_as_they_are(marker, odd_names, name, tmp_path):
     assert all(each.replace(" ", "") in words for each in odd_names)
 
 
+def test_a_name_cannot_end_a_notebooks_script(marker, odd_names):
+    result = ff.compare(marker[0], score=dict.fromkeys(odd_names[:2], marker[1]), metrics="auc", interval="none")
+    assert odd_names[0] not in result.chart("scores").to_html()
+
+
 @pytest.mark.parametrize(
     ("options", "name", "advice"),
     [
@@ -128,6 +151,22 @@ def test_results_without_data_say_which_charts_they_have():
         ff.explain("ppv", lang="en").chart()
     with pytest.raises(ff.FourfoldError, match="matrix, prevalence"):
         ff.scenario(sensitivity=0.9, specificity=0.9, prevalence=0.1, lang="en").chart("roc")
+
+
+def test_japanese_is_refused_on_a_machine_without_its_fonts(tmp_path):
+    settings = tmp_path / "fonts.conf"
+    settings.write_text(f"<fontconfig><dir>{tmp_path}</dir></fontconfig>")
+    arguments = "scenario --sensitivity 62% --specificity 98% --prevalence 3% --lang ja -o chart.pdf"
+    done = subprocess.run(
+        [sys.executable, "-m", "fourfold", *arguments.split()],
+        cwd=tmp_path,
+        env=os.environ | {"FONTCONFIG_FILE": str(settings)},
+        capture_output=True,
+        encoding="utf-8",
+    )
+    assert done.returncode == 2
+    assert "フォントがありません" in done.stderr
+    assert not (tmp_path / "chart.pdf").exists()
 
 
 def test_text_that_no_font_can_draw_is_refused(marker, tmp_path):

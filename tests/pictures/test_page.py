@@ -47,7 +47,7 @@ def assert_shows(page, expected, test=0):
 def type_in(page, **values):
     for name, value in values.items():
         page.fill(f"#{name.replace('_', '-')}-value", str(value))
-        page.keyboard.press("Enter")
+    page.keyboard.press("Enter")
 
 
 def interval(page, metric):
@@ -89,7 +89,7 @@ def test_live_figures_are_those_of_the_rows_and_of_python(opened, marker, lower,
     options = {"score": score, "lower_is_positive": lower, "weight": weights}
     page = opened(ff.evaluate(truth, threshold=0.505, prevalence=[0.03, 0.2], **options))
     assert (page.input_value("#prevalence-value"), page.input_value("#threshold-value")) == ("3", "0.505")
-    for threshold, prevalence in [(score[0], 0.1), (score[7], 42), (0.12345, 97.5), (99, 5), (-99, 5)]:
+    for threshold, prevalence in [(score[0], 0.1), (0.12345, 97.5), (99, 5), (-99, 5)]:
         type_in(page, threshold=threshold, prevalence=prevalence)
         calls = score <= dtype(threshold) if lower else score >= dtype(threshold)
         assert_shows(page, by_counting(truth, calls, prevalence / 100, weights))

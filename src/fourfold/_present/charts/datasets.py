@@ -47,7 +47,7 @@ def axis_floor(subject: Subject) -> float:
 
 def prevalence_grid(subject: Subject) -> list[float]:
     floor = axis_floor(subject)
-    near_end = np.geomspace(1e-4, 0.1, 22)
+    near_end = np.append(np.geomspace(1e-4, 0.01, 12), np.geomspace(0.01, 0.1, 14))
     low_end = np.geomspace(floor, 0.1, 50) if floor else near_end
     points = np.concatenate([low_end, np.arange(5, 46) / 50, 1 - near_end])
     return sorted({*(float(f"{each:.6g}") for each in points), *subject.plan.prevalences})

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 from fourfold._core.errors import refusal
 from fourfold._present.charts import catalogue, fonts, style
+from fourfold._present.charts.png import recompressed
 from fourfold._present.charts.style import Panel, Spec
 from fourfold._present.charts.subject import subject_of
 from fourfold._present.report import Report
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     import altair as alt
 
 # Enough for print, and less where that would take too much memory.
-_SCALE, _MOST_PIXELS = 3, 60e6
+_PIXELS_AN_INCH, _MOST_PIXELS = 200, 60e6
 _TITLE_COLUMNS, _NOTE_COLUMNS = 50, 70
 
 
@@ -76,6 +77,8 @@ def as_chart(report: Report[Any], name: str | None) -> "alt.TopLevelMixin":
 
     spec = _chart_spec(report, name)
     datasets = spec.pop("datasets")
+    # Altair puts the chart into a notebook's script unescaped. An invisible joiner keeps a name from ending it.
+    spec = json.loads(re.sub("<(?=[/!])", "<\u2060", json.dumps(spec)))
     chart = (alt.ConcatChart if "concat" in spec else alt.LayerChart).from_dict(spec, validate=False)
     chart.datasets = datasets
     return chart
@@ -94,6 +97,6 @@ def as_picture(report: Report[Any], name: str | None, extension: str) -> bytes:
     if extension == ".pdf":
         return vl_convert.svg_to_pdf(svg)
     size = ElementTree.fromstring(svg).attrib
-    scale = min(_SCALE, math.sqrt(_MOST_PIXELS / (float(size["width"]) * float(size["height"]))))
     # The renderer counts 72 units an inch.
-    return vl_convert.svg_to_png(svg, ppi=72 * scale)
+    most = 72 * math.sqrt(_MOST_PIXELS / (float(size["width"]) * float(size["height"])))
+    return recompressed(vl_convert.svg_to_png(svg, ppi=min(_PIXELS_AN_INCH, most)))

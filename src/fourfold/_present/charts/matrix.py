@@ -19,6 +19,7 @@ _ICONS, _ACROSS, _PITCH = 1000, 40, 9
 _ORDER = ("fn", "tp", "fp", "tn")
 _TINTS = {"tp": "#f6d5bb", "fn": "#fdf3ea", "fp": "#c2deee", "tn": "#eef0f2"}
 _KEY_PITCH = 19
+_COUNT_TEXT = "datum.size > 0 && datum.size < 0.01 ? '<0.01' : format(datum.size, datum.size < 1 ? '.2~r' : ',.1~f')"
 # Shape is the truth and a solid fill the positive call, so that colour is not needed.
 _LOOKS = {
     "shape": ["circle", "circle", "square", "square"],
@@ -101,7 +102,7 @@ def _icon_array(subject: Subject) -> Spec:
         {"calculate": f"indexof({json.dumps(_ORDER)}, datum.key)", "as": "kind"},
         {"calculate": f"{grid_height + 18} + {_KEY_PITCH} * datum.kind", "as": "y"},
         {"calculate": f"{_ICONS} * datum.value", "as": "size"},
-        {"calculate": "format(datum.size, datum.size < 1 ? '.2~r' : ',.1~f')", "as": "count"},
+        {"calculate": _COUNT_TEXT, "as": "count"},
         {"calculate": style.picked(meanings, "datum.kind"), "as": "meaning"},
     ]
 

@@ -9,10 +9,14 @@ from fourfold._present.charts.datasets import SWEPT, axis_floor, dataset
 from fourfold._present.charts.style import Panel, Spec, number
 from fourfold._present.charts.subject import Subject
 
-# As figures.percent does, with more decimals where a share would otherwise read as 0% or 100%.
-_GAP = "100 * min(datum.ppv, 1 - datum.ppv)"
-_PPV_TEXT = f"format(datum.ppv, '.' + ({_GAP} > 1e-10 ? max(1, ceil(-log({_GAP}) / LN10)) : 1) + '%')"
 _MOST_LABELLED = 5
+
+
+def _as_text(field: str, decimals: int, suffix: str) -> Spec:
+    """As in figures.percent, a share takes more decimals where it would otherwise read as 0% or 100%."""
+    gap = f"100 * min(datum.{field}, 1 - datum.{field})"
+    places = f"{gap} > 1e-10 ? max({decimals}, ceil(-log({gap}) / LN10) + {decimals - 1}) : {decimals}"
+    return {"calculate": f"format(datum.{field}, '.' + ({places}) + '{suffix}')", "as": "text"}
 
 
 def _axis(subject: Subject) -> Spec:
@@ -38,18 +42,18 @@ def _labels(point: Spec, on_axis: Spec, floor: float) -> list[Spec]:
     }
     ppv = {
         "data": point,
-        "transform": [on_axis, {"filter": "isValid(datum.ppv)"}, {"calculate": _PPV_TEXT, "as": "text"}],
+        "transform": [on_axis, {"filter": "isValid(datum.ppv)"}, _as_text("ppv", 1, "%")],
         "encoding": {"x": number("prevalence"), "y": number("ppv"), "text": {"field": "text", "type": "nominal"}},
     }
     return [
         {
             "data": point,
-            "transform": [on_axis],
+            "transform": [on_axis, _as_text("prevalence", 2, "~%")],
             "mark": {"type": "text", "baseline": "bottom", "dy": -7},
             "encoding": {
                 "x": number("prevalence"),
                 "y": {"value": 0},
-                "text": {"field": "prevalence", "type": "quantitative", "format": ".4~p"},
+                "text": {"field": "text", "type": "nominal"},
             },
         },
         # A white outline keeps the figure legible where it crosses a line.

@@ -5,7 +5,7 @@ const tidy = (value, digits = 12) => Number(value.toPrecision(digits));
 const special = (value) => (Number.isNaN(value) ? "-" : value > 0 ? "inf" : "-inf");
 const gapToEnd = (share) => 100 * Math.min(Math.abs(share), Math.abs(1 - Math.abs(share)));
 const threeFigures = (value) =>
-  Math.abs(value) >= 1e9 || Math.abs(value) < 1e-4
+  Math.abs(value) >= 1e9 || Math.abs(tidy(value, 3)) < 1e-4
     ? value.toExponential(2).replace(/\.?0*e/, "e").replace(/e([+-])(\d)$/, "e$10$2")
     : String(tidy(value, 3));
 
