@@ -31,6 +31,8 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[str]]
     labels: int = 1
     prose: bool = False
+    # On a terminal, this many of the last columns go beneath the others, across the whole width.
+    beneath: int = 0
 
 
 Block = Heading | Lines | Bullets | Commands | Table

@@ -9,10 +9,10 @@ from fourfold._words.figures import printable
 
 WIDTH = 80
 _GAP = "  "
-# Japanese breaks between any two characters, except before closing marks and after opening ones.
+# Japanese breaks between characters, but not in a short run of kanji or katakana, nor just inside brackets and stops.
 _WIDE = "\u3000-\u9fff\uff00-\uff60"
 _UNBREAKABLE = re.compile(
-    rf"[（「『(]*(?:[^\s{_WIDE}]+|[ァ-ヶー]{{1,8}}|[{_WIDE}])[、。，．）」』：？！ゃゅょっ]* *|\s+"
+    rf"[（「『(]*(?:[^\s{_WIDE}]+|[ァ-ヶー]{{1,8}}|[一-鿿]{{1,6}}|[{_WIDE}])[、。，．）」』：？！ゃゅょっ]* *|\s+"
 )
 
 
@@ -53,7 +53,7 @@ def _lines_of(block: Block, width: int) -> list[str]:
             return ["  " + printable(command) for command in commands]
         case Table():
             rows = [list(map(printable, row)) for row in (block.header, *block.rows)]
-            return list(_prose(rows, width) if block.prose else _figures(rows, block.labels, width))
+            return list(_prose(rows, block.beneath, width) if block.prose else _figures(rows, block.labels, width))
 
 
 def _natural_widths(rows: Sequence[Sequence[str]]) -> list[int]:
@@ -98,11 +98,13 @@ def _figures(rows: Sequence[Sequence[str]], labels: int, width: int) -> Iterator
             yield from _row([row[each] for each in columns], [widths[each] for each in columns], labels)
 
 
-def _prose(rows: Sequence[Sequence[str]], width: int) -> Iterator[str]:
-    natural = _natural_widths(rows)
-    widths = _narrowed(natural, width - len(_GAP) * (len(natural) - 1))
+def _prose(rows: Sequence[Sequence[str]], beneath: int, width: int) -> Iterator[str]:
+    columns = len(rows[0]) - beneath
+    natural = _natural_widths(rows)[:columns]
+    widths = _narrowed(natural, width - len(_GAP) * (columns - 1))
     is_headed = any(rows[0])
     for at, row in enumerate(rows if is_headed else rows[1:]):
-        if at and is_headed and (at == 1 or widths != natural):
+        if at and is_headed and (at == 1 or beneath or widths != natural):
             yield _GAP.join("-" * each for each in widths)
-        yield from _row(row, widths, len(widths))
+        yield from _row(row[:columns], widths, columns)
+        yield from (_GAP + line for cell in row[columns:] for line in wrap(cell, width - len(_GAP)))

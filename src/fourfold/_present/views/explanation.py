@@ -61,12 +61,13 @@ def glossary_table(report: Report[Any], metrics: Sequence[Metric]) -> Table:
     rows = []
     for metric in metrics:
         entry = metric_entry(metric, report.lang)
-        names = dict.fromkeys((metric_label(metric.id, report.lang), *entry["name"].values(), metric.id))
-        others = [name for name in list(names)[1:] if name.lower() not in next(iter(names)).lower()]
+        label = metric_label(metric.id, report.lang)
+        others = {name.lower(): name for name in (metric.id, *entry["name"].values())}
+        names = [label, *(name for key, name in others.items() if key not in label.lower())]
         fraction = entry["numerator"] or entry["formula"], entry["denominator"] or ""
-        rows.append([", ".join([next(iter(names)), *others]), *fraction, entry["meaning"], entry["reading"]])
+        rows.append([", ".join(names), *fraction, entry["meaning"], entry["reading"]])
     header = [report.say(f"view.{word}") for word in ("names", "numerator", "denominator", "meaning", "reading")]
-    return Table(header, rows, prose=True)
+    return Table(header, rows, prose=True, beneath=2)
 
 
 def _card(report: Report[Explanation], term_id: str, entry: Json) -> Iterator[Block]:
