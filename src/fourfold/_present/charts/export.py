@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     import altair as alt
 
 # Enough for print, and less where that would take too much memory.
-_PIXELS_AN_INCH, _MOST_PIXELS = 200, 60e6
+_PIXELS_AN_INCH, _MOST_PIXELS = 192, 60e6
 _TITLE_COLUMNS, _NOTE_COLUMNS = 50, 70
 
 
