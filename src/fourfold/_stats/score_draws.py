@@ -59,11 +59,11 @@ class PairedDraws:
         edges = [_edges(ranking, _PAIRED_BLOCKS) for ranking in rankings]
         levelled = (each.searchsorted(scores, "right") for each, scores in zip(edges, cases.outputs, strict=True))
         self._cases = cases = cases.with_outputs(*levelled).pooled()
-        # A quarter of a case of each class in each corner leaves each score with a half at each end.
-        corners = np.array(np.meshgrid([0, 1], [0, len(edges[0])], [0, len(edges[1])])).reshape(3, -1)
+        # Half a case of each class in the two corners where the scores disagree leaves each a half at each end.
+        corners = np.array([[0, 0, 1, 1], [0, len(edges[0])] * 2, [len(edges[1]), 0] * 2])
         truth, *levels = map(np.append, (cases.truth, *cases.outputs), corners)
         cell, cells = joint_ranks([truth, *levels])
-        observed, prior = cell[: cases.mass.size], np.bincount(cell[cases.mass.size :], minlength=cells) / 4
+        observed, prior = cell[: cases.mass.size], np.bincount(cell[cases.mass.size :], minlength=cells) / 2
         self._split = 2 * (len(edges[0]) + 1)
         margins = np.zeros((cells, self._split + 2 * (len(edges[1]) + 1)))
         for offset, each, level in zip((0, self._split), edges, levels, strict=True):
