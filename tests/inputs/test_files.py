@@ -140,6 +140,10 @@ def test_percent_signs_are_exact_and_decimal_settles_doubt(write):
         ('label,score,note\n1,0.9,"open\n0,0.1,a\n', "line 2"),
         ("id,label,score\na,1,0.9\nb,0,0.1\nTotal,1,1.0\n", "line 4"),
         ("id,label,score\na,1,0.9\n小計,,0.9\nb,0,0.1\nc,0,0.1\nd,0,0.1\n", "line 3"),
+        ("id,label,score\n1,1,1\n2,0,0\nTotal,1,1\nnote a,,\nnote b,,\n", "line 4"),
+        ("lot,id,label,score\nA,1,1,1\nA,小計（件）,1,1\nB,2,0,0\nB,3,0,0\nB,4,0,0\n", "line 3"),
+        ('label,score,note\n1,1,x\n0,0,"\n1,0,"\n', "line 3"),
+        ('text\tlabel\tscore\n"Great\t1\t1\nbad\t0\t0\nno"\t0\t1\n', "line 2"),
         ("label,score,score\n1,0.9,0.1\n", "columns 2, 3"),
         ("label,score\n1,0.9\nlabel,score\n0,0.1\n", "line 3"),
         ("label,score\n1,0.9\n0,>100\n", "censored"),
@@ -163,7 +167,9 @@ def test_a_group_called_total_is_no_total(write):
     assert answer("evaluate", path)["rows"]["used"] == 4
 
 
-@pytest.mark.parametrize(("last", "named"), [("0,0.5,x", "3 cells"), ("0", "1 cell"), ("0,<1", "<1"), ("2,0.5", '"2"')])
+@pytest.mark.parametrize(
+    ("last", "named"), [("0,0.5,x", "3 cells"), ("0", "one cell"), ("0,<1", "<1"), ("2,0.5", '"2"')]
+)
 def test_a_fault_in_the_last_row_of_a_large_file(last, named, write):
     message = refused("evaluate", write("label,score\n" + "1,0.123456789\n0,0.5\n" * 500_000 + last))
     assert named in message
@@ -256,6 +262,39 @@ def test_standard_input_even_gzipped_and_read_twice(tmp_path):
     done = subprocess.run(command, input=gzip.compress(b"label,predicted\n1,1\n0,1\n"), capture_output=True, check=True)
     assert json.loads(done.stdout)["counts"] == cells(1, 0, 1, 0)
     assert (tmp_path / "wrong.csv").read_text() == "row,truth,predicted,error\n3,0,1,FP\n"
+
+
+def test_data_that_cannot_be_read_twice_gives_no_false_list(tmp_path):
+    with pytest.raises(ff.FourfoldError, match="second time"):
+        ff.evaluate(iter([1, 0]), iter([0, 0]), errors=tmp_path / "wrong.csv")
+
+
+def test_japanese_csv_is_marked_for_excel(tmp_path, write):
+    run("evaluate", write("label,predicted\n陽性,-\n陰性,+\n"), "--errors", tmp_path / "wrong.csv")
+    assert (tmp_path / "wrong.csv").read_text("utf-8") == "\ufeffrow,truth,predicted,error\n2,陽性,-,FN\n3,陰性,+,FP\n"
+
+
+def test_cp932_with_very_little_japanese(write):
+    path = write("label,predicted,sex\n" + "+,+,男\n-,±,女\n" * 20, encoding="cp932")
+    assert [each["group"]["sex"] for each in answer("evaluate", path, "--by", "sex")["groups"]] == ["女", "男"]
+
+
+def test_files_that_differ_in_scale_or_in_float_width(tmp_path, write):
+    assert "% sign" in refused(
+        "evaluate", write("label,score\n1,85%\n", "a.csv"), write("label,score\n0,10\n", "b.csv")
+    )
+    for name, kind in (("000001_0", pl.Float32), ("b.parquet", pl.Float64)):
+        pl.DataFrame({"label": [1], "score": pl.Series([0.7], dtype=kind)}).write_parquet(tmp_path / name)
+    assert answer("evaluate", tmp_path, "--threshold", "0.7")["counts"] == cells(2, 0, 0, 0)
+    (tmp_path / "_delta_log").mkdir()
+    assert "Delta" in refused("evaluate", tmp_path)
+
+
+def test_a_header_merged_over_two_rows(tmp_path):
+    made = book(tmp_path / "book.xlsx", data=[["PCR", "キット", None], [None, "判定", "値"], ["陽性", "+", 3]])
+    made["data"].merge_cells("A1:A2")
+    made.save(tmp_path / "book.xlsx")
+    assert answer("evaluate", tmp_path / "book.xlsx", "--truth", "PCR", "--predicted", "判定")["rows"]["read"] == 1
 
 
 def test_the_hash_is_of_the_whole_file(write):

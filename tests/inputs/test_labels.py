@@ -22,6 +22,7 @@ import fourfold as ff
         ("NG OK OK", "NG NG OK", {"negative": "OK"}, (1, 0, 1, 1)),
         ("陽性 陰性 陰性", "陽性 再検 陰性", {"indeterminate": "再検"}, (1, 0, 0, 1)),
         ("1 0 0", "± 1 0", {"positive": ["1", "±"]}, (1, 0, 1, 1)),
+        ("陽性 陰性", "± -", {"negative": "±"}, (0, 1, 0, 1)),
         ("0 0", "0 0", {"positive": 1}, (0, 0, 0, 2)),
         ("well well", "well well", {"positive": "sick", "negative": "well"}, (0, 0, 0, 2)),
     ],
@@ -43,7 +44,8 @@ def test_labels_that_are_clear(truth, calls, flags, expected):
         ("1 0 0", "1 0 0", {"positive": "cancer"}, "cancer"),
         ("well well", "well well", {"positive": "sick"}, "sick"),
         ("1 2", "0 1", {"positive": 2}, "seems to be the positive"),
-        ("0 x", "0 x", {"negative": "x"}, "--positive"),
+        ("0 1", "False True", {"positive": 0}, "unclear"),
+        ("NG NG", "NG #DIV/0!", {"positive": "NG"}, "#DIV/0!"),
         ("a b", "a b", {"positive": "a", "negative": "A"}, "two meanings"),
         ("1 0", "1 ±", {"indeterminate_as": "error"}, "row 2"),
     ],
@@ -61,3 +63,19 @@ def test_a_label_is_settled_over_all_files(write):
 def test_the_mapping_is_printed():
     result = ff.evaluate(["NG", "OK", "OK"], ["＋", "(-)", "判定保留"], positive="NG")
     assert "positive = NG, ＋; negative = (-), OK; indeterminate = 判定保留" in str(result)
+
+
+@pytest.mark.parametrize(
+    ("truth", "calls", "flags", "doubted"),
+    [
+        ("陽性 陽性", "陽性 弱陽性", {"positive": "陽性"}, ["弱陽性"]),
+        ("NG NG", "NG NGG", {"positive": "NG"}, ["NGG"]),
+        ("陽性 陽性 陰性 陰性", "陽性 - 陰性 ±", {}, ["-"]),
+        ("1 2", "1 2", {"positive": 2}, []),
+        ("yes no", "yes no", {"positive": "no"}, []),
+        ("NG OK", "NG OK", {"positive": "NG"}, []),
+    ],
+)
+def test_a_meaning_that_may_be_a_mistake_is_pointed_out(truth, calls, flags, doubted):
+    findings = ff.evaluate(truth.split(), calls.split(), **flags).findings
+    assert [each.message.split('"')[1] for each in findings if each.code == "label_in_doubt"] == doubted

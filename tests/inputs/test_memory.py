@@ -102,7 +102,7 @@ def test_the_tuned_count_agrees_with_scikit_learn_and_checks_every_value(kind):
     assert ff.confusion_matrix(truth, calls) == ff.ConfusionMatrix(**cells(tp, fn, fp, tn))
     if kind is not bool:
         calls[-1] = -3
-        with pytest.raises(ff.FourfoldError, match='"-3" first stands in row 2500001'):
+        with pytest.raises(ff.FourfoldError, match='"-3" first appears in row 2500001'):
             ff.confusion_matrix(truth, calls)
 
 

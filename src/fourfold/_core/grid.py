@@ -1,14 +1,29 @@
-"""Fixed, nested bins for scores: a bin is a score's leading bits."""
+"""Fixed, nested bins for scores: a bin is the leading bits of a score's key."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fourfold._core.arrays import Array, Floats
-from fourfold._core.ordering import ordered_bits, run_starts
+from fourfold._core.ordering import run_starts
 
-# Dropping more would join the two signs, and NaN with the numbers.
-MOST_DROPPED_BITS = 63
+# Dropping more would join the two signs.
+MOST_DROPPED_BITS = 64
+HALF_BITS = 1022 << 52
+# The keys from ½ to 1 take this much more room than the floats do.
+STRETCH = 52 << 52
+
+
+def _keys(scores: Floats) -> Array:
+    """Integers in the scores' order, less one bit. They are a float's own bits, as fine near 0 as floats are,
+    but between ½ and 1 those of the distance to 1: that is where confident probabilities crowd."""
+    size = np.abs(scores, dtype=np.float64)
+    keys = size.view(np.uint64) + (size >= 1) * np.uint64(STRETCH)
+    near_one = np.flatnonzero((size > 0.5) & (size < 1))
+    keys[near_one] = np.uint64(2 * HALF_BITS) - (1 - size[near_one]).view(np.uint64)
+    keys >>= np.uint64(1)
+    return np.where(scores < 0, ~keys, keys) ^ np.uint64(1 << 63)
 
 
 @dataclass(frozen=True)
@@ -24,9 +39,9 @@ class Grid:
     kept: float | None = None
 
     def bin_of(self, scores: Floats) -> Array:
-        return ordered_bits(scores) >> np.uint64(self.dropped_bits)
+        return _keys(scores) >> np.uint64(self.dropped_bits - 1) if self.dropped_bits else scores
 
-    def with_(self, other: "Grid | None") -> "Grid":
+    def coarser(self, other: "Grid | None") -> "Grid":
         """The coarser of two grids."""
         if other is None:
             return self
@@ -38,6 +53,8 @@ class Grid:
         starts = run_starts(keys)
         keys, extra_bits = keys[starts], 0
         if len(starts) > self.bins:
+            if not self.dropped_bits:
+                return replace(self, dropped_bits=1).fitted(ordered)
             # Neighbours stay apart as long as the highest bit in which they differ is kept.
             gaps = np.sort(keys[1:] ^ keys[:-1])
             extra_bits = min(int(gaps[-self.bins]).bit_length(), MOST_DROPPED_BITS - self.dropped_bits)
@@ -52,3 +69,14 @@ def rounded(thresholds: float | Floats, scores: Floats) -> Floats:
     """Thresholds in the scores' own type, so that a float32 score of 0.7 meets a threshold of 0.7."""
     with np.errstate(over="ignore"):
         return np.atleast_1d(np.asarray(thresholds, dtype=scores.dtype))
+
+
+def as_written(values: Floats) -> Floats:
+    """Narrow floats as the float64 that prints the same, so that a float32 0.7 is 0.7."""
+    return values if values.dtype == np.float64 else values.astype(str).astype(float)
+
+
+def joined(parts: Sequence[Array]) -> Array:
+    """Columns end to end. Floats of different widths meet as they were written."""
+    is_mixed = parts[0].dtype.kind == "f" and len({part.dtype for part in parts if len(part)}) > 1
+    return np.concatenate([as_written(part) if is_mixed else part for part in parts])

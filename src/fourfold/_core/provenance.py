@@ -1,7 +1,7 @@
 """Where a result's rows came from, and how they were read: what an auditor needs."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -52,3 +52,12 @@ class Provenance:
     columns: tuple[ColumnUse, ...] = ()
     guessed: tuple[ColumnUse, ...] = ()
     indeterminate_as: str = "exclude"
+    # Labels whose meaning follows the rules, but may be a slip.
+    doubtful: Mapping[str, Meaning] = field(default_factory=dict)
+
+    @property
+    def doubts(self) -> list[Message]:
+        return [
+            Message("finding.label_in_doubt", label=label, meaning=Message(f"view.{meaning}_label"))
+            for label, meaning in self.doubtful.items()
+        ]

@@ -10,7 +10,7 @@ from fourfold._core.arrays import Array, Bools, Floats, Ints, Numbers
 from fourfold._core.cases import Cases
 from fourfold._core.cells import Cells
 from fourfold._core.errors import refusal
-from fourfold._core.grid import Grid, rounded
+from fourfold._core.grid import Grid, as_written, rounded
 from fourfold._core.mass import Mass
 from fourfold._core.ordering import run_starts
 from fourfold._core.parallel import in_parallel, spans
@@ -72,9 +72,12 @@ class Ranking:
     def __add__(self, other: "Ranking") -> "Ranking":
         if self.lower_is_positive != other.lower_is_positive:
             raise refusal("error.mixed_directions")
-        positives, negatives = (Tally.joined(pair) for pair in zip(self.classes, other.classes, strict=True))
+        sides = [self.classes, other.classes]
+        if self.positives.scores.dtype != other.positives.scores.dtype:
+            sides = [(_widened(positives), _widened(negatives)) for positives, negatives in sides]
+        positives, negatives = (Tally.joined(pair) for pair in zip(*sides, strict=True))
         total = Ranking(positives, negatives, self.lower_is_positive)
-        grid = self.grid.with_(other.grid) if self.grid else other.grid
+        grid = self.grid.coarser(other.grid) if self.grid else other.grid
         return total.binned(grid) if grid else total
 
     def binned(self, grid: Grid) -> "Ranking":
@@ -95,7 +98,7 @@ class Ranking:
 
     def shown(self, cuts: Floats) -> Floats:
         """Held scores as users wrote them: a float32 0.7 is 0.7."""
-        values = cuts if cuts.dtype == np.float64 else cuts.astype(str).astype(float)
+        values = as_written(cuts)
         return (-values if self.lower_is_positive else values) + 0.0
 
     def cuts(self) -> Floats:
@@ -157,6 +160,10 @@ class Ranking:
             return Steps(tp[:-1] - tp[1:], tp[:-1], above, fp, *totals)
 
         return in_parallel(block, spans(len(bounds) - 1, _STEPS_A_BLOCK))
+
+
+def _widened(tally: Tally) -> Tally:
+    return Tally(as_written(tally.scores), tally.mass)
 
 
 def _both_classes(positives: Array, positive_mass: Mass, negatives: Array, negative_mass: Mass) -> Cases:

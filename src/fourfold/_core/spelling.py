@@ -43,7 +43,7 @@ def number(value: object, keyword: str) -> float:
     if isinstance(value, str):
         top, slash, bottom = folded(value).partition("/")
         numerator = _option_part(top)
-        denominator = _option_part(bottom) if slash else 1.0
+        denominator = _option_part(bottom, is_whole=True) if slash else 1.0
         if numerator is not None and denominator:
             result = numerator / denominator
     elif not isinstance(value, bool) and hasattr(value, "__float__") and not getattr(value, "ndim", 0):
@@ -53,17 +53,17 @@ def number(value: object, keyword: str) -> float:
     return result
 
 
-def _option_part(text: str) -> float | None:
+def _option_part(text: str, *, is_whole: bool = False) -> float | None:
     text = text.strip()
     # 1,000 is safe to read as thousands; 1,234 could be a decimal comma.
-    is_round = _THOUSANDS.fullmatch(text) and (text.endswith(",000") or text.count(",") > 1)
+    is_round = _THOUSANDS.fullmatch(text) and (is_whole or text.endswith(",000") or text.count(",") > 1)
     return plain_number(text.replace(",", "") if is_round else text)
 
 
 def proportion(value: object, keyword: str, *, ends: bool = True) -> float:
     """A number from 0 to 1; with `ends=False`, strictly between."""
     result = number(value, keyword)
-    if 1 < result <= 100 and is_bare(value):
+    if (1 < result <= 100 or (result == 1 and not ends)) and is_bare(value):
         raise refusal("error.bare_percent", flag=flag(keyword), value=result)
     if not (0 <= result <= 1 if ends else 0 < result < 1):
         key = "error.not_a_proportion" if ends else "error.not_inside_proportion"

@@ -10,7 +10,7 @@ from fourfold._core import limits
 from fourfold._core.arrays import Array, Ints
 from fourfold._core.cases import Cases
 from fourfold._core.errors import refusal
-from fourfold._core.evidence import Grouping, Study, Undecided
+from fourfold._core.evidence import UNDECIDED, Grouping, Study
 from fourfold._core.mass import Mass, joint_ranks
 from fourfold._core.provenance import ColumnUse, Meaning, Origin, Provenance
 from fourfold._core.rows import Rows
@@ -23,7 +23,7 @@ from fourfold._inputs.request import IndeterminateChoice
 from fourfold._inputs.vocabulary import label_key
 
 # In this order, so that a row's state is the greatest of its cells'.
-NEGATIVE, POSITIVE, INDETERMINATE, MISSING = range(4)
+NEGATIVE, POSITIVE, INDETERMINATE, MISSING = 0, 1, UNDECIDED, 3
 STATES: dict[Meaning, int] = {
     "negative": NEGATIVE,
     "positive": POSITIVE,
@@ -45,7 +45,7 @@ def assemble(collector: Collector, origins: Sequence[Origin]) -> tuple[Study, Pr
     mass, tests = entries.mass, len(selection.tests)
     label_columns = list(zip((selection.truth, *selection.tests), collector.labels, entries.keys, strict=False))
     seen = [_seen(column, registry, codes, mass, origins[0]) for column, registry, codes in label_columns]
-    meanings = settle(seen, request.labels, origins[0].encoding_note())
+    meanings, doubtful = settle(seen, request.labels, origins[0].encoding_note())
     truth, *raw_calls = (_states(registry, codes, meanings) for _, registry, codes in label_columns)
     calls = [handled(each, request.indeterminate_as) for each in raw_calls]
     scores = [] if collector.has_calls else entries.keys[1 : 1 + tests]
@@ -60,44 +60,30 @@ def assemble(collector: Collector, origins: Sequence[Origin]) -> tuple[Study, Pr
         state = np.maximum(state, other)
 
     cases = Cases(truth == POSITIVE, tuple(scores or [each == POSITIVE for each in calls]), mass)
-    is_used = state <= POSITIVE
-    undecided = None
-    if len(raw_calls) == 1:
-        is_known = (truth <= POSITIVE) & (state != MISSING)
-        was_undecided = is_known & (raw_calls[0] == INDETERMINATE)
-        if mass[was_undecided].rows:
-            undecided = Undecided(cases[is_known & ~was_undecided].pooled(), cases[was_undecided].pooled())
-    if mass.count is not None:
-        # A score that stands for no row was not observed.
-        is_used &= mass.count > 0
+    # An entry that stands for no row was not observed.
+    is_observed = np.True_ if mass.count is None else mass.count > 0
+    is_used = state <= POSITIVE if mass.count is None else (state <= POSITIVE) & is_observed
     grouping = _grouping(collector, entries.keys[1 + tests :], state, mass)
-    if is_used.all():
-        rows = Rows(mass.rows)
-    else:
+    test_names, grid = tuple(column.name for column in selection.tests), collector.heap.grid
+    study = whole = Study(selection.kind, test_names, Rows(mass.rows), cases, request.lower_is_positive, grid, grouping)
+    if not is_used.all():
         rows = Rows(*(mass[chosen].rows for chosen in (is_used, state == MISSING, state == INDETERMINATE)))
-        cases = cases[is_used]
-        grouping = grouping and replace(grouping, of_entry=grouping.of_entry[is_used])
-    if rows.used and cases.mass.total < 1 / limits.WEIGHT:
+        study = replace(whole.keeping(is_used), rows=rows)
+    if raw_calls:
+        is_known = (truth <= POSITIVE) & (state != MISSING) & is_observed
+        if any((each[is_known] == INDETERMINATE).any() for each in raw_calls):
+            study = replace(study, unsettled=replace(whole, cases=cases.with_outputs(*raw_calls)).keeping(is_known))
+    if study.rows.used and study.cases.mass.total < 1 / limits.WEIGHT:
         raise refusal("error.no_weight")
 
-    names_of_tests = tuple(column.name for column in selection.tests)
-    study = Study(
-        selection.kind,
-        names_of_tests,
-        rows,
-        cases,
-        request.lower_is_positive,
-        collector.heap.grid,
-        grouping,
-        undecided,
-    )
     mappings = [{each.text: meanings[label_key(each.text)] for each in column.seen} for column in seen]
     uses = [
         ColumnUse(column.role, column.name, mappings[place] if place < len(mappings) else None)
         for place, column in enumerate(selection.columns)
     ]
+    doubts = {text: meaning for each in mappings for text, meaning in each.items() if label_key(text) in doubtful}
     guessed = tuple(use for use, column in zip(uses, selection.columns, strict=True) if column.is_guessed)
-    return study, Provenance(tuple(origins), tuple(uses), guessed, request.indeterminate_as)
+    return study, Provenance(tuple(origins), tuple(uses), guessed, request.indeterminate_as, doubts)
 
 
 def _seen(column: Column, registry: Registry, codes: Ints, mass: Mass, origin: Origin) -> LabelColumn:

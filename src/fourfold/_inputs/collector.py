@@ -16,7 +16,7 @@ from fourfold._inputs.columns import Column, Selection
 from fourfold._inputs.counting import count_binary
 from fourfold._inputs.entries import Entries, Heap
 from fourfold._inputs.labels import flagged_meanings, refuse_scores
-from fourfold._inputs.numbers import NumberReader
+from fourfold._inputs.numbers import NumberReader, refuse_mixed_scales
 from fourfold._inputs.registry import Registry, label_text, name_text
 from fourfold._inputs.request import Request
 from fourfold._inputs.series import Coded
@@ -38,7 +38,7 @@ class TableReader:
         self.origin = origin
         self.batch = Batch({}, 0, None)
         self._decimal = decimal
-        self._numbers: dict[Column, NumberReader] = {}
+        self.readers: dict[Column, NumberReader] = {}
 
     def locate(self, entry: int) -> Message:
         return self.origin.row(self.batch.number(entry))
@@ -56,17 +56,13 @@ class TableReader:
         decimal = self._decimal or ("." if column.role == "count" and not expects_commas else None)
         fresh = NumberReader(column.name, decimal, expects_commas=expects_commas)
         cells = series.plain(self.batch.cells[column], column.name)
-        return self._numbers.setdefault(column, fresh).read(cells, self.locate)
+        return self.readers.setdefault(column, fresh).read(cells, self.locate)
 
     def refuse_any(self, is_bad: Bools, key: str, column: Column, values: Array | None = None) -> None:
         if is_bad.any():
             entry = int(is_bad.argmax())
             value = "" if values is None else series.text_of(values[entry])
             raise refusal(key, column=column.name, place=self.locate(entry), value=value)
-
-    def finish(self) -> None:
-        for reader in self._numbers.values():
-            reader.finish()
 
 
 class Collector:
@@ -84,24 +80,25 @@ class Collector:
         grid = Grid(request.bins, kept=kept) if request.bins and not self.has_calls else None
         self.heap = Heap(pools=self.has_calls, grid=grid)
         self._rows = 0.0
+        self._number_readers: dict[int, list[NumberReader]] = {}
 
     def _could_be_refused(self, label: str) -> bool:
         is_usual = MEANINGS.get(label_key(label)) in ("positive", "negative", "missing")
         return bool(self._flagged) or not is_usual
 
     def add_table(self, table: Table, selection: Selection) -> None:
-        reader, rows = TableReader(table.origin, self.request.file.decimal), 0
+        reader = TableReader(table.origin, self.request.file.decimal)
         for batch in table.batches(selection):
             if batch.size:
-                rows += batch.size
                 reader.batch = _counted(batch, selection)
                 if self.heap.grid and batch.dropped_bits:
                     self.heap.grid = replace(self.heap.grid, dropped_bits=batch.dropped_bits)
                 self.heap.add(self._entries(reader, selection))
-        reader.finish()
-        # An empty part is usual in a folder of Parquet files.
-        if not rows and table.origin.header_row:
-            raise refusal("error.no_rows", place=table.origin.whole())
+        for place, column in enumerate(selection.columns):
+            if numbers := reader.readers.get(column):
+                numbers.finish()
+                self._number_readers.setdefault(place, []).append(numbers)
+                refuse_mixed_scales(column.name, self._number_readers[place])
 
     @property
     def is_empty(self) -> bool:

@@ -1,5 +1,6 @@
 """From the names that users give, or conventional headers, to columns."""
 
+import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -19,6 +20,7 @@ _CONVENTIONAL = {
     "probability": ("probability",),
 }
 COMPLETE_FIT = 2
+_NAMES_ROWS = re.compile(r"(^|[^a-z])(id|no|name|date|sample|specimen|index)($|[^a-z])|番号|検体|日付|氏名")
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +80,7 @@ def select(request: Request, header: Sequence[str], origin: Origin) -> Selection
         for role in ("count", "weight", "cluster", "id")
     )
     by = tuple(map(finder.grouping, request.by))
-    for columns in ((truth, *tests), by):
+    for columns in ((truth, *tests, *filter(None, [count])), by):
         for later, column in enumerate(columns):
             if any(column.index == other.index >= 0 for other in columns[:later]):
                 raise refusal("error.column_used_twice", column=header[column.index])
@@ -106,7 +108,8 @@ class _Finder:
             return Column(role, wanted.name or role, values=wanted.values)
         places = self._places(wanted.header)
         if not places:
-            raise refusal("error.unknown_column", role=role, name=wanted.header, **self._listing())
+            key = "error.unknown_column-header" if self._origin.header_row else "error.unknown_column"
+            raise refusal(key, role=role, name=wanted.header, **self._listing())
         if len(places) > 1:
             place = self._origin.row(self._origin.header_row)
             raise refusal(
@@ -156,7 +159,8 @@ class _Finder:
         """A command of the right shape, with the likeliest columns."""
         request = self._request
         given = [each.header for each in (request.truth, *request.tests) if each and each.header]
-        spare = [name.strip() for name in self._header if name.strip() not in ("", *given)][-2:]
+        names = [name.strip() for name in self._header if name.strip() not in ("", *given)]
+        spare = [name for name in names if not _NAMES_ROWS.search(folded(name))]
         truths, tests = self._conventional(["truth"]), self._conventional(request.kinds)
         truth = request.truth.header if request.truth else truths[0].name if truths else next(iter(spare), None)
         test = (

@@ -16,10 +16,20 @@ from fourfold._core.errors import refusal
 from fourfold._core.parallel import in_order
 from fourfold._core.provenance import Origin
 from fourfold._inputs.columns import Selection
-from fourfold._inputs.layout import CLOSING_ROWS, HEADER_WITHIN, Header, find_header, is_blank, refuse_totals
+from fourfold._inputs.layout import (
+    HEADER_WITHIN,
+    LEADING_CELLS,
+    SURE_TOTAL,
+    Header,
+    find_header,
+    is_blank,
+    refuse_totals,
+    suspect_places,
+)
 from fourfold._inputs.request import Request
 from fourfold._inputs.table import Batch, Table
 from fourfold._inputs.text_stream import TextStream
+from fourfold._inputs.vocabulary import MEANINGS, label_key
 
 _SEPARATORS = ",;\t"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
@@ -94,6 +104,12 @@ class _Parser:
         }
         is_plain = separator != ";" and decimal != ","
         self._numeric = {str(place): pl.Float64() for place in numeric - textual if is_plain}
+        # Cells past the last named or chosen column are not kept: there may be thousands, all empty.
+        named = (place for place, name in enumerate(header.names) if name.strip())
+        self._width = max(*named, *numeric, *textual) + 1
+        # A total's name in a column that is read as labels or numbers is refused there.
+        checked = {column.index for column in (selection.truth, *selection.tests)}
+        self._unread_leads = sorted(set(range(min(LEADING_CELLS, self._width))) - checked - numeric)
 
     def batch(self, block: tuple[int, int, str]) -> Batch:
         first, lines, text = block
@@ -104,15 +120,17 @@ class _Parser:
         regular = self._regular(text, lines, is_first=first == self.header.number + 1)
         numbers: Sequence[int] | Ints = range(first, first + lines)
         frame, numbers = self._row_by_row(text, first) if regular is None else (regular, numbers)
-        # Blank rows and totals are among the rows whose truth is empty or begins with a space.
         truth = frame.to_series(self._selection.truth.index)
-        is_suspect = ((truth < "!") | truth.str.starts_with("\u3000")).fill_null(True).to_numpy(writable=True)
-        is_suspect[-CLOSING_ROWS:] = True
+        # A truth that begins with a space may be nothing else.
+        is_suspect = suspect_places(((truth >= "!") & ~truth.str.starts_with("\u3000")).fill_null(False).to_numpy())
+        for place in self._unread_leads:
+            is_suspect |= frame.to_series(place).str.contains(SURE_TOTAL).fill_null(False).to_numpy()
         places = np.flatnonzero(is_suspect).tolist()
         suspects = list(zip(places, frame[places].iter_rows(), strict=True))
         refuse_totals(
             ((int(numbers[place]), row) for place, row in suspects),
             lambda column, word: int((frame.to_series(column) == word).sum()),
+            self._selection,
             self.origin,
         )
         if blank := [place for place, row in suspects if is_blank(row)]:
@@ -141,27 +159,41 @@ class _Parser:
         return None
 
     def _row_by_row(self, text: str, first: int) -> tuple[pl.DataFrame, Ints]:
-        names = self.header.names
-        width, named = len(names), max(place for place, name in enumerate(names) if name.strip()) + 1
+        width, full_width = self._width, len(self.header.names)
         if '" ' in text:
             text = re.sub(rf'" +(?={re.escape(self.separator)}|$)', '"', text, flags=re.MULTILINE)
-        reader = csv.reader(
-            io.StringIO(text, newline="\n"), delimiter=self.separator, skipinitialspace=True, strict=True
-        )
+        lines = io.StringIO(text, newline="\n")
+        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=True)
         cells: list[str] = []
-        numbers, line = [], first
+        numbers, spans, line = [], [], first
         try:
             for row in reader:
-                if len(row) == width:
-                    cells += row
+                if len(row) >= width and (len(row) <= full_width or is_blank(row[full_width:])):
+                    cells += row[:width]
                     numbers.append(line)
                 elif not is_blank(row):
-                    if len(row) < named or not is_blank(row[width:]):
-                        raise refusal("error.ragged_row", place=self.origin.row(line), found=len(row), expected=named)
-                    cells += row[:width] + [""] * (width - len(row))
-                    numbers.append(line)
+                    key = "error.ragged_row" if len(row) > 1 else "error.ragged_row-note"
+                    raise refusal(key, place=self.origin.row(line), found=len(row), expected=width)
+                if reader.line_num > line - first + 1:
+                    spans.append(slice(line - first, reader.line_num))
                 line = first + reader.line_num
         except csv.Error:
             raise refusal("error.bad_quotes", place=self.origin.row(line)) from None
-        frame = pl.DataFrame([cells[place::width] for place in range(width)], self._schema, orient="col")
+        if spans:
+            self._refuse_swallowed_rows(text.split("\n"), spans, cells[self._selection.truth.index :: width], first)
+        frame = pl.DataFrame(
+            [cells[place::width] for place in range(width)], list(self._schema.items())[:width], orient="col"
+        )
         return frame, np.array(numbers, dtype=np.int64)
+
+    def _refuse_swallowed_rows(self, lines: list[str], spans: list[slice], truths: list[str], first: int) -> None:
+        """Two stray quotation marks make one cell of the rows between them. Such lines each look like a row."""
+        labels = (set(map(label_key, set(truths))) | MEANINGS.keys()) - {""}
+
+        def is_a_row(line: str) -> bool:
+            cells = line.split(self.separator)
+            return len(cells) == len(self.header.names) and label_key(cells[self._selection.truth.index]) in labels
+
+        for span in spans:
+            if all(map(is_a_row, lines[span])):
+                raise refusal("error.bad_quotes", place=self.origin.row(first + span.start))

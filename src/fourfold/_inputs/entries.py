@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fourfold._core.arrays import Array
-from fourfold._core.grid import Grid
+from fourfold._core.grid import Grid, joined
 from fourfold._core.mass import Mass, pool
 from fourfold._core.ordering import dense_ranks
 
@@ -43,7 +43,7 @@ class Heap:
         parts, self._parts = self._parts, []
         entries = parts[0]
         if len(parts) > 1:
-            keys = [np.concatenate(column) for column in zip(*(part.keys for part in parts), strict=True)]
+            keys = [joined(column) for column in zip(*(part.keys for part in parts), strict=True)]
             entries = Entries(keys, Mass.joined([part.mass for part in parts]))
         if self.grid:
             return self._binned(entries, self.grid)

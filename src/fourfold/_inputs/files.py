@@ -1,7 +1,9 @@
 """From paths to tables. A file's kind is told by its first bytes, and only JSON's also by its name."""
 
+import glob
 import gzip
 import hashlib
+import io
 import os
 import re
 import shutil
@@ -48,7 +50,7 @@ def files_in(paths: Sequence[str | os.PathLike[str]]) -> list[File]:
             elif name and path.exists():
                 files.append(File(name, path))
             else:
-                raise refusal("error.no_file", name=name)
+                raise refusal("error.no_file-value" if re.fullmatch(r"[\d./%]+", name) else "error.no_file", name=name)
     places = set()
     for file in files:
         place = file.path and file.path.resolve()
@@ -59,13 +61,18 @@ def files_in(paths: Sequence[str | os.PathLike[str]]) -> list[File]:
 
 
 def _parquet_files(folder: Path) -> list[File]:
-    found = [
-        File(str(path), path, in_folder=True)
-        for path in sorted(folder.rglob("*"))
-        if path.suffix.lower() in (".parquet", ".pq") and path.is_file()
+    """Told by their first bytes, since Hive and Athena give them no extension."""
+    if (folder / "_delta_log").exists() or any((folder / "metadata").glob("*.metadata.json")):
+        raise refusal("error.versioned_table", name=str(folder))
+    found = []
+    # Unlike Path.rglob, this follows links to folders and passes over hidden names.
+    for name in sorted(glob.glob("**", root_dir=folder, recursive=True)):  # noqa: PTH207
+        path = folder / name
         # Spark and others keep their own records under names that begin so.
-        if not any(part.startswith((".", "_")) and "=" not in part for part in path.relative_to(folder).parts)
-    ]
+        if path.is_file() and not any(part.startswith("_") and "=" not in part for part in Path(name).parts):
+            with path.open("rb") as file:
+                if path.suffix.lower() == ".parquet" or file.read(4) == b"PAR1":
+                    found.append(File(str(path), path, in_folder=True))
     if not found:
         raise refusal("error.no_parquet", name=str(folder))
     return found
@@ -81,7 +88,9 @@ def reading(origin: Origin) -> Iterator[None]:
 
 
 def _opened(file: File, stack: ExitStack) -> IO[bytes]:
-    return sys.stdin.buffer if file.path is None else stack.enter_context(file.path.open("rb"))
+    if file.path:
+        return stack.enter_context(file.path.open("rb"))
+    return sys.stdin.buffer if sys.stdin else io.BytesIO()
 
 
 def _spooled(source: IO[bytes] | Peeked, stack: ExitStack) -> Path:

@@ -51,7 +51,7 @@ def _columns_of(data: Any, library: str) -> tuple[Sequence[object], Callable[[in
         return list(data), list(data.values()).__getitem__
     if isinstance(data, np.ndarray) and (fields := data.dtype.names):
         return fields, lambda place: data[fields[place]]
-    if isinstance(data, list | tuple) and all(isinstance(record, Mapping) for record in data):
+    if isinstance(data, list | tuple) and data and all(isinstance(record, Mapping) for record in data):
         keys = list(dict.fromkeys(key for record in data for key in record))
         return keys, lambda place: [record.get(keys[place]) for record in data]
     if hasattr(data, "__arrow_c_stream__") and library != "pandas":

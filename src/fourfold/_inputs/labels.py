@@ -2,15 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 from fourfold._core.errors import refusal
 from fourfold._core.provenance import Meaning
 from fourfold._core.spelling import plain_number
 from fourfold._inputs.request import LabelFlags
-from fourfold._inputs.vocabulary import MEANINGS, PLUS_SIGNS, label_key
+from fourfold._inputs.vocabulary import MEANINGS, PLUS_MINUS, PLUS_SIGNS, is_error_cell, label_key, usual
 from fourfold._words.message import Message
 
 _CLASSES = ("positive", "negative")
+_NO_CLASS = ("indeterminate", "missing")
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,10 @@ class LabelColumn:
     name: str
     seen: Sequence[Seen]
 
+    @cached_property
+    def keys(self) -> set[str]:
+        return {label_key(each.text) for each in self.seen}
+
 
 def flagged_meanings(flags: LabelFlags) -> dict[str, Meaning]:
     meanings: dict[str, Meaning] = {}
@@ -43,81 +50,87 @@ def flagged_meanings(flags: LabelFlags) -> dict[str, Meaning]:
     return meanings
 
 
-def settle(columns: Sequence[LabelColumn], flags: LabelFlags, note: Message | str) -> dict[str, Meaning]:
-    """The meaning of every label's key. `note` names the encoding, for a refusal to add."""
-    flagged = flagged_meanings(flags)
-    keys = {column.name + column.role: {label_key(each.text) for each in column.seen} for column in columns}
-    everywhere = set[str]().union(*keys.values())
-    meanings = {key: MEANINGS[key] for key in everywhere if MEANINGS.get(key) in ("indeterminate", "missing")} | flagged
-    for column in columns:
-        refuse_scores(
-            column.role,
-            column.name,
-            [each.text for each in column.seen if label_key(each.text) not in flagged],
-        )
-    _refuse_absent(columns, flags, everywhere, meanings, note)
+class Settled(NamedTuple):
+    """The meaning of every label's key, and the keys whose meaning follows the rules but may be a slip."""
 
-    held = list(zip(columns, keys.values(), strict=True))
-    by_flag = [(column, own) for column, own in held if any(flagged.get(key) in _CLASSES for key in own)]
-    meanings |= _others(by_flag, meanings, flags, note)
-    settled_by_flag = set(meanings)
-    rest = [(column, own) for column, own in held if (column, own) not in by_flag]
-    for _, own in rest:
-        meanings = _known(own, meanings) | meanings
-    for column, own in rest:
-        if unknown := own - meanings.keys():
+    meanings: dict[str, Meaning]
+    doubtful: set[str]
+
+
+def settle(columns: Sequence[LabelColumn], flags: LabelFlags, note: Message | str) -> Settled:
+    """`note` names the encoding, for a refusal to add."""
+    flagged = flagged_meanings(flags)
+    for column in columns:
+        texts = [each.text for each in column.seen if label_key(each.text) not in flagged]
+        refuse_scores(column.role, column.name, texts)
+    present = set[str]().union(*(column.keys for column in columns))
+    meanings = {key: MEANINGS[key] for key in present if MEANINGS.get(key) in _NO_CLASS} | flagged
+    _refuse_absent(columns, flags, present, meanings, note)
+
+    by_flag = [column for column in columns if any(flagged.get(key) in _CLASSES for key in column.keys)]
+    by_vocabulary = [column for column in columns if column not in by_flag]
+    inferred = _others(by_flag, meanings, flags, note)
+    meanings |= inferred
+    given = dict(meanings)
+    for column in by_vocabulary:
+        meanings = _known(column.keys, meanings) | meanings
+    for column in by_vocabulary:
+        if unknown := column.keys - meanings.keys():
             key = "error.unknown_labels-given" if flags.positive else "error.unknown_labels"
             raise refusal(key, note=note, **_described([column], unknown))
-        # Under --positive 2, a column of 0 and 1 would otherwise be all negative.
-        turned = [key for key in own & settled_by_flag if key not in flagged and MEANINGS.get(key) == "positive"]
-        if turned and any(meanings[key] == "negative" for key in own - settled_by_flag):
-            raise refusal("error.label_means_both", column=column.name, label=turned[0])
-    return meanings
+        _refuse_mixed_coding(column, given, inferred)
+
+    is_reversed = any(meaning in _CLASSES and usual(key) not in (meaning, None) for key, meaning in flagged.items())
+    doubtful = {
+        key
+        for key, meaning in inferred.items()
+        # 弱陽性 as the negative of 陽性, or a stray call that no truth shares. Codes 1 and 2 are usual.
+        if (usual(key) not in (meaning, None) and not is_reversed and key != "1")
+        or (usual(key) is None and key not in columns[0].keys)
+    }
+    for column in by_vocabulary:
+        # Beside words, a dash may stand for an empty cell.
+        if "-" in column.keys - given.keys() and any(MEANINGS.get(key) == "negative" for key in column.keys):
+            doubtful |= set() if column.keys & PLUS_SIGNS else {"-"}
+    return Settled(meanings, doubtful)
 
 
 def _known(keys: set[str], meanings: Mapping[str, Meaning]) -> dict[str, Meaning]:
     known = {key: MEANINGS[key] for key in keys if key in MEANINGS}
     # Elsewhere −1 may be a third class, and a dash an empty cell.
-    if {key for key in keys if meanings.get(key) not in ("indeterminate", "missing")} == {"1", "-1"}:
+    if {key for key in keys if meanings.get(key) not in _NO_CLASS} == {"1", "-1"}:
         known["-1"] = "negative"
-    if keys & PLUS_SIGNS:
+    if keys & (PLUS_SIGNS | PLUS_MINUS):
         known["-"] = "negative"
     return known
 
 
 def _others(
-    columns: Sequence[tuple[LabelColumn, set[str]]],
-    meanings: Mapping[str, Meaning],
-    flags: LabelFlags,
-    note: Message | str,
+    columns: Sequence[LabelColumn], meanings: Mapping[str, Meaning], flags: LabelFlags, note: Message | str
 ) -> dict[str, Meaning]:
     """Beside a label given by flag, one other label is the other class."""
-    others = [keys - meanings.keys() for _, keys in columns]
+    others = [column.keys - meanings.keys() for column in columns]
     everywhere = set[str]().union(*others)
-    if not everywhere:
-        return {}
-    other_class: Meaning = "negative" if flags.positive else "positive"
-    unfamiliar = {key for key in everywhere if MEANINGS.get(key) != other_class}
-    is_one = all(len(each) <= 1 for each in others) and len(unfamiliar) <= 1
-    if flags.positive and flags.negative:
-        # Both classes were named, so a label left over is a third, unless only another column's class was named.
-        is_one = (
-            is_one
-            and all(
-                not left or "negative" not in map(meanings.get, keys)
-                for left, (_, keys) in zip(others, columns, strict=True)
-            )
-            and not unfamiliar
-        )
-    elif flags.negative and any(MEANINGS.get(key) == "negative" for key in everywhere):
-        is_one = is_one and all(MEANINGS.get(label_key(label)) == "positive" for label in flags.negative)
-    if not is_one:
-        raise refusal(
-            "error.several_other_labels",
-            note=note,
-            **_described([column for column, _ in columns], everywhere),
-        )
-    return dict.fromkeys(everywhere, other_class)
+    unfamiliar = {key for key in everywhere if usual(key) != "negative"}
+    # Once both classes are named, an unfamiliar label is a third. An error cell is never a class.
+    allowed = 0 if (flags.positive and flags.negative) or any(map(is_error_cell, unfamiliar)) else 1
+    if len(unfamiliar) > allowed or any(len(each) > 1 for each in others):
+        raise refusal("error.several_other_labels", note=note, **_described(columns, everywhere))
+    if flags.positive:
+        return dict.fromkeys(everywhere, "negative")
+    is_reversed = all(usual(label_key(label)) == "positive" for label in flags.negative)
+    return {key: "positive" if key in unfamiliar or is_reversed else "negative" for key in everywhere}
+
+
+def _refuse_mixed_coding(column: LabelColumn, given: Mapping[str, Meaning], inferred: Mapping[str, Meaning]) -> None:
+    """Flags that turn 0 and 1 round in one column leave it unclear what another column's 0 and 1 mean."""
+    familiar = column.keys - given.keys()
+    turned = [key for key in column.keys & inferred.keys() if usual(key) == "positive" != inferred[key]]
+    if turned and any(usual(key) == "negative" for key in familiar):
+        raise refusal("error.label_means_both", column=column.name, label=turned[0])
+    for zero, twins in (("0", {"true", "false"}), ("false", {"0", "1"})):
+        if given.get(zero) == "positive" and familiar & twins:
+            raise refusal("error.label_means_both-twins", column=column.name, label=zero)
 
 
 def _refuse_absent(
@@ -127,12 +140,11 @@ def _refuse_absent(
     meanings: Mapping[str, Meaning],
     note: Message | str,
 ) -> None:
-    """A positive label that no row holds is a slip, unless every label is accounted for without it."""
-    absent = [label for label in flags.positive if label_key(label) not in keys]
-    is_harmless = all(MEANINGS.get(label_key(label)) == "positive" for label in absent)
-    if absent and not is_harmless and keys - meanings.keys():
-        if len(absent) < len(flags.positive) and "negative" in map(meanings.get, keys):
-            return
+    """An unfamiliar positive label that no row holds is a slip, unless every label is named without it."""
+    absent = [
+        label for label in flags.positive if label_key(label) not in keys and usual(label_key(label)) != "positive"
+    ]
+    if absent and keys - meanings.keys():
         raise refusal("error.absent_label", label=absent[0], note=note, **_described(columns, keys))
 
 

@@ -1,21 +1,27 @@
 """What people put around a table: titles above it, blank rows in it, totals below it."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
+import numpy as np
+
+from fourfold._core.arrays import Bools
 from fourfold._core.errors import refusal
 from fourfold._core.provenance import Origin
-from fourfold._core.spelling import name_key
-from fourfold._inputs.columns import COMPLETE_FIT, fit
+from fourfold._core.spelling import name_key, plain_number
+from fourfold._inputs.columns import COMPLETE_FIT, Selection, fit
 from fourfold._inputs.request import Request
 
 HEADER_WITHIN = 200
 # A total and a mean may both close a table.
-CLOSING_ROWS = 2
-_TOTALS = frozenset(
-    "total totals subtotal grandtotal sum average mean 合計 総計 小計 総合計 計 平均 summe gesamt".split()  # noqa: SIM905
-)
+_CLOSING_ROWS = 2
+# A total's name stands in one of a row's first cells.
+LEADING_CELLS = 2
+SURE_TOTAL = r"合\s*計|小\s*計|総\s*計|[Ss]ub-?total|SUBTOTAL|[Gg]rand [Tt]otal"
+_TOTAL = re.compile(r"((sub|grand)?totals?|sum|average|mean|総?合計|総計|小計|計|平均|summe|gesamt):?(\(.*\))?")
 
 
 @dataclass(frozen=True)
@@ -38,11 +44,15 @@ def find_header(rows: Iterable[tuple[int, list[str]]], request: Request) -> Head
         if given is not None and number < given:
             continue
         if not is_blank(names):
-            header = Header(number, names, (fit(request, names), sum(bool(name.strip()) for name in names)))
+            header = Header(number, names, (fit(request, names), sum(map(_could_be_a_name, names))))
             best = header if best is None or header.rank > best.rank else best
         if given is not None or (best and best.is_complete):
             break
     return best
+
+
+def _could_be_a_name(cell: str) -> bool:
+    return bool(cell.strip()) and plain_number(cell.strip()) is None
 
 
 def is_empty(cell: object) -> bool:
@@ -54,16 +64,31 @@ def is_blank(row: Iterable[object]) -> bool:
 
 
 def refuse_totals(
-    suspects: Iterable[tuple[int, Sequence[object]]], occurrences: Callable[[int, str], int], origin: Origin
+    suspects: Iterable[tuple[int, Sequence[object]]],
+    occurrences: Callable[[int, str], int],
+    selection: Selection,
+    origin: Origin,
 ) -> None:
-    """Suspects are the closing rows and those with no truth. A word that also leads other rows is data."""
+    """Suspects are the closing rows, those with no truth, and those that hold a SURE_TOTAL.
+
+    A less sure word that also stands in other rows is data, and so is any word in a column of names.
+    """
+    names = {column.index for column in (*selection.by, selection.cluster) if column}
     first_rows: dict[tuple[int, str], int] = {}
     times: Counter[tuple[int, str]] = Counter()
     for number, row in suspects:
-        column, lead = next(((place, cell) for place, cell in enumerate(row) if not is_empty(cell)), (0, None))
-        if isinstance(lead, str) and name_key(lead).rstrip(":") in _TOTALS:
-            first_rows.setdefault((column, lead), number)
-            times[column, lead] += 1
-    for (column, lead), number in first_rows.items():
-        if occurrences(column, lead) <= times[column, lead]:
-            raise refusal("error.total_row", place=origin.row(number), word=lead)
+        leads = islice(((place, cell) for place, cell in enumerate(row) if not is_empty(cell)), LEADING_CELLS)
+        for column, cell in leads:
+            if isinstance(cell, str) and column not in names and _TOTAL.fullmatch(name_key(cell[:40])):
+                first_rows.setdefault((column, cell), number)
+                times[column, cell] += 1
+    for (column, cell), number in first_rows.items():
+        if re.search(SURE_TOTAL, cell) or occurrences(column, cell) <= times[column, cell]:
+            raise refusal("error.total_row", place=origin.row(number), word=cell)
+
+
+def suspect_places(has_truth: Bools) -> Bools:
+    """The rows with no truth, and the last that have one: notes may stand below a total."""
+    is_suspect = ~has_truth
+    is_suspect[np.flatnonzero(has_truth)[-_CLOSING_ROWS:]] = True
+    return is_suspect

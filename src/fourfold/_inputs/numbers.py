@@ -1,6 +1,6 @@
 """A column of numbers, however they were typed. Nothing is coerced: what is no number is named."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -31,7 +31,7 @@ class NumberReader:
         self._expects_commas = expects_commas
         self._sure_decimals: set[str] = set()
         self._doubts: dict[str, tuple[str, Message]] = {}
-        self._is_text = self._has_percent = self._has_bare_above_one = False
+        self._is_text = self.has_percent = self.has_bare_above_one = False
 
     def read(self, column: Any, locate: Locate) -> Floats:
         """From what `series.plain` gave. Floats keep their own type."""
@@ -40,7 +40,7 @@ class NumberReader:
         if not isinstance(column, np.ndarray):
             return self._of_text(column, locate)
         if self._is_text:
-            self._has_bare_above_one = self._has_bare_above_one or bool((np.abs(column) > 1).any())
+            self.has_bare_above_one = self.has_bare_above_one or bool((np.abs(column) > 1).any())
         if column.dtype.kind == "f":
             return column if column.itemsize <= 8 else column.astype(float)
         if column.itemsize == 8 and len(column) and max(-int(column.min()), int(column.max())) > _EXACT_INTEGERS:
@@ -53,8 +53,6 @@ class NumberReader:
             is_usual = mark == "." and not self._expects_commas
             if _OTHER[mark] in sure or not (mark in sure or is_usual):
                 raise refusal("error.ambiguous_number", column=self._name, text=text, place=place)
-        if self._has_percent and self._has_bare_above_one:
-            raise refusal("error.mixed_percent", column=self._name)
 
     def _of_values(self, column: Coded, locate: Locate) -> Floats:
         is_typed = [isinstance(value, Real | Decimal | np.bool_) or value is None for value in column.values]
@@ -62,9 +60,8 @@ class NumberReader:
         typed = [value if is_number else None for value, is_number in pairs]
         if any(isinstance(value, int) and abs(value) > _EXACT_INTEGERS for value in typed):
             raise refusal("error.integers_too_large", column=self._name)
-        is_single = {type(value) for value in typed} - {type(None)} == {np.float32} and all(is_typed)
-        numbers = np.array(typed, dtype=np.float32 if is_single else float)
-        self._has_bare_above_one |= bool((np.abs(numbers) > 1).any())
+        numbers = np.array([float(str(each)) if isinstance(each, np.floating) else each for each in typed], dtype=float)
+        self.has_bare_above_one |= bool((np.abs(numbers) > 1).any())
         held = np.bincount(column.codes, minlength=len(pairs)) > 0
         if len(written := np.flatnonzero(held & ~np.array(is_typed, dtype=bool))):
             import polars as pl
@@ -80,8 +77,8 @@ class NumberReader:
         parsed = cells.cast(pl.Float64, strict=False)
         numbers: Floats = parsed.to_numpy()
         is_messy = cells.is_not_null() if self._decimal == "," else parsed.is_null() & cells.is_not_null()
-        if self._decimal != "," and not self._has_bare_above_one:
-            self._has_bare_above_one = bool((np.abs(numbers) > 1).any())
+        if self._decimal != "," and not self.has_bare_above_one:
+            self.has_bare_above_one = bool((np.abs(numbers) > 1).any())
         if is_messy.any():
             places = is_messy.arg_true().to_numpy()
             numbers = numbers.copy()
@@ -115,8 +112,8 @@ class NumberReader:
             is_censored = text[at].startswith(("<", ">", "≤", "≥", "≦", "≧"))
             key = "error.censored_number" if is_censored else "error.text_in_numbers"
             raise refusal(key, column=self._name, text=cells[at], place=locate(at))
-        self._has_percent |= is_percent.any()
-        self._has_bare_above_one |= ((parsed.fill_nan(0).abs() > 1) & ~is_percent).any()
+        self.has_percent |= is_percent.any()
+        self.has_bare_above_one |= ((parsed.fill_nan(0).abs() > 1) & ~is_percent).any()
         return np.asarray(parsed.to_numpy())
 
     def _note_marks(self, text: Any, mark: str, locate: Locate) -> None:
@@ -134,6 +131,12 @@ class NumberReader:
         if mark not in self._doubts and is_doubtful.any():
             at = is_doubtful.fill_null(False).arg_max()
             self._doubts[mark] = text[at], locate(at)
+
+
+def refuse_mixed_scales(name: str, readers: Sequence[NumberReader]) -> None:
+    """85% beside 85, in one file or across several."""
+    if any(each.has_percent for each in readers) and any(each.has_bare_above_one for each in readers):
+        raise refusal("error.mixed_percent", column=name)
 
 
 def _where(condition: Any, chosen: Any, otherwise: Any) -> Any:

@@ -85,11 +85,14 @@ def _of_list(values: list[Any], name: str) -> Any:
         except ValueError:
             raise refusal("error.not_a_column", name=name, shape="list") from None
         return _of_python(rows, name)
+    if types & {np.float32, np.float16} and len(types) > 1:
+        # Beside other types, a narrow float keeps the value that it prints as.
+        return _of_list([float(str(each)) if isinstance(each, np.floating) else each for each in values], name)
     if all(issubclass(each, int | float | np.integer | np.floating | np.bool_) for each in types):
         if (array := np.array(values)).dtype.kind != "O":
             return array
-    elif len(floats := types - {type(None)}) == 1 and issubclass(kind := floats.pop(), float | np.floating):
-        return np.array(values, dtype=kind)
+    elif all(issubclass(each, float) for each in types - {type(None)}):
+        return np.array(values, dtype=float)
     places: dict[object, int] = {}
     try:
         codes = [places.setdefault(value, len(places)) for value in values]
@@ -114,7 +117,7 @@ def _of_pandas(column: Any, name: str) -> Any:
     if column.dtype.kind == "f":
         return column.to_numpy(dtype=getattr(column.dtype, "numpy_dtype", float), na_value=np.nan)
     codes, values = column.factorize()
-    return Coded(codes + 1, [None, *values])
+    return Coded(codes + 1, [None, *(floats if (floats := np.asarray(values)).dtype.kind == "f" else values)])
 
 
 def _of_polars(column: Any, name: str) -> Any:
@@ -142,7 +145,8 @@ def _of_arrow(column: Any, name: str) -> Any:
     if column.type.num_fields or kind == "null":
         return _of_list(column.to_pylist(), name)
     encoded = (column.combine_chunks() if hasattr(column, "chunks") else column).dictionary_encode()
-    values = encoded.dictionary.to_pylist()
+    is_single = str(encoded.dictionary.type) == "float"
+    values = list(encoded.dictionary.to_numpy(zero_copy_only=False)) if is_single else encoded.dictionary.to_pylist()
     return Coded(encoded.indices.cast("int64").fill_null(len(values)).to_numpy(), [*values, None])
 
 

@@ -10,13 +10,16 @@ from pyspark.sql import functions as sql
 from fourfold._core import limits
 from fourfold._core.errors import refusal
 from fourfold._core.evidence import default_threshold
-from fourfold._core.grid import MOST_DROPPED_BITS
+from fourfold._core.grid import HALF_BITS, MOST_DROPPED_BITS, STRETCH
 from fourfold._core.mass import Mass
 from fourfold._core.provenance import Origin
 from fourfold._inputs.columns import Column, Selection
 from fourfold._inputs.request import Request
 from fourfold._inputs.table import Batch, Table
 from fourfold._inputs.vocabulary import MISSING
+
+# Java would also read "3d" as 3.
+_PLAIN_NUMBER = r"(?i)^\s*[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf(inity)?)\s*$"
 
 
 def spark_table(frame: Any, request: Request) -> Table:
@@ -34,6 +37,19 @@ def spark_table(frame: Any, request: Request) -> Table:
     return Table(Origin(), list(frame.columns), batches)
 
 
+def _bin(score: Any, dropped_bits: int) -> Any:
+    """`Grid.bin_of`, in Spark's terms."""
+    if not dropped_bits:
+        return score
+    size = sql.coalesce(sql.abs(score), sql.lit(0.0))
+    is_near_one = (size > 0.5) & (size < 1)
+    java = sql.lit("java.lang.Double"), sql.lit("doubleToLongBits")
+    bits = sql.reflect(*java, sql.when(is_near_one, 1 - size).otherwise(size)).cast("long")
+    stretch = sql.when(size >= 1, STRETCH // 2).otherwise(0)
+    key = sql.when(is_near_one, sql.shiftright(2 * HALF_BITS - bits, 1)).otherwise(sql.shiftright(bits, 1) + stretch)
+    return sql.shiftright(sql.when(score < 0, -1 - key).when(score >= 0, key), dropped_bits - 1)
+
+
 class _Grouper:
     def __init__(self, frame: Any, request: Request, selection: Selection) -> None:
         self._frame = frame
@@ -46,9 +62,10 @@ class _Grouper:
 
     def _number(self, column: Column) -> Any:
         """Null where missing, or where the cell is text. A float keeps its own type."""
-        is_float = self._frame.dtypes[column.index][1] == "float"
-        value = self._cell(column) if is_float else self._cell(column).try_cast("double")
-        return sql.when(~sql.isnan(value), value)
+        cell, kind = self._cell(column), self._frame.dtypes[column.index][1]
+        value = cell if kind == "float" else cell.try_cast("double")
+        is_exact = {"string": lambda: cell.rlike(_PLAIN_NUMBER), "bigint": lambda: cell.between(-(2**53), 2**53)}
+        return sql.when(~sql.isnan(value) & (is_exact[kind]() if kind in is_exact else True), value)
 
     def _rounded(self, column: Column, threshold: float) -> Any:
         return sql.lit(threshold).cast("float" if self._frame.dtypes[column.index][1] == "float" else "double")
@@ -114,29 +131,25 @@ class _Grouper:
             return None
         if column.role == "probability" and (outside := self._frame.where(~value.between(0, 1)).select(value).first()):
             raise refusal("error.not_a_probability", column=column.name, place=Origin().whole(), value=outside[0])
-        # Leading bits name the same bins as on the driver: order, which Spark does not need, is all that differs.
         signed = (-value if request.lower_is_positive else value).cast("double")
-        bits = sql.when(signed == 0, 0).when(
-            signed.isNotNull(),
-            sql.reflect(
-                sql.lit("java.lang.Double"), sql.lit("doubleToLongBits"), sql.coalesce(signed, sql.lit(0.0))
-            ).cast("long"),
-        )
-        distinct = self._frame.select(bits.alias("bits")).dropna().distinct().cache()
+        distinct = self._frame.select(signed.alias("score")).dropna().distinct()
+        distinct = distinct.select("score", _bin(sql.col("score"), 1).alias("key")).cache()
         try:
 
             def fits(dropped: int) -> bool:
-                return bool(distinct.select(sql.shiftright("bits", dropped)).distinct().count() <= (request.bins or 0))
+                bins = sql.shiftright("key", dropped - 1) if dropped else sql.col("score")
+                return bool(distinct.select(bins).distinct().count() <= (request.bins or 0))
 
             self._dropped_bits = bisect.bisect_left(range(MOST_DROPPED_BITS), True, key=fits)
         finally:
             distinct.unpersist()
+        bins = _bin(signed, self._dropped_bits)
         threshold = default_threshold(self._selection.kind, request.threshold)
         if threshold is None:
-            return [sql.shiftright(bits, self._dropped_bits)]
+            return [bins]
         cut = self._rounded(column, threshold)
         return [
-            sql.shiftright(bits, self._dropped_bits),
+            bins,
             value <= cut if request.lower_is_positive else value >= cut,
         ]
 

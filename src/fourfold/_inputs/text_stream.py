@@ -65,7 +65,10 @@ class TextStream:
     def __init__(self, source: Peeked, origin: Origin, encoding: str | None) -> None:
         import chardet
 
-        found = encoding or chardet.detect(source.head, include_encodings=_ENCODINGS)["encoding"]
+        # CP932 with very little Japanese in it matches nothing, where Western text always matches.
+        found = (
+            encoding or chardet.detect(source.head, include_encodings=_ENCODINGS, no_match_encoding="cp932")["encoding"]
+        )
         origin.encoding = encoding_named(found or "utf-8")
         self.origin = origin
         self.line = 0

@@ -24,8 +24,9 @@ def _keys(labels: str) -> frozenset[str]:
     return frozenset(map(label_key, labels.split(",")))
 
 
-PLUS_SIGNS = _keys("+,++,+++,1+,2+,3+,±,+/-")
-MISSING = _keys(",NA,N/A,#N/A,NaN,null,<NA>,未実施,不明")
+PLUS_SIGNS = _keys("+,++,+++,1+,2+,3+")
+PLUS_MINUS = _keys("±,+/-")
+MISSING = _keys(",NA,N/A,#N/A,NaN,null,<NA>,NaT,未実施,不明")
 _KNOWN: dict[Meaning, frozenset[str]] = {
     "positive": _keys(
         "1,true,yes,y,pos,positive,detected,reactive,+,++,+++,1+,2+,3+,陽性,弱陽性,強陽性,あり,有,はい,検出"
@@ -37,3 +38,12 @@ _KNOWN: dict[Meaning, frozenset[str]] = {
     "missing": MISSING,
 }
 MEANINGS: dict[str, Meaning] = {key: meaning for meaning, keys in _KNOWN.items() for key in keys}
+
+
+def usual(key: str) -> Meaning | None:
+    """What a label most often means, even one that is known only beside certain others."""
+    return "negative" if key in ("-", "-1") else MEANINGS.get(key)
+
+
+def is_error_cell(key: str) -> bool:
+    return re.fullmatch(r"#[a-z/0]+[!?]|#error", key) is not None

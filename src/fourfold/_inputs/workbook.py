@@ -1,14 +1,16 @@
 """Excel and OpenDocument workbooks. Cells keep their own values, with no trip through text."""
 
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import compress, islice
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
+import numpy as np
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from fourfold._core.errors import refusal
@@ -16,13 +18,15 @@ from fourfold._core.provenance import Origin
 from fourfold._core.spelling import name_key
 from fourfold._inputs.columns import Selection
 from fourfold._inputs.layout import (
-    CLOSING_ROWS,
     HEADER_WITHIN,
+    LEADING_CELLS,
+    SURE_TOTAL,
     Header,
     find_header,
     is_blank,
     is_empty,
     refuse_totals,
+    suspect_places,
 )
 from fourfold._inputs.request import Request
 from fourfold._inputs.series import text_of
@@ -68,28 +72,28 @@ class _Sheet:
         self.origin = origin
         self._errors: ErrorCells = inspect_sheet(path, origin)
         self._sheet: CalamineSheet = book.get_sheet_by_name(origin.sheet or "")
-        top = islice(self._rows(), max(HEADER_WITHIN, request.file.header_row or 0))
-        self.header: Header | None = find_header(((number, list(map(text_of, row))) for number, row in top), request)
+        self._merged_down = [each for each in self._sheet.merged_cell_ranges or () if each[1][0] > each[0][0]]
+        # Of a header in two rows, the lower has every name once the merged cells are filled.
+        continued = {number for (top, _), (bottom, _) in self._merged_down for number in range(top + 1, bottom + 1)}
+        top_rows = islice(self._rows(), max(HEADER_WITHIN, request.file.header_row or 0))
+        texts = [(number, list(map(text_of, row))) for number, row in top_rows]
+        lower = find_header(((number, row) for number, row in texts if number not in continued), request)
+        self.header: Header | None = (
+            lower if lower and lower.is_complete and not request.file.header_row else find_header(texts, request)
+        )
 
     def _rows(self) -> Iterator[tuple[int, list[Any]]]:
         """Rows from the first, with their numbers. Columns begin at the first that holds anything."""
-        return enumerate(self._sheet.iter_rows(), 1) if self._sheet.start else iter(())
-
-    def _data_rows(self) -> Iterator[tuple[int, list[Any]]]:
-        assert self.header is not None
-        assert self._sheet.start is not None
+        if self._sheet.start is None:
+            return
         left, errors = self._sheet.start[1], dict[int, list[tuple[int, str]]]()
         for (row_index, column), text in self._errors.items():
             errors.setdefault(row_index + 1, []).append((column - left, text))
         # A cell merged down several rows holds its value in each.
-        merged_to = {
-            (top + 1, column - left): bottom + 1
-            for (top, column), (bottom, _) in self._sheet.merged_cell_ranges or ()
-            if top >= self.header.number and bottom > top
-        }
+        merged_to = {(top + 1, column - left): bottom + 1 for (top, column), (bottom, _) in self._merged_down}
         merged_columns = {column for _, column in merged_to}
         carried: dict[int, tuple[int, Any]] = {}
-        for number, row in islice(self._rows(), self.header.number, None):
+        for number, row in enumerate(self._sheet.iter_rows(), 1):
             for column, text in errors.get(number, ()):
                 if 0 <= column < len(row):
                     row[column] = text
@@ -98,19 +102,21 @@ class _Sheet:
                     carried[column] = merged_to[number, column], row[column]
                 elif column in carried and number <= carried[column][0]:
                     row[column] = carried[column][1]
-            if not is_blank(row):
-                yield number, row
+            yield number, row
 
     def batches(self, selection: Selection) -> Iterator[Batch]:
-        data_rows = self._data_rows()
+        assert self.header is not None
+        data_rows = (each for each in islice(self._rows(), self.header.number, None) if not is_blank(each[1]))
         while rows := list(islice(data_rows, _BATCH_ROWS)):
             yield self._batch(rows, selection)
 
     def _batch(self, rows: list[tuple[int, list[Any]]], selection: Selection) -> Batch:
-        untrue = [each for each in rows[:-CLOSING_ROWS] if is_empty(each[1][selection.truth.index])]
+        is_suspect = suspect_places(np.array([not is_empty(row[selection.truth.index]) for _, row in rows]))
+        is_suspect |= [bool(re.search(SURE_TOTAL, " ".join(map(str, row[:LEADING_CELLS])))) for _, row in rows]
         refuse_totals(
-            untrue + rows[-CLOSING_ROWS:],
+            compress(rows, is_suspect),
             lambda column, word: sum(row[column] == word for _, row in rows),
+            selection,
             self.origin,
         )
         cells = {column: [row[column.index] for _, row in rows] for column in selection.columns}
