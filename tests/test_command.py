@@ -133,6 +133,7 @@ COUNTS = ("evaluate", "--tp=1", "--fn=2", "--fp=3", "--tn=4")
         (("compare", *TUMOURS, "--score", "prob"), "--score"),
         (("compare", *TUMOURS, "--score", "prob", "--score", "mean_radius", "--bins", "9"), "--bins"),
         (("true-prevalence", "--positives=9", "--tested=5", "--sensitivity=.9", "--specificity=.9"), "--positives"),
+        (("sample-size", "--sensitivity=.9", "--prevalence=.1", "--half-width=1e-200"), "--half-width"),
         (("evalute",), "evaluate"),
     ],
 )
@@ -210,6 +211,8 @@ def test_python_errors_follow_lang_and_name_keywords():
     with pytest.raises(ValueError, match=r"3% のことですか.*prevalence=") as caught:
         ff.evaluate([1, 0], [1, 0], prevalence=3, lang="ja")
     assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
+    with pytest.raises(ff.FourfoldError, match="True or False"):
+        ff.compare([1, 0], score=[[1, 0], [0, 1]], lower_is_positive=[False, True])
     with pytest.raises(TypeError, match="prevalance"):
         ff.evaluate([1, 0], [1, 0], prevalance=0.03)
     with pytest.raises(TypeError):

@@ -42,6 +42,7 @@ def test_four_counts_restated_give_the_worked_example():
 def test_steps_put_the_numbers_into_each_formula():
     text = run("scenario", *TEST, "--prevalence", "3%", "--steps").out
     assert "TP / (TP + FP) = 1,860 / (1,860 + 1,940) = 48.95%" in text
+    assert "1.86 / (1.86 + 1.94)" in run("scenario", *TEST, "--prevalence", "3%", "--steps", "--population=100").out
     assert "31 / (31 + 19) = 62.0%" in run("evaluate", "--tp=31", "--fn=19", "--fp=1", "--tn=49", "--steps").out
 
 

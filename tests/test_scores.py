@@ -113,6 +113,15 @@ def test_binned_bounds_are_tight_and_the_table_at_a_threshold_is_exact(shift):
     assert "binned" in codes(result.to_dict())
 
 
+@pytest.mark.parametrize("bins", [64, 65_536])
+def test_binned_intervals_hold_the_exact_values_of_an_overconfident_model(bins):
+    truth, scores = binormal(200_000, share=0.05, gap=2)
+    probabilities = 1 / (1 + np.exp(15 - 10 * scores))
+    exact, binned = (ff.evaluate(truth, score=probabilities, min_specificity=0.9, bins=each) for each in (None, bins))
+    assert all(binned[name].low <= exact[name].value <= binned[name].high for name in exact.sample)
+    assert bins == 64 or np.ptp(binned["auc"].bounds) < 0.001
+
+
 def test_binned_tables_give_only_what_they_know():
     truth, scores = binormal(2000)
     table = ff.score_table(truth, scores, bins=50)
@@ -194,6 +203,10 @@ def test_a_threshold_is_rounded_to_the_type_of_the_scores():
     scores = np.array([0.7, 0.1], dtype=np.float32)
     assert ff.evaluate([1, 0], score=scores, threshold=0.7).counts.tp == 1
     assert ff.choose_threshold([1, 0], scores, maximize="f1").threshold == 0.7
+    assert ff.evaluate([1, 0, 0], score=[*scores, math.nan], threshold=0.7).counts.tp == 1
+    assert (
+        ff.evaluate(ff.score_table([1, 0], scores) + ff.score_table([1, 0], [0.7, 0.1]), threshold=0.7).counts.tp == 2
+    )
 
 
 @pytest.mark.parametrize("weight", [-1, math.nan, inf])
@@ -207,6 +220,15 @@ def test_perfection_still_has_an_interval(interval):
     separated = ff.evaluate([1, 1, 1, 0, 0, 0, 0], score=[7, 6, 5, 4, 3, 2, 1], interval=interval)
     for estimate in (separated["auc"], separated["AP"], ff.evaluate([1] * 30, [1] * 30, interval=interval)["感度"]):
         assert estimate.low < 0.95 < estimate.value == estimate.high == 1
+
+
+def test_scores_that_all_tie_pass_no_gate_by_a_zero_width():
+    assert ff.evaluate([1, 1, 0, 0], score=[0.5] * 4, require="ks<=0.01").requirements[0].status == "inconclusive"
+
+
+def test_the_table_of_cuts_takes_named_metrics_without_a_threshold():
+    result = ff.evaluate([1, 0], score=[2, 1], table="thresholds", metrics="f1", prevalence=0.5)
+    assert result.to_frame().columns == ["threshold", "tp", "fn", "fp", "tn", "stated_prevalence", "f1"]
 
 
 def test_one_positive_gives_an_auc_and_no_interval():

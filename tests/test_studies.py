@@ -200,4 +200,16 @@ def test_non_inferiority_and_an_unreachable_goal(write):
     calls = [*words, "--predicted", "new", "--predicted", "old", "--require"]
     assert [run(*calls, f"sensitivity>={bound}").status for bound in ("-5%", "0", "5%")] == [0, 3, 1]
     goal = ["--maximize", "recall", "--subject-to", "fpr<=0", "--require", "recall>=-5%"]
-    assert run(*words, "--score", "new", "--score", "old", *goal).status == 1
+    missed = run(*words, "--score", "new", "--score", "old", *goal, "--format", "json")
+    assert (missed.status, missed.json["requirements"][0]["status"]) == (1, "inconclusive")
+
+
+def test_indeterminate_calls_that_decide_a_comparison_or_a_group():
+    truth, wary, bold = [1] * 100, [1] * 60 + ["±"] * 40, [1] * 45 + [0] * 15 + [1] * 40
+    compared = ff.compare(truth, {"wary": wary, "bold": bold}, require="recall>0").to_dict()
+    assert compared["requirements"][0]["status"] == "pass"
+    assert {"indeterminate_changes_verdict", "indeterminate_calls"} <= set(codes(compared))
+    options = {"by": [1] * 1000 + [2] * 100, "require": "recall>0.85", "require_each_group": True}
+    grouped = ff.evaluate([1] * 1100, [1] * 1050 + ["±"] * 50, **options)
+    assert grouped.requirements[0].status == "pass"
+    assert "indeterminate_changes_verdict" in codes(grouped.to_dict())

@@ -5,12 +5,13 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+import sklearn
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 from sklearn.datasets import make_classification
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import get_scorer, roc_auc_score
 from sklearn.model_selection import GridSearchCV, TunedThresholdClassifierCV
 from support import answer, binormal, codes, run
 
@@ -179,3 +180,18 @@ def test_the_scorer_never_scores_the_wrong_class():
         ff.scorer("auc")(model, FEATURES, labels)
     expected = roc_auc_score(CLASSES, model.predict_proba(FEATURES)[:, 0])
     assert ff.scorer("auc", positive="detected")(model, FEATURES, labels) == pytest.approx(expected)
+    with pytest.raises(ff.FourfoldError, match="positive"):
+        ff.scorer("auc", negative=1)(LogisticRegression().fit(FEATURES, CLASSES), FEATURES, CLASSES)
+
+
+def test_the_scorer_takes_routed_weights():
+    with sklearn.config_context(enable_metadata_routing=True):
+        ours, theirs = (
+            TunedThresholdClassifierCV(
+                LogisticRegression().set_fit_request(sample_weight=False),
+                scoring=scoring.set_score_request(sample_weight=True),
+                cv=2,
+            ).fit(FEATURES, CLASSES, sample_weight=1 + np.arange(400) % 3)
+            for scoring in (ff.scorer("mcc"), get_scorer("matthews_corrcoef"))
+        )
+    assert (ours.best_threshold_, ours.best_score_) == pytest.approx((theirs.best_threshold_, theirs.best_score_))

@@ -9,16 +9,19 @@ from fourfold._analyses.estimator import Estimator
 from fourfold._analyses.evaluation import Evaluation, evaluate
 from fourfold._analyses.findings import row_findings, sample_findings
 from fourfold._analyses.goal import Goal
+from fourfold._analyses.indeterminate import changed_verdicts
 from fourfold._analyses.plan import Plan
 from fourfold._analyses.records import Finding, Metrics, finding
 from fourfold._analyses.requirements import Check, Requirement, judge
-from fourfold._analyses.threshold import Status, search
+from fourfold._analyses.threshold import Status, promise, search
 from fourfold._core.catalogue import Metric
 from fourfold._core.cells import Population
+from fourfold._core.estimate import undefined
 from fourfold._core.evidence import Evidence, Study
 from fourfold._core.rows import Rows
 from fourfold._core.rules import Rule
 from fourfold._stats.holm import holm
+from fourfold._words.message import Message
 
 # The metrics whose differences are put into words: they do not overlap, and hold in any population.
 _HEADLINES = ("auc", "sensitivity", "specificity", "ppa", "npa")
@@ -52,11 +55,11 @@ class Comparison:
 
 def compare(study: Study, plan: Plan, thresholds: Sequence[float | None], goal: Goal | None = None) -> Comparison:
     evidence = [study.evidence(test) for test in range(len(study.tests))]
-    status, notes = None, list[Finding]()
+    status, notes, rules = None, list[Finding](), plan.requirements
     if goal:
         thresholds, status, notes = _thresholds_for(goal, study.tests, evidence)
         if status != "found":
-            # The search's status is the answer, so what needs a threshold is not refused but left out.
+            # The search's status is the answer, so what needs a threshold is not refused but left undecided.
             plan = replace(
                 plan,
                 metrics=tuple(metric for metric in plan.metrics if metric.needs != "calls"),
@@ -78,7 +81,11 @@ def compare(study: Study, plan: Plan, thresholds: Sequence[float | None], goal: 
         )
     )
     judged = pairs + group_pairs if plan.require_each_group else pairs
-    requirements = tuple(Requirement(rule, tuple(_checks(rule, judged, plan))) for rule in plan.requirements)
+    unjudged = (Check(undefined(Message("reason.no_threshold")), "inconclusive"),)
+    requirements = tuple(
+        Requirement(rule, tuple(_checks(rule, judged, plan)) if rule in plan.requirements else unjudged)
+        for rule in rules
+    )
     findings = (
         *notes,
         *_verdicts(pairs, plan),
@@ -88,6 +95,15 @@ def compare(study: Study, plan: Plan, thresholds: Sequence[float | None], goal: 
             for each in evaluation.findings
             if each.message.code in ("score_reversed", "low_ppv", "low_npv")
         ),
+        *(
+            Finding(
+                finding("indeterminate_calls", rate=found.rate.value, calls=found.positive + found.negative).message,
+                name,
+            )
+            for name, evaluation in evaluations.items()
+            if (found := evaluation.indeterminate)
+        ),
+        *changed_verdicts(requirements, study, lambda other: compare(other, plan, thresholds).requirements),
         *row_findings(study.rows),
         *sample_findings(evidence[0], plan),
     )
@@ -113,10 +129,7 @@ def _thresholds_for(
             "unreachable" if "unreachable" in missed.values() else "not_enough_data",
             notes,
         )
-    notes = [finding("thresholds_chosen_here")]
-    if goal.constraints and goal.guarantee is None:
-        notes.append(finding("not_guaranteed", rules=[rule.text for rule in goal.constraints]))
-    return thresholds, "found", notes
+    return thresholds, "found", [finding("thresholds_chosen_here"), *promise(goal)]
 
 
 def _pairs(
@@ -164,5 +177,8 @@ def _verdicts(pairs: Sequence[Pair], plan: Plan) -> Iterator[Finding]:
                     is_clear = True
                     higher, lower = (pair.first, pair.second)[:: 1 if estimate.value > 0 else -1]
                     yield finding("clear_difference", metric=name, higher=higher, lower=lower)
+                elif (estimate.low or 0) > 0 or (estimate.high or 0) < 0:
+                    is_clear = True
+                    yield finding("borderline_difference", metric=name, first=pair.first, second=pair.second)
     if tested and not is_clear:
         yield finding("no_clear_difference", metrics=list(tested))

@@ -13,7 +13,7 @@ from fourfold._core.errors import refusal
 def curve_metrics(evaluation: Evaluation) -> Sequence[Metric]:
     plan = evaluation.plan
     named = [metric for metric in (evaluation.metrics if plan.agreement else plan.metrics) if metric.formula]
-    return named or CORE
+    return plan.cut_metrics or named or CORE
 
 
 def check_curve(evaluation: Evaluation) -> None:
@@ -33,6 +33,9 @@ def curve(evaluation: Evaluation) -> dict[str, Array]:
     is_weighted = ranking.positives.mass.weight is not None
     columns = {"threshold": ranking.shown(cuts)}
     columns |= {name: cell if is_weighted else cell.astype(np.int64) for name, cell in cells._asdict().items()}
+    if plan.prevalences:
+        # The counts are the sample's, and the metrics that follow are not.
+        columns["stated_prevalence"] = np.full(len(cuts), plan.prevalences[0])
     for metric in curve_metrics(evaluation):
         is_meaningless = plan.case_control and not plan.prevalences and metric.depends_on_prevalence
         columns[metric.id] = np.full(len(cuts), np.nan) if is_meaningless else metric.of(cells, plan.ruling[0])

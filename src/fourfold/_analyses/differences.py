@@ -8,7 +8,7 @@ import numpy as np
 
 from fourfold._analyses.count_estimates import ONE_CALL
 from fourfold._analyses.estimator import Estimator
-from fourfold._analyses.score_estimates import NO_VARIANCE, statistic_for, stretched
+from fourfold._analyses.score_estimates import NO_VARIANCE, statistic_for, stretched, unless_flat
 from fourfold._core.arrays import Floats
 from fourfold._core.cases import Cases
 from fourfold._core.catalogue import METRICS, Metric
@@ -68,6 +68,7 @@ class Differences:
             limits = tango_limits(*discordant, self._inference)
             return replace(with_interval(value, limits, "tango", (-1, 1)), p=p)
         drawn = self._drawn(metric, population, value, bootstrap=False)
+        drawn = drawn if metric.needs == "calls" else unless_flat(drawn)
         return drawn if p is None else replace(drawn, p=p)
 
     def _discordant(self, metric: Metric, population: Population) -> tuple[float, float, float] | None:

@@ -42,10 +42,13 @@ class Evaluation:
 
 
 def evaluate(evidence: Evidence, plan: Plan, study: Study | None = None, test: int = 0) -> Evaluation:
-    """`study` is where the evidence came from, and gives the subgroups."""
+    """`study` is where the evidence came from, and gives the subgroups and the indeterminate calls."""
     estimator, metrics = Estimator(evidence, plan), plan.metrics_for(evidence)
     sample, *restated = (estimator.figures(metrics, population) for population in (SAMPLE, *plan.stated))
     groups = tuple(groups_of(study, test, estimator, metrics)) if study and study.grouping else ()
+    requirements = tuple(
+        Requirement(rule, tuple(_checks(rule, plan, sample, restated, groups))) for rule in plan.requirements
+    )
     return Evaluation(
         evidence,
         plan,
@@ -55,11 +58,11 @@ def evaluate(evidence: Evidence, plan: Plan, study: Study | None = None, test: i
         tuple(_curves(estimator, population) for population in (SAMPLE, *plan.stated)),
         groups,
         indeterminate_of(estimator, metrics),
-        tuple(Requirement(rule, tuple(_checks(rule, plan, sample, restated, groups))) for rule in plan.requirements),
+        requirements,
         (
             *lessons(sample, restated),
             *findings.score_findings(evidence, sample, plan),
-            *changed_verdicts(estimator),
+            *changed_verdicts(requirements, study, lambda other: evaluate(other.evidence(), plan, other).requirements),
             *findings.row_findings(evidence.rows),
             *findings.sample_findings(evidence, plan),
             *group_findings(groups),

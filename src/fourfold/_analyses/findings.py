@@ -37,6 +37,11 @@ def sample_findings(evidence: Evidence, plan: Plan) -> Iterator[Finding]:
 def score_findings(evidence: Evidence, sample: Figures, plan: Plan) -> Iterator[Finding]:
     if evidence.ranking is None:
         return
+    if evidence.threshold is not None:
+        cut = evidence.ranking.held(evidence.threshold)[0]
+        ends = [score for each in evidence.ranking.classes for score in (*each.scores[:1], *each.scores[-1:])]
+        if not evidence.ranking.is_binned and not min(ends) <= cut <= max(ends):
+            yield finding("threshold_outside", threshold=evidence.threshold)
     auc = sample.metrics.get("auc")
     if auc and auc.value < 0.5:
         key = "score_reversed-lower" if evidence.ranking.lower_is_positive else "score_reversed"

@@ -1,6 +1,6 @@
 """Calls that were neither positive nor negative: how many, and how far they could move the result."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,11 +8,11 @@ import numpy as np
 from fourfold._analyses.count_estimates import CountEstimator
 from fourfold._analyses.estimator import Estimator
 from fourfold._analyses.records import Finding, Metrics, finding
-from fourfold._analyses.requirements import Status, judge, worst
+from fourfold._analyses.requirements import Requirement
 from fourfold._core.cases import Cases
 from fourfold._core.catalogue import METRICS, Metric
 from fourfold._core.estimate import Estimate
-from fourfold._core.rules import Rule
+from fourfold._core.evidence import Study
 from fourfold._words.message import Message
 
 
@@ -25,14 +25,6 @@ class Indeterminate:
     as_correct: Metrics
 
 
-def _handlings(estimator: Estimator) -> list[Estimator]:
-    """The test with its indeterminate calls counted as errors, counted as correct, and left out."""
-    assert estimator.evidence.undecided is not None
-    decided, undecided = estimator.evidence.undecided.decided, estimator.evidence.undecided.undecided
-    settled = [Cases.joined([decided, undecided.with_outputs(call)]) for call in (~undecided.truth, undecided.truth)]
-    return [Estimator(replace(estimator.evidence, calls=calls), estimator.plan) for calls in (*settled, decided)]
-
-
 def indeterminate_of(estimator: Estimator, metrics: Sequence[Metric]) -> Indeterminate | None:
     parts = estimator.evidence.undecided
     if parts is None:
@@ -43,34 +35,21 @@ def indeterminate_of(estimator: Estimator, metrics: Sequence[Metric]) -> Indeter
     ]
     rate = CountEstimator(Cases.joined(flagged), estimator.plan.inference).estimate(METRICS["positive_rate"])
     counts = parts.undecided.counted_cells()
-    as_errors, as_correct, _ = _handlings(estimator)
-    return Indeterminate(
-        counts.positives,
-        counts.negatives,
-        rate,
-        as_errors.figures(metrics).metrics,
-        as_correct.figures(metrics).metrics,
+    as_errors, as_correct = (
+        Estimator(replace(estimator.evidence, calls=calls), estimator.plan).figures(metrics).metrics
+        for call in (~parts.undecided.truth, parts.undecided.truth)
+        for calls in [Cases.joined([parts.decided, parts.undecided.with_outputs(call)])]
     )
+    return Indeterminate(counts.positives, counts.negatives, rate, as_errors, as_correct)
 
 
-def changed_verdicts(estimator: Estimator) -> Iterator[Finding]:
+def changed_verdicts(
+    requirements: Sequence[Requirement], study: Study | None, judged: Callable[[Study], Sequence[Requirement]]
+) -> Iterator[Finding]:
     """A finding for each requirement whose verdict depends on how indeterminate calls are handled."""
-    if estimator.evidence.undecided is None:
-        return
-    plan = estimator.plan
-
-    def verdict(rule: Rule, handled: Estimator) -> Status:
-        return worst(judge(rule, handled.estimate(rule.metric, each), plan.inference) for each in plan.ruling)
-
-    handlings = _handlings(estimator)
-    for rule in plan.requirements:
-        verdicts = [verdict(rule, handled) for handled in handlings]
-        if len({verdict(rule, estimator), *verdicts}) > 1:
-            as_errors, as_correct, left_out = (Message(f"view.{status}") for status in verdicts)
-            yield finding(
-                "indeterminate_changes_verdict",
-                rule=rule.text,
-                as_errors=as_errors,
-                as_correct=as_correct,
-                left_out=left_out,
-            )
+    others = [judged(handled) for handled in study.handlings()] if study and requirements else []
+    for own, *alternatives in zip(requirements, *others, strict=True):
+        if any(each.status != own.status for each in alternatives):
+            as_errors, as_correct, left_out = (Message(f"view.{each.status}") for each in alternatives)
+            verdicts = {"as_errors": as_errors, "as_correct": as_correct, "left_out": left_out}
+            yield finding("indeterminate_changes_verdict", rule=own.rule.text, **verdicts)

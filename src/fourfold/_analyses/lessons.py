@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from fourfold._analyses.records import Figures, Finding, finding
 from fourfold._core.catalogue import METRICS
 from fourfold._core.rules import TOLERANCE
+from fourfold._words.figures import percent
 
 
 def population_findings(figures: Figures, *, alone: bool) -> Iterator[Finding]:
@@ -13,22 +14,26 @@ def population_findings(figures: Figures, *, alone: bool) -> Iterator[Finding]:
     if figures.cells is None or figures.baseline is None:
         return
     accuracy, ppv, npv = (float(METRICS[name].of(figures.cells)) for name in ("accuracy", "ppv", "npv"))
-    prevalence = float(f"{figures.prevalence:.3g}") if figures.prevalence < 0.99 else figures.prevalence
-    if ppv < 0.5:
-        yield finding("low_ppv", prevalence=prevalence, right=_per_hundred(ppv))
-    if npv < 0.5:
-        yield finding("low_npv", prevalence=prevalence, right=_per_hundred(npv))
+    prevalence, baseline = figures.prevalence, figures.baseline
+    for name, share in (("low_ppv", ppv), ("low_npv", npv)):
+        if share < 0.5:
+            yield finding(name if share else f"{name}-none", prevalence=prevalence, **_frequency(share))
     if alone and ppv >= 0.5 and npv >= 0.5:
-        yield finding("predictive_values", prevalence=prevalence, ppv=_per_hundred(ppv), npv=_per_hundred(npv))
-    if accuracy < figures.baseline.accuracy - TOLERANCE:
-        facts = {"prevalence": prevalence, "accuracy": accuracy, "baseline": figures.baseline.accuracy}
-        yield finding(f"below_baseline-{figures.baseline.rule}", **facts)
+        yield finding("predictive_values", prevalence=prevalence, ppv=_frequency(ppv), npv=_frequency(npv))
+    if accuracy < baseline.accuracy - TOLERANCE:
+        # As many decimals as it takes to tell the two apart.
+        decimals = next(
+            (each for each in range(1, 10) if percent(accuracy, each) != percent(baseline.accuracy, each)), 10
+        )
+        facts = {"accuracy": percent(accuracy, decimals), "baseline": percent(baseline.accuracy, decimals)}
+        yield finding(f"below_baseline-{baseline.rule}", prevalence=prevalence, **facts)
 
 
-def _per_hundred(share: float) -> float:
-    """Whole, unless that would claim none or all."""
-    gap = 100 * min(share, 1 - share)
-    return round(100 * share, 0 if gap >= 1 or gap <= 0 else math.ceil(-math.log10(gap)))
+def _frequency(share: float) -> dict[str, int]:
+    """So many of 100; of 1,000 or more where that would claim none or all."""
+    gap = min(share, 1 - share)
+    calls = 10 ** min(15, max(2, math.ceil(-math.log10(gap) - 1e-9))) if gap > 0 else 100
+    return {"right": math.floor(share * calls + 0.5), "calls": calls}
 
 
 def lessons(sample: Figures, restated: Sequence[Figures]) -> Iterator[Finding]:

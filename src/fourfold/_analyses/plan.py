@@ -24,6 +24,7 @@ class Plan:
     min_specificity: float | None = None
     requirements: tuple[Rule, ...] = ()
     require_each_group: bool = False
+    cut_metrics: tuple[Metric, ...] = ()
 
     @property
     def stated(self) -> tuple[Population, ...]:
@@ -39,6 +40,8 @@ class Plan:
         required = [rule.metric for rule in self.requirements]
         for metric in (*self.metrics, *required):
             self.check(metric, evidence)
+        if self.min_specificity is not None and evidence.ranking is None:
+            raise refusal("error.only_for_scores", flag="--min-specificity")
         if self.agreement:
             self.check(_AGREEING[0], evidence)
         if self.case_control and not self.prevalences and (moved := [m for m in required if m.depends_on_prevalence]):

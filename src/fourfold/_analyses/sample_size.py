@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from fourfold._analyses.records import Finding, finding
+from fourfold._core import limits
 from fourfold._core.errors import refusal
 from fourfold._stats.binomial import cases_for_power
 from fourfold._stats.inference import Inference
@@ -36,13 +37,15 @@ class SampleSize:
 
 def _need(metric: str, expected: float, cases: float, prevalence: float) -> Need:
     share = prevalence if metric == "sensitivity" else 1 - prevalence
+    if cases > share * limits.COUNT:
+        raise refusal("error.study_too_large", limit=limits.COUNT)
     # Less a hair, so that 59 / 0.1 is 590 and not 591.
-    return Need(expected, math.ceil(cases - 1e-9), math.ceil(cases / share * (1 - 1e-12)))
+    return Need(expected, math.ceil(cases - 1e-9), math.ceil(max(cases, 1) / share * (1 - 1e-12)))
 
 
 def for_half_width(expected: Mapping[str, float], prevalence: float, half_width: float, level: float) -> SampleSize:
     """Buderer (1996), Acad Emerg Med 3:895."""
-    spread = (Inference(level).critical() / half_width) ** 2
+    spread = (Inference(level).critical() / max(half_width, 1e-100)) ** 2
     needs = {name: _need(name, value, spread * value * (1 - value), prevalence) for name, value in expected.items()}
     rough = [
         finding("normal_approximation", metric=name)

@@ -44,6 +44,13 @@ def stretched(estimate: Estimate, factor: float, shift: float = 0.0) -> Estimate
     return replace(estimate, value=value, low=low, high=high, standard_error=None, bounds=None)
 
 
+def unless_flat(estimate: Estimate) -> Estimate:
+    """Where all scores tie, draws cannot vary, and their interval would claim certainty."""
+    if estimate.low is None or has_width(estimate):
+        return estimate
+    return without_interval(estimate.value, Message("reason.all_tied"))
+
+
 class ScoreEstimator:
     def __init__(self, ranking: Ranking, inference: Inference, min_specificity: float | None = None) -> None:
         self.ranking = ranking
@@ -55,11 +62,12 @@ class ScoreEstimator:
         if metric.id in ("auc", "gini"):
             return self._auc if metric.id == "auc" else stretched(self._auc, 2, -1)
         point = self.point(metric, population)
-        return (
+        estimate = (
             self._lacks_interval(point)
             or self._resampled(metric, population, point.value)
             or self._drawn(metric, population, point.value, bootstrap=False)
         )
+        return unless_flat(self._widened(estimate, metric, population))
 
     def point(self, metric: Metric, population: Population = SAMPLE) -> Estimate:
         positives, negatives = (each.total for each in self.ranking.classes)
@@ -111,7 +119,7 @@ class ScoreEstimator:
             variance = auc_variance(self.ranking, point.value)
             estimate = self._resampled(METRICS["auc"], SAMPLE, point.value) or self._delong(point.value, variance)
             estimate = replace(estimate, standard_error=math.sqrt(variance))
-        return self._bounded(estimate) if self.ranking.grid and not math.isnan(point.value) else estimate
+        return self._widened(estimate, METRICS["auc"], SAMPLE)
 
     def _delong(self, auc: float, variance: float) -> Estimate:
         size = min(unit_size(mass) for mass in self._masses)
@@ -123,10 +131,26 @@ class ScoreEstimator:
         limits = (logit_limits if self.inference.auc_interval == "logit" else plain_limits)(auc, margin)
         return with_interval(auc, limits, f"delong_{self.inference.auc_interval}", (0, 1))
 
-    def _bounded(self, auc: Estimate) -> Estimate:
-        """Pairs that share a bin could lie either way round. The interval allows for that too."""
-        slack = areas.tied_share(self.ranking.steps) / 2 + 1e-12 if self.ranking.is_binned else 0.0
-        auc = replace(auc, bounds=(max(0.0, auc.value - slack), min(1.0, auc.value + slack)))
-        if auc.low is None or auc.high is None:
-            return auc
-        return replace(auc, low=max(0.0, auc.low - slack), high=min(1.0, auc.high + slack))
+    def _bounds(self, metric: Metric, population: Population, value: float) -> tuple[float, float]:
+        """Between these the exact value must lie, however the rows within each bin are ordered."""
+        if not self.ranking.is_binned:
+            return value, value
+        statistic, (least, most) = statistic_for(metric, population, self.min_specificity), self._span(metric)
+        positives_first = [steps._replace(fp=steps.above) for steps in self.ranking.steps]
+        negatives_first = [steps._replace(above=steps.fp, tp=steps.tp - steps.gain) for steps in self.ranking.steps]
+        values = value, float(statistic(positives_first)), float(statistic(negatives_first))
+        return max(least, min(values) - TOLERANCE), min(most, max(values) + TOLERANCE)
+
+    def _widened(self, estimate: Estimate, metric: Metric, population: Population) -> Estimate:
+        """The interval with the doubt that binning adds."""
+        if self.ranking.grid is None or math.isnan(value := estimate.value):
+            return estimate
+        lowest, highest = self._bounds(metric, population, value)
+        if metric.id == "auc":
+            estimate = replace(estimate, bounds=(lowest, highest))
+        if estimate.low is None or estimate.high is None:
+            return estimate
+        least, most = self._span(metric)
+        return replace(
+            estimate, low=max(least, estimate.low + lowest - value), high=min(most, estimate.high + highest - value)
+        )

@@ -116,13 +116,17 @@ def _metrics_of(evidence: Evidence, goal: Goal, plan: Plan) -> Metrics:
     return Estimator(evidence, plan).figures(metrics, goal.population).metrics
 
 
-def _found_findings(choice: Choice) -> Iterator[Finding]:
-    goal = choice.goal
+def promise(goal: Goal) -> Iterator[Finding]:
+    """Whether the constraints will hold in use."""
     rules = [rule.text for rule in goal.constraints]
     if goal.guarantee is not None:
         yield finding("guaranteed", rules=rules, confidence=goal.guarantee)
     elif rules:
         yield finding("not_guaranteed", rules=rules)
+
+
+def _found_findings(choice: Choice) -> Iterator[Finding]:
+    yield from promise(choice.goal)
     if len(choice.tied_thresholds) > 1:
         yield finding("tied_thresholds", thresholds=choice.tied_thresholds)
     if (cells := choice.evaluation.sample.cells) and not cells.tp:

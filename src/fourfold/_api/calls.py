@@ -9,6 +9,8 @@ from functools import wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, get_args
 
+import numpy as np
+
 from fourfold._api.options import DEFAULTS, Chart, Options, choice, given, language, listed, optional
 from fourfold._core.errors import FourfoldError, flag, refusal
 from fourfold._core.provenance import Origin, Provenance
@@ -38,6 +40,7 @@ def public(function: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]
     ]
     signature = own.replace(parameters=[*named, *spelt_out])
     names = tuple(signature.parameters)
+    switches = {name for name, each in signature.parameters.items() if each.default is False}
 
     @wraps(function)
     def call(*args: Arguments.args, **keywords: Arguments.kwargs) -> Answer:
@@ -47,6 +50,9 @@ def public(function: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]
         lang = language(keywords) if keywords.get("lang") is not None else None
         token = _call.set((function.__name__, zip(names, args, strict=False), keywords))
         try:
+            for name in switches.intersection(keywords):
+                if not (keywords[name] is None or (np.isscalar(keywords[name]) and keywords[name] in (True, False))):
+                    raise refusal("error.not_a_switch", name=name, value=keywords[name])
             return function(*args, **keywords)
         except FourfoldError as error:
             error._lang = lang

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Unpack
 
 from fourfold._analyses import comparison as analysis
+from fourfold._analyses.threshold import Status
 from fourfold._api import data
 from fourfold._api.calls import Delivery, public
 from fourfold._api.evaluate import EvaluationResult, Verdict, exit_status, verdicts
@@ -52,6 +53,11 @@ class ComparisonResult(Result[analysis.Comparison]):
         )
 
     @property
+    def status(self) -> Status | None:
+        """Of the search for each score's threshold, where a goal was given."""
+        return self._report.record.status
+
+    @property
     def requirements(self) -> tuple[Verdict, ...]:
         return verdicts(self._report.record.requirements)
 
@@ -64,7 +70,6 @@ class ComparisonResult(Result[analysis.Comparison]):
                 raise refusal("error.several_pairs")
             if metric.id not in pairs[0].differences:
                 record.plan.check(metric, next(iter(record.evaluations.values())).evidence)
-                raise refusal("error.not_compared", metric=metric.id)
         return pairs[0].differences[name]
 
     @property

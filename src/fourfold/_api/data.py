@@ -155,7 +155,8 @@ def read(source: Source, options: Options, *, may_be_empty: bool = False) -> tup
     study, provenance = source.read()
     if not (study.rows.used or may_be_empty):
         raise refusal("error.no_usable_rows", rows=study.rows)
-    if notes := [each.message.text(language(options)) for each in row_findings(study.rows)]:
+    messages = (*provenance.doubts, *(each.message for each in row_findings(study.rows)))
+    if notes := [message.text(language(options)) for message in messages]:
         # Past this function, the public one and its wrapper, to the caller's own line.
         warnings.warn(" ".join(notes), FourfoldWarning, stacklevel=4)
     return study, provenance

@@ -1,8 +1,10 @@
 """`evaluate`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
+from itertools import compress
 from typing import TYPE_CHECKING, Literal, NamedTuple, Unpack
 
 from fourfold._analyses import evaluation as analysis
@@ -32,10 +34,9 @@ from fourfold._core.names import find_metric
 from fourfold._core.provenance import Provenance
 from fourfold._core.rows import Rows
 from fourfold._core.spelling import number, proportion
-from fourfold._core.summaries import ConfusionMatrix, matrix_of
+from fourfold._core.summaries import ConfusionMatrix, matrix_of, study_of
 from fourfold._inputs.reading import Source
-from fourfold._present.delimited import as_csv, as_frame
-from fourfold._present.output import encoded
+from fourfold._present.delimited import as_frame, csv_file, csv_text
 from fourfold._present.report import Sheet
 
 if TYPE_CHECKING:
@@ -158,8 +159,18 @@ def _wrong_rows_file(source: Source, provenance: Provenance, evidence: Evidence)
         "error": True,
         "count": request.count,
     }
-    rows = (dict(zip(columns, row, strict=True)) for row in wrong_rows(source, provenance, evidence.threshold))
-    return encoded(as_csv(Sheet.of(rows, [name for name, is_kept in columns.items() if is_kept])))
+    wrong, listed = evidence.calls.counted_cells(), 0
+
+    def kept_cells() -> Iterator[Iterable[object]]:
+        nonlocal listed
+        for row in wrong_rows(source, provenance, evidence.threshold):
+            listed += row.rows
+            yield compress(row, columns.values())
+
+    text = csv_text(compress(columns, columns.values()), kept_cells())
+    if listed != wrong.fn + wrong.fp:
+        raise refusal("error.second_pass_differs")
+    return csv_file(text)
 
 
 @public
@@ -196,9 +207,8 @@ def evaluate(
     columns = {"predicted": predicted, "score": score, "probability": probability}
     study, provenance, more_files = None, None, {}
     if evidence := data.summary_evidence(truth, options, **columns, id=id, errors=errors):
-        if cut is not None and evidence.ranking is None:
-            raise refusal("error.only_for_scores", flag="--threshold")
         delivery, evidence = Delivery(options), evidence.at(cut)
+        study = study_of(truth) if isinstance(truth, ConfusionMatrix) else None
     else:
         if id is not None:
             require_all(errors=errors)
@@ -213,8 +223,12 @@ def evaluate(
             evidence = study.evidence().at(default_threshold(study.kind, cut))
             if errors_path:
                 more_files[errors_path] = _wrong_rows_file(source, provenance, evidence)
-        # The rows in their first order are needed for subgroups alone, and are half of the memory.
-        study = study if study.grouping else None
+        # Scores in their first order are needed for subgroups alone, and are half of the memory.
+        study = study if study.grouping or evidence.ranking is None else None
+    if lists_cuts and evidence.calls is None:
+        # With no threshold, the count metrics that were named are for the table alone.
+        ranked = tuple(metric for metric in plan.metrics if metric.needs != "calls")
+        plan = replace(plan, metrics=ranked, cut_metrics=tuple(each for each in plan.metrics if each not in ranked))
     record = analysis.evaluate(evidence, plan, study)
     if lists_cuts:
         check_curve(record)

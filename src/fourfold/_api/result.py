@@ -8,7 +8,7 @@ from fourfold._analyses.records import Metrics
 from fourfold._api.calls import as_path
 from fourfold._api.options import Chart, FilePath, choice, optional
 from fourfold._core.catalogue import Metric
-from fourfold._core.errors import FourfoldError
+from fourfold._core.errors import FourfoldError, refusal
 from fourfold._core.estimate import Estimate, worded
 from fourfold._core.names import find_metric
 from fourfold._present.output import Format, as_file, as_format, check_targets, write_whole
@@ -110,10 +110,17 @@ class MetricTable(Mapping[str, Estimate]):
         with speaking(self._lang):
             if name not in self._known:
                 metric = find_metric(name)
-                if metric.id not in self._known and self._compute:
+                if metric.id not in self._known:
+                    if self._compute is None:
+                        raise refusal("error.not_computed", metric=metric.id)
                     return worded(self._compute(metric), self._lang)
                 name = metric.id
             return worded(self._known[name], self._lang)
+
+    def get(self, name: str, default: Any = None) -> Any:
+        if name not in self:
+            return default
+        return self[name]
 
     def __contains__(self, name: object) -> bool:
         try:

@@ -49,7 +49,7 @@ def _refuse_if_last_class_is_negative(truth: Any, settings: dict[str, Any]) -> N
     """Unless told otherwise, scikit-learn scores whichever class sorts last."""
     classes = np.unique(np.asarray(truth))
     labels = {name: value for name, value in settings.items() if name in ("positive", "negative")}
-    if len(classes) == 2 and not confusion_matrix(classes, [0, 1], **labels).tp:
+    if len(classes) == 2 and not confusion_matrix(classes, score=[0, 1], threshold=1, **labels).tp:
         raise refusal("error.scorer_needs_positive", label=classes[0])
 
 
@@ -66,6 +66,10 @@ class Scorer:
 
     def __call__(self, estimator: Any, features: Any, truth: Any, **keywords: Any) -> float:
         return float(self._whole(estimator, features, truth, **keywords))
+
+    def set_score_request(self, **requests: Any) -> "Scorer":
+        self._whole.set_score_request(**requests)
+        return self
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__") or name in ("_whole", "_parts"):

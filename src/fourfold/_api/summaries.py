@@ -1,10 +1,8 @@
 """`confusion_matrix`, `score_table` and `metric`: the pieces for loops and batches."""
 
-from dataclasses import replace
 from typing import Unpack
 
 from fourfold._analyses.estimator import Estimator
-from fourfold._analyses.plan import Plan
 from fourfold._analyses.score_estimates import ScoreEstimator
 from fourfold._api import data
 from fourfold._api.calls import public
@@ -101,7 +99,7 @@ def metric(
         is_ranked = wanted.needs == "scores" and wanted.id not in PARTIAL_AREAS and predicted is None
         if is_ranked and (ranking := quick_ranking(truth, score)):
             return ScoreEstimator(ranking, _VALUES_ONLY).point(wanted, population).value
-    plan: Plan = replace(plan_of(options), inference=_VALUES_ONLY, agreement=wanted in AGREEMENT)
+    plan = plan_of({**options, "interval": "none", "agreement": wanted in AGREEMENT, "prevalence": prevalence})
     cut, columns = (
         optional(number, threshold, "threshold"),
         {"predicted": predicted, "score": score, "probability": probability},

@@ -23,7 +23,7 @@ def keywords_of(command: Command, words: Sequence[str]) -> dict[str, Any] | None
     try:
         pairs, operands = getopt.gnu_getopt(list(words), "ho:", [*spellings, "help"])
     except getopt.GetoptError as error:
-        word = ("--" if len(error.opt) > 1 else "-") + error.opt
+        word = f"--{error.opt}" if any(each.startswith(f"--{error.opt}") for each in words) else f"-{error.opt}"
         if word not in names:
             raise unknown_word("error.unknown_flag", word, names, command=command.name) from None
         raise refusal(

@@ -25,6 +25,8 @@ _WIDEST = 140
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     lang = _language_in(words)
+    # A stream that the shell closed is None.
+    sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A terminal has its own encoding; what goes to a file or a pipe is UTF-8 everywhere.
@@ -97,6 +99,10 @@ def _run(words: list[str], lang: Lang) -> tuple[int, str]:
         result = command.function(**keywords)
     text = as_format(result._report, result._format, width)
     if result._format == "csv":
-        # CSV has no place for findings, and they must not be lost.
-        sys.stderr.writelines(f"{finding.message}\n" for finding in result.findings)
+        # CSV has no place for findings or verdicts, and they must not be lost.
+        verdicts = [
+            say(lang, "view.verdict_line", rule=rule, status=say(lang, f"view.{status}"))
+            for rule, status in getattr(result, "requirements", ())
+        ]
+        sys.stderr.writelines(f"{line}\n" for line in (*verdicts, *(finding.message for finding in result.findings)))
     return result._exit_status, text

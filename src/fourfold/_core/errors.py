@@ -23,7 +23,7 @@ class FourfoldError(ValueError):
 
 
 class FourfoldWarning(UserWarning):
-    """Rows were left out of a result."""
+    """Rows were left out of a result, or a label's meaning is in doubt."""
 
     __module__ = "fourfold"
 

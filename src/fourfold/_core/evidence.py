@@ -17,6 +17,7 @@ from fourfold._core.rows import Rows
 from fourfold._words.figures import exact
 
 Kind = Literal["predicted", "score", "probability"]
+UNDECIDED = 2
 
 
 def default_threshold(kind: Kind, threshold: float | None) -> float | None:
@@ -45,8 +46,10 @@ class Evidence:
     undecided: Undecided | None = None
 
     def at(self, threshold: float | None) -> "Evidence":
-        if self.ranking is None or threshold is None:
+        if threshold is None:
             return self
+        if self.ranking is None:
+            raise refusal("error.only_for_scores", flag="--threshold")
         return replace(self, calls=self.ranking.calls_at(threshold), threshold=threshold)
 
     @property
@@ -80,14 +83,41 @@ class Study:
     lower_is_positive: bool = False
     grid: Grid | None = None
     grouping: Grouping | None = None
-    undecided: Undecided | None = None
+    # Where some call was indeterminate: all rows of known truth, with calls of 0, 1 or UNDECIDED.
+    unsettled: "Study | None" = None
 
     def evidence(self, test: int = 0) -> Evidence:
         cases = self.cases.with_outputs(self.cases.outputs[test])
         if self.kind == "predicted":
-            return Evidence(self.kind, self.rows, cases.pooled(), undecided=self.undecided)
+            return Evidence(self.kind, self.rows, cases.pooled(), undecided=self._undecided(test))
         ranking = Ranking.of(cases.truth, cases.outputs[0], cases.mass, self.lower_is_positive, self.grid)
         return Evidence(self.kind, self.rows, ranking=ranking)
+
+    def _undecided(self, test: int) -> Undecided | None:
+        if self.unsettled is None:
+            return None
+        calls = self.unsettled.cases.outputs[test]
+        cases, is_undecided = self.unsettled.cases.with_outputs(calls == 1), calls == UNDECIDED
+        return Undecided(cases[~is_undecided].pooled(), cases[is_undecided].pooled()) if is_undecided.any() else None
+
+    def handlings(self) -> list["Study"]:
+        """The study with its indeterminate calls counted as errors, counted as correct, and left out."""
+        if (study := self.unsettled) is None:
+            return []
+        cases = study.cases
+        as_errors, as_correct = (
+            replace(
+                study,
+                cases=cases.with_outputs(*(np.where(each == UNDECIDED, call, each == 1) for each in cases.outputs)),
+            )
+            for call in (~cases.truth, cases.truth)
+        )
+        return [as_errors, as_correct, as_errors.keeping(np.max(cases.outputs, axis=0) < UNDECIDED)]
+
+    def keeping(self, entries: Array) -> "Study":
+        """These entries alone, in the same groups and with the same account of rows."""
+        grouping = self.grouping and replace(self.grouping, of_entry=self.grouping.of_entry[entries])
+        return replace(self, cases=self.cases[entries], grouping=grouping)
 
     def calls(self, thresholds: Sequence[float | None]) -> Cases | None:
         """Every test's calls together, unless a score has no threshold."""
@@ -114,4 +144,4 @@ class Study:
         return self._part(self.grouping.of_entry != index, sum(others, Rows()))
 
     def _part(self, entries: Array, rows: Rows) -> "Study":
-        return replace(self, rows=rows, cases=self.cases[entries], grouping=None, undecided=None)
+        return replace(self, rows=rows, cases=self.cases[entries], grouping=None, unsettled=None)

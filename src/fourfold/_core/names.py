@@ -59,7 +59,7 @@ def unknown_name(name: str) -> FourfoldError:
     near = get_close_matches(name_key(name)[:100], known, n=5, cutoff=0.6)
     if not near:
         return refusal("error.unknown_metric", name=name)
-    candidates = [Message("error.candidate", id=each) for each in dict.fromkeys(known[key] for key in near)]
+    candidates = list(dict.fromkeys(known[key] for key in near))
     return refusal("error.misspelt_metric", name=name, near=candidates[:3])
 
 
@@ -71,7 +71,7 @@ def find_metric(name: object) -> Metric:
 @lru_cache(maxsize=256)
 def _metric_named(name: str) -> Metric:
     if meanings := senses(name):
-        candidates = [Message("error.candidate", id=sense.metric_id) for sense in meanings if sense.metric_id]
+        candidates = [sense.metric_id for sense in meanings if sense.metric_id]
         usages = [sense.usage for sense in meanings]
         raise refusal("error.ambiguous_metric", name=name, usages=usages, candidates=candidates)
     found = term_id(name)

@@ -1,6 +1,6 @@
 """The two summaries that users hold and add up."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -8,7 +8,8 @@ from fourfold._core.arrays import Floats, Ints
 from fourfold._core.cases import Cases
 from fourfold._core.cells import Cells
 from fourfold._core.errors import refusal
-from fourfold._core.evidence import Evidence, Undecided
+from fourfold._core.evidence import UNDECIDED, Evidence, Study
+from fourfold._core.mass import Mass
 from fourfold._core.ranking import Ranking
 from fourfold._core.rows import Rows
 from fourfold._core.spelling import whole_number
@@ -101,15 +102,21 @@ class ScoreTable:
         return f"<ScoreTable of {positives:,} positives and {negatives:,} negatives>"
 
 
+def study_of(matrix: ConfusionMatrix) -> Study:
+    cases = Cases.of_counts(Cells(matrix.tp, matrix.fn, matrix.fp, matrix.tn))
+    study = Study("predicted", ("predicted",), matrix.rows, cases)
+    if not any(matrix._undecided):
+        return study
+    undecided = Cases(np.array([True, False]), (np.full(2, UNDECIDED),), Mass(2, np.array(matrix._undecided)))
+    return replace(study, unsettled=replace(study, cases=Cases.joined([cases, undecided])))
+
+
 def evidence_of(summary: ConfusionMatrix | ScoreTable) -> Evidence:
     if not summary.rows.used:
         raise refusal("error.empty_summary")
     if isinstance(summary, ScoreTable):
         return Evidence("score", summary.rows, ranking=summary._ranking)
-    calls = Cases.of_counts(Cells(summary.tp, summary.fn, summary.fp, summary.tn))
-    positives, negatives = summary._undecided
-    undecided = Undecided(calls, Cases.of_counts(Cells(0, positives, 0, negatives)))
-    return Evidence("predicted", summary.rows, calls, undecided=undecided if positives or negatives else None)
+    return study_of(summary).evidence()
 
 
 def matrix_of(evidence: Evidence) -> ConfusionMatrix:

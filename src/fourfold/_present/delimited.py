@@ -4,6 +4,8 @@ import csv
 import io
 import math
 import re
+from collections.abc import Iterable
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,7 +16,7 @@ from fourfold._words.figures import printable
 if TYPE_CHECKING:
     import polars as pl
 
-_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
+_HARMLESS = re.compile(r"[+-]?\d+(\.\d+)?|[-+＋－]")
 
 
 def _cell(value: object) -> object:
@@ -23,7 +25,9 @@ def _cell(value: object) -> object:
     if not isinstance(value, str):
         return value
     # A spreadsheet would run such a cell as a formula.
-    could_run = value.lstrip().startswith(("=", "+", "-", "@", "＝", "＋", "－", "＠")) and not _NUMBER.fullmatch(value)
+    could_run = value.lstrip().startswith(("=", "+", "-", "@", "＝", "＋", "－", "＠")) and not _HARMLESS.fullmatch(
+        value
+    )
     return "'" * could_run + printable(value)
 
 
@@ -31,11 +35,19 @@ def as_csv(sheet: Sheet) -> str:
     if all(isinstance(column, np.ndarray) for column in sheet.columns.values()):
         # Numbers alone, and perhaps millions of them.
         return as_frame(sheet).fill_nan(None).write_csv()
+    return csv_text(sheet.columns, zip(*sheet.columns.values(), strict=True))
+
+
+def csv_text(header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
     text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(map(_cell, sheet.columns))
-    writer.writerows(map(_cell, row) for row in zip(*sheet.columns.values(), strict=True))
+    csv.writer(text, lineterminator="\n").writerows(map(_cell, row) for row in chain([header], rows))
     return text.getvalue()
+
+
+def csv_file(text: str) -> bytes:
+    """Excel garbles Japanese in UTF-8 unless a byte-order mark comes first."""
+    has_japanese = not text.isascii() and re.search("[\u3000-\uffef]", text)
+    return text.encode("utf-8-sig" if has_japanese else "utf-8", errors="backslashreplace")
 
 
 def as_frame(sheet: Sheet) -> "pl.DataFrame":

@@ -45,11 +45,15 @@ def as_file(report: Report[Any], path: Path, chart: str | None) -> bytes:
     if extension == ".html":
         from fourfold._present.page.build import as_page
 
-        return encoded(as_page(report))
-    return encoded(as_format(report, _TEXTS[extension]))
+        return _encoded(as_page(report))
+    if extension == ".csv":
+        from fourfold._present.delimited import csv_file
+
+        return csv_file(as_format(report, "csv"))
+    return _encoded(as_format(report, _TEXTS[extension]))
 
 
-def encoded(text: str) -> bytes:
+def _encoded(text: str) -> bytes:
     # A file's name may hold bytes that are no text.
     return text.encode(errors="backslashreplace")
 

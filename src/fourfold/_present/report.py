@@ -57,7 +57,7 @@ class Report(Generic[Record_co]):
 
     @property
     def findings(self) -> list[Finding]:
-        found: list[Finding] = list(getattr(self.record, "findings", ()))
+        found: list[Finding] = [*map(Finding, self.provenance.doubts), *getattr(self.record, "findings", ())]
         if guessed := self.provenance.guessed:
             uses = [Message("view.flag_value", flag=f"--{use.role}", value=use.name) for use in guessed]
             found.append(finding("columns_guessed", columns=uses))

@@ -27,7 +27,7 @@ def labels_data(provenance: Provenance) -> Json:
 def source_lines(report: Report[Any], rows: Rows, *, agreement: bool = False) -> Lines:
     provenance = report.provenance
     if not provenance.columns:
-        return Lines([report.say("view.rows", rows=rows)])
+        return Lines([report.say("view.given_counts" if rows.read == rows.used else "view.rows", rows=rows)])
     files = [
         figures.shortened(PurePath(origin.name).name) + (f" [{origin.sheet}]" if origin.sheet else "")
         for origin in provenance.origins

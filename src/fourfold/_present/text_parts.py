@@ -39,7 +39,7 @@ def estimate_text(report: Report[Any], metric_id: str, estimate: Estimate, *, si
         value, *limits = (figures.percent(each, decimals, sign="") for each in numbers)
         value += " pt" if signed else "%"
     else:
-        value, *limits = map(figures.figure, numbers)
+        value, *limits = (figures.figure(each, max(map(abs, numbers)) if signed else 0) for each in numbers)
     return "+" * (signed and estimate.value > 0) + value + (f" [{', '.join(limits)}]" if limits else "")
 
 
@@ -113,7 +113,7 @@ def cell_steps(report: Report[Any]) -> Iterator[Block]:
 
 def formula_steps(report: Report[Any], metrics: Iterable[Metric], cells: Cells, decimals: int = 1) -> Bullets:
     """Each formula with the numbers put in."""
-    numbers = {name: figures.count(cell) for name, cell in cells._asdict().items()}
+    numbers = {name: figures.working(cell) for name, cell in cells._asdict().items()}
     return Bullets(
         [
             f"{metric_label(metric.id, report.lang)} = {metric.formula.text()} = {metric.formula.text(numbers)} = "

@@ -29,11 +29,6 @@ def auc(blocks: Sequence[Steps]) -> Numbers:
     return ((pairs - np.asarray(lost)[..., None]) / pairs)[..., 0]
 
 
-def tied_share(blocks: Sequence[Steps]) -> float:
-    """The share of positive-negative pairs that are tied."""
-    return float(sum(_mean_over_positives(each, (each.fp - each.above) / each.negatives) for each in blocks))
-
-
 def average_precision(blocks: Sequence[Steps], population: Population) -> Numbers:
     """The step sum of precision over recall, with no interpolation."""
 

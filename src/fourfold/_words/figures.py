@@ -23,8 +23,11 @@ def percent(value: float, decimals: int = 1, *, sign: str = "%") -> str:
     if not math.isfinite(value):
         return _special(value)
     gap = 100 * min(abs(value), abs(1 - abs(value)))
-    if 1e-10 < gap < 10**-decimals:
-        decimals = math.ceil(-math.log10(gap))
+    if 0 < gap < 10**-decimals:
+        if gap > 1e-9:
+            decimals = math.ceil(-math.log10(gap))
+        elif value > 0.5 and gap > 1e-13:
+            return f">99.999999999{sign}"
     return _rounded(100 * value, decimals) + sign
 
 
@@ -37,12 +40,12 @@ def brief_percent(value: float) -> str:
     return _rounded(100 * value, decimals).rstrip("0").removesuffix(".") + "%"
 
 
-def figure(value: float) -> str:
-    """A number that is no proportion, to three decimals or three figures."""
+def figure(value: float, scale: float = 0.0) -> str:
+    """A number that is no proportion, to three decimals or three figures. `scale` is its neighbours' size."""
     if not math.isfinite(value):
         return _special(value)
     size = abs(value)
-    if size >= 1e9 or 1e-12 < size < 0.001:
+    if size >= 1e9 or (1e-12 < size < 0.001 and scale < 0.01):
         return f"{value:.3g}"
     return _rounded(value, 3 if size < 1 else 2 if size < 10 else 1 if size < 1000 else 0)
 
@@ -54,6 +57,11 @@ def count(value: float) -> str:
     if value == round(value):
         return f"{round(value):,}"
     return f"{value:.3g}" if abs(value) < 1 else _rounded(value, 1).removesuffix(".0")
+
+
+def working(value: float) -> str:
+    """A number of cases with enough figures for a reader to repeat a sum."""
+    return count(value) if value == round(value) or value >= 1e6 else f"{value:,.7g}"
 
 
 def exact(value: float) -> str:

@@ -1,5 +1,6 @@
 """A thing to say, kept as a key and its facts until a language is chosen."""
 
+import re
 from collections.abc import Callable
 from string import Formatter
 from typing import Any
@@ -8,12 +9,16 @@ from fourfold._words import figures
 from fourfold._words.texts import Lang, term, topic
 
 _MOST_LISTED = 20
+# Japanese sets a Latin name, such as AUC, apart with spaces. This marks a name's ends until that is done.
+_EDGE = "\0"
+_BESIDE_KANA = re.compile("(?<=[ぁ-鿿])\0(?=[A-Za-z])|(?<=[A-Za-z])\0(?=[ぁ-鿿])")
 _NUMBER_STYLES: dict[str, Callable[[float], str]] = {
     "percent": figures.percent,
     "brief": figures.brief_percent,
     "figure": figures.figure,
     "count": figures.count,
     "exact": figures.exact,
+    "working": figures.working,
 }
 
 
@@ -41,7 +46,8 @@ class Message:
         return template
 
     def text(self, lang: Lang) -> str:
-        return _Filler(lang).vformat(self.template(lang), (), self.facts)
+        text = _Filler(lang).vformat(self.template(lang), (), self.facts)
+        return _BESIDE_KANA.sub(" ", text).replace(_EDGE, "") if _EDGE in text else text
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Message) and repr(self) == repr(other)
@@ -71,7 +77,7 @@ class _Filler(Formatter):
             return _NUMBER_STYLES[format_spec](value)
         if format_spec == "metric":
             entry = term(value, self.lang)
-            return str(entry.get("short", entry["names"][0]))
+            return f"{_EDGE}{entry.get('short', entry['names'][0])}{_EDGE}"
         if format_spec == "quoted":
             return ("「{}」" if self.lang == "ja" else '"{}"').format(figures.shortened(str(value)))
         if format_spec.startswith("/"):

@@ -10,6 +10,7 @@ from fourfold._core.catalogue import CORE, METRICS, Metric
 from fourfold._core.cells import Cells
 from fourfold._core.errors import refusal
 from fourfold._core.estimate import Estimate
+from fourfold._core.names import find_metric
 from fourfold._present import study_parts, text_parts
 from fourfold._present.document import Block, Heading, Lines, Table
 from fourfold._present.report import Report
@@ -103,7 +104,7 @@ def _indeterminate(report: Report[Any], record: Evaluation) -> Iterator[Block]:
         ]
         for metric in metrics
     ]
-    yield Table([report.say(f"view.{word}") for word in ("metric", "as_errors", "as_correct")], rows)
+    yield Table([report.say(f"view.{word}") for word in ("of_sample", "as_errors", "as_correct")], rows)
 
 
 def _groups(report: Report[Any], record: Evaluation) -> Iterator[Block]:
@@ -116,7 +117,7 @@ def _groups(report: Report[Any], record: Evaluation) -> Iterator[Block]:
                 *brief_metrics(record),
                 *[METRICS["prevalence"]] * ("prevalence" in at.metrics and not record.plan.metrics),
             ]:
-                is_observed = prevalence is None or not metric.depends_on_prevalence
+                is_observed = (prevalence is None and not record.plan.case_control) or not metric.depends_on_prevalence
                 difference = at.differences.get(metric.id)
                 rows.append(
                     [
@@ -175,9 +176,14 @@ def cuts_table(report: Report[Any], record: Evaluation) -> Table:
     if len(columns["threshold"]) > limits.PRINTED_CUTS:
         raise refusal("error.too_many_cuts", cuts=len(columns["threshold"]), limit=limits.PRINTED_CUTS)
     header, texts = [report.say("view.threshold")], [list(map(figures.exact, columns.pop("threshold")))]
+    stated = columns.pop("stated_prevalence", None)
     for name, values in columns.items():
         is_cell = name in Cells._fields
-        header.append(name.upper() if is_cell else report.say("view.metric_name", metric=name))
+        is_moved = not is_cell and stated is not None and find_metric(name).depends_on_prevalence
+        facts = {"metric": name, "prevalence": record.plan.ruling[0].prevalence}
+        header.append(
+            name.upper() if is_cell else report.say("view.metric_at" if is_moved else "view.metric_name", **facts)
+        )
         texts.append(
             [figures.count(each) if is_cell else text_parts.value_text(name, each) for each in values.tolist()]
         )

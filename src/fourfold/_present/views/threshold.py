@@ -26,6 +26,8 @@ def goal_data(goal: Goal) -> Json:
     return {
         "direction": "maximize" if goal.maximize else "minimize",
         "objective": goal.objective.id,
+        "formula": goal.objective.formula and goal.objective.formula.text(),
+        "guarantee": goal.guarantee,
         "subject_to": [rule.text for rule in goal.constraints],
         "prevalence": goal.population.prevalence,
     }
@@ -36,6 +38,7 @@ def goal_text(report: Report[Any], goal: Goal) -> str:
     return report.say(
         "view.goal_maximize" if goal.maximize else "view.goal_minimize",
         metric=goal.objective.id,
+        formula=Message("view.goal_formula", formula=goal_data(goal)["formula"]) if goal.objective.id == "cost" else "",
         rules=Message("view.goal_rules", rules=rules) if rules else "",
         where=Message("view.goal_at", prevalence=prevalence) if prevalence else "",
     )
@@ -98,7 +101,10 @@ def _figures_table(report: Report[Choice]) -> Table:
     ]
     prevalence = goal.population.prevalence
     corner = report.say("view.at_column" if prevalence else "view.metric", prevalence=prevalence)
-    return Table([corner, *(report.say(f"view.{name}") for name in columns)], rows)
+    return Table(
+        [corner, *(report.say(f"view.{name}", threshold=record.nearest and record.nearest[0]) for name in columns)],
+        rows,
+    )
 
 
 def document(report: Report[Choice]) -> Iterator[Block]:
@@ -121,6 +127,8 @@ def document(report: Report[Choice]) -> Iterator[Block]:
         (each for each in report.findings if not each.message.key.removeprefix("finding.").startswith(asides)),
     )
     if record.held_out:
-        yield Lines([report.say("view.held_out_note", level=chosen.plan.inference.level)])
+        inference = chosen.plan.inference
+        intervals = "" if inference.interval == "none" else report.say("view.interval_note", level=inference.level)
+        yield Lines([report.say("view.held_out_note") + intervals])
     if report.lists_cuts:
         yield evaluation.cuts_table(report, chosen)
