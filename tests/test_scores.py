@@ -237,6 +237,14 @@ def test_one_positive_gives_an_auc_and_no_interval():
     assert "at least two" in auc.reason
 
 
+def test_overconfidence_is_pointed_out():
+    rng = np.random.default_rng(0)
+    logits = rng.normal(size=2000)
+    truth = rng.random(2000) < 1 / (1 + np.exp(-logits))
+    found = [codes(ff.evaluate(truth, probability=1 / (1 + np.exp(-boost * logits))).to_dict()) for boost in (1, 2)]
+    assert ["miscalibrated" in each for each in found] == [False, True]
+
+
 def test_calibration_is_undefined_with_a_reason():
     assert "overlap" in ff.evaluate([0, 0, 1, 1], probability=[0.1, 0.2, 0.7, 0.8])["calibration_slope"].reason
     assert "0 or 1" in ff.evaluate([0, 1, 0, 1], probability=[0, 0.2, 0.7, 0.8])["calibration_intercept"].reason

@@ -93,6 +93,7 @@ def test_a_tensor_that_tracks_gradients_is_read():
             return np.array(SCORES, dtype=np.float32)
 
     assert ff.evaluate(TRUTH, score=Tensor(), threshold=0.7).counts == MATRIX
+    assert ff.evaluate(TRUTH, score=list(map(np.asarray, np.float32(SCORES))), threshold=0.7).counts == MATRIX
 
 
 @pytest.mark.parametrize("kind", [bool, np.int8, np.int64, np.float64])

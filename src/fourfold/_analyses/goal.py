@@ -9,7 +9,7 @@ from fourfold._core.arrays import Bools, Ints, Numbers
 from fourfold._core.catalogue import Metric
 from fourfold._core.cells import Cells, Population
 from fourfold._core.rules import TOLERANCE, Rule
-from fourfold._stats.guarantee import Certifier, certifier
+from fourfold._stats.guarantee import STUDIES, Certifier, certifier
 
 
 @dataclass(frozen=True)
@@ -29,11 +29,11 @@ class Goal:
         assert self.guarantee is not None
         return (1 - self.guarantee) / len(self.constraints)
 
-    def certifiers(self, positives: float, negatives: float) -> list[Certifier]:
+    def certifiers(self, positives: float, negatives: float, studies: int = STUDIES) -> list[Certifier]:
         if self.guarantee is None:
             return []
         sizes, prevalence = (round(positives), round(negatives)), self.population.prevalence
-        return [certifier(rule, sizes, prevalence, self.alpha, self.seed) for rule in self.constraints]
+        return [certifier(rule, sizes, prevalence, self.alpha, self.seed, studies) for rule in self.constraints]
 
     def best(self, cells: Cells, certifiers: Sequence[Certifier] = ()) -> tuple[Bools, Numbers]:
         """The best cuts among those nearest to the constraints, and how near that is: 0 if they are met."""

@@ -15,6 +15,8 @@ from fourfold._stats.draws import Spread, cell_draws, halves, repeat
 from fourfold._stats.inference import Inference, Limits
 
 _FOLDS = 10
+# A fold promises nothing, so a rougher calibration of its guarantee will do.
+_STUDIES_A_FOLD = 1000
 _CUTS_EACH_SIDE = 120
 # NumPy deals without replacement only from fewer rows than this.
 _MOST_DEALT = 10**9
@@ -37,7 +39,7 @@ def held_out_calls(ranking: Ranking, cuts: Floats, goal: Goal) -> Cases:
         share = held / np.maximum(mass.counts, 1)
         trained = mass.counts - held if mass.weight is None else mass.weight * (1 - share)
         tables = _tables(np.bincount(cell, trained, 2 * levels))
-        place = goal.choice(tables, goal.certifiers(tables.positives[0], tables.negatives[0]))
+        place = goal.choice(tables, goal.certifiers(tables.positives[0], tables.negatives[0], _STUDIES_A_FOLD))
         weight, squares = (None if each is None else each * share for each in (mass.weight, mass.squares))
         fold = Mass(mass.size, held, weight, squares, mass.cluster)
         called.append(Cases(cases.truth, (cases.outputs[0] >= len(cuts) - place,), fold)[held > 0].pooled())

@@ -81,7 +81,7 @@ def _of_list(values: list[Any], name: str) -> Any:
     types = set(map(type, values))
     if any(issubclass(each, list | tuple | np.ndarray) or each.__name__ == "Tensor" for each in types):
         try:
-            rows = np.array([each.tolist() if hasattr(each, "tolist") else each for each in values])
+            rows = np.array([_tensor_array(each, name) if library_of(each) == "torch" else each for each in values])
         except ValueError:
             raise refusal("error.not_a_column", name=name, shape="list") from None
         return _of_python(rows, name)
@@ -102,11 +102,15 @@ def _of_list(values: list[Any], name: str) -> Any:
 
 
 def _of_tensor(column: Any, name: str) -> Any:
+    return _of_python(_tensor_array(column, name), name)
+
+
+def _tensor_array(column: Any, name: str) -> Any:
     if column.device.type != "cpu":
         raise refusal("error.tensor_not_on_cpu", name=name)
     tensor = column.detach()
     # NumPy has no bfloat16.
-    return _of_python((tensor.float() if "bfloat" in str(tensor.dtype) else tensor).numpy(), name)
+    return (tensor.float() if "bfloat" in str(tensor.dtype) else tensor).numpy()
 
 
 def _of_pandas(column: Any, name: str) -> Any:

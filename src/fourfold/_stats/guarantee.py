@@ -19,7 +19,7 @@ from fourfold._stats.draws import repeat
 # From tables to how far each is from being certified: 0 where it is.
 Certifier = Callable[[Cells], Numbers]
 _RANKS = 200
-_STUDIES = 10_000
+STUDIES = 10_000
 _RIGHT_CELLS = frozenset(("tp", "tn"))
 _CLASSES = (frozenset(("tp", "fn")), frozenset(("fp", "tn")))
 
@@ -45,7 +45,9 @@ def cases_for_target(target: float, alpha: float) -> int | None:
     return max(1, math.ceil(math.log(alpha) / math.log(target) - 1e-9)) if 0 < target < 1 else None
 
 
-def certifier(rule: Rule, sizes: tuple[int, int], prevalence: float | None, alpha: float, seed: int) -> Certifier:
+def certifier(
+    rule: Rule, sizes: tuple[int, int], prevalence: float | None, alpha: float, seed: int, studies: int
+) -> Certifier:
     """For tables with these numbers of positives and negatives."""
     right, target = target_of(rule)
     own, other = sizes if right == "tp" else sizes[::-1]
@@ -55,7 +57,7 @@ def certifier(rule: Rule, sizes: tuple[int, int], prevalence: float | None, alph
         least = hits_to_clear(np.array(own), target, alpha)
         return lambda cells: np.maximum(least - getattr(cells, right), 0) / own
     share = prevalence if right == "tp" or prevalence is None else 1 - prevalence
-    ranks, ceilings = _envelope(own, other, target, share, alpha, seed)
+    ranks, ceilings = _envelope(own, other, target, share, alpha, seed, studies)
 
     def shortfall(cells: Cells) -> Numbers:
         hits, wrong = (cells.tp, cells.fp) if right == "tp" else (cells.tn, cells.fn)
@@ -66,7 +68,9 @@ def certifier(rule: Rule, sizes: tuple[int, int], prevalence: float | None, alph
 
 
 @lru_cache(maxsize=64)
-def _envelope(own: int, other: int, target: float, share: float | None, alpha: float, seed: int) -> tuple[Ints, Floats]:
+def _envelope(
+    own: int, other: int, target: float, share: float | None, alpha: float, seed: int, studies: int
+) -> tuple[Ints, Floats]:
     """Ranks j, and the count that wrong calls must stay under with no right call, and with j or more.
 
     It is calibrated on the worst case: a predictive value that equals the target at every cut.
@@ -74,7 +78,7 @@ def _envelope(own: int, other: int, target: float, share: float | None, alpha: f
     ranks = np.array(sorted({-(-own * step**2 // _RANKS**2) for step in range(1, _RANKS + 1)}))
     gaps = np.diff(ranks, prepend=0, append=own + 1).astype(float)
 
-    def studies(rng: np.random.Generator, times: int) -> Floats:
+    def simulate(rng: np.random.Generator, times: int) -> Floats:
         order_statistics = rng.standard_gamma(gaps, (times, len(gaps))).cumsum(axis=1)
         prevalence = rng.beta(own + 1, other + 1, (times, 1)) if share is None else share
         rate = prevalence * (1 - target) / ((1 - prevalence) * target)
@@ -83,7 +87,7 @@ def _envelope(own: int, other: int, target: float, share: float | None, alpha: f
         wrong = rng.multinomial(other, np.diff(wrong_rate, axis=1, prepend=0))
         return wrong[:, :-1].cumsum(axis=1, dtype=float)
 
-    wrong = repeat(studies, len(gaps), max(_STUDIES, math.ceil(20 / alpha)), seed)
+    wrong = repeat(simulate, len(gaps), max(studies, math.ceil(20 / alpha)), seed)
     mean, deviation = wrong.mean(axis=0), np.maximum(wrong.std(axis=0), 0.5)
     critical = np.quantile(((mean - wrong) / deviation).max(axis=1), 1 - alpha, method="higher")
     # Less a hair, so that rounding cannot certify the count that sets the quantile.
