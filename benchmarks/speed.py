@@ -174,6 +174,17 @@ def memory(sheet):
                 start_up, peak = (run(fourfold_command(*words, path)).peak for path in paths)
                 job = f"Exact scores, {words[0]}, {suffix}, {share:.0%} positive: bytes a row"
                 sheet.at_most(job, (peak - start_up) / ROWS, 48)
+        # These hold further columns of every row, so they have no requirement of their own.
+        for path, rows in zip(paths, (1000, ROWS), strict=True):
+            write_logs(path, rows, ["label", "score", "other", "group", "weight", "cluster"])
+        for words in (
+            "evaluate --by group",
+            "evaluate --weight weight",
+            "evaluate --cluster cluster",
+            "compare --score score --score other",
+        ):
+            start_up, peak = (run(fourfold_command(*words.split(), path)).peak for path in paths)
+            sheet.at_most(f"  {words}: bytes a row", (peak - start_up) / ROWS, None)
 
 
 def guarantee(sheet):

@@ -32,7 +32,16 @@ def write_logs(path, rows, columns, share=0.1):
     for start in range(0, rows, PART_ROWS):
         truth, scores = cases(min(PART_ROWS, rows - start), share, start)
         part = {"label": truth.astype(np.int8), "predicted": (scores > 1).astype(np.int8), "score": scores}
-        parts.append(pl.DataFrame(part).select(columns))
+        rng = np.random.default_rng([start, 1])
+        further = {
+            "other": lambda size, rng=rng, scores=scores: scores + rng.normal(size=size),
+            "group": lambda size, rng=rng: rng.integers(0, 4, size),
+            "weight": rng.random,
+            "cluster": lambda size, rng=rng: rng.integers(0, 100_000, size),
+        }
+        parts.append(
+            pl.DataFrame({name: part[name] if name in part else further[name](len(truth)) for name in columns})
+        )
     frame = pl.concat(parts, rechunk=False)
     (frame.write_csv if path.suffix == ".csv" else frame.write_parquet)(path)
 

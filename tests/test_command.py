@@ -43,7 +43,7 @@ def width(line):
 @pytest.mark.parametrize("words", VIEWS)
 def test_a_default_view_fits_one_screen(words, lang):
     lines = run(*words, "--lang", lang).out.splitlines()
-    assert 3 < len(lines) <= 25
+    assert 3 < len(lines) <= 24
     assert max(map(width, lines)) <= 80
 
 

@@ -97,6 +97,12 @@ def test_tables_of_parts_add_up_to_the_table_of_the_whole(rows, split, lower, bi
     assert low - 1e-15 <= (1 - exact if lower else exact) <= high + 1e-15
 
 
+def test_a_long_run_of_sums():
+    truth, scores = binormal(700)
+    total = sum(ff.score_table(truth[start : start + 10], scores[start : start + 10]) for start in range(0, 700, 10))
+    assert ff.metric("auc", total) == pytest.approx(sk.roc_auc_score(truth, scores))
+
+
 def test_tables_of_opposite_directions_do_not_add():
     with pytest.raises(ff.FourfoldError, match="lower-is-positive"):
         ff.score_table([1, 0], [2.0, 1.0]) + ff.score_table([1, 0], [2.0, 1.0], lower_is_positive=True)

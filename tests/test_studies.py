@@ -105,7 +105,7 @@ def test_a_group_with_one_class_or_no_usable_row_stops_nothing(kind, design):
     assert result.to_dict()["groups"][2]["rows"]["used"] == 0
     if kind != "probability":
         compared = ff.compare([1, 0, 1, 0, 1, 1, 0], **{kind: [values, values[::-1]]}, **options)
-        assert len(compared.to_dict()["group_pairs"]) == 3
+        assert [pair.group for pair in compared.group_pairs] == [{"by": name} for name in "abc"]
 
 
 def test_each_group_can_be_held_to_the_requirement():

@@ -9,7 +9,7 @@ from fourfold._core.rules import TOLERANCE
 from fourfold._words.figures import percent
 
 
-def population_findings(figures: Figures, *, alone: bool) -> Iterator[Finding]:
+def population_findings(figures: Figures, *, alone: bool, is_sample: bool = False) -> Iterator[Finding]:
     """The lessons of one population. When it is shown `alone`, good news is given too."""
     if figures.cells is None or figures.baseline is None:
         return
@@ -19,7 +19,8 @@ def population_findings(figures: Figures, *, alone: bool) -> Iterator[Finding]:
         if share < 0.5:
             yield finding(name if share else f"{name}-none", prevalence=prevalence, **_frequency(share))
     if alone and ppv >= 0.5 and npv >= 0.5:
-        yield finding("predictive_values", prevalence=prevalence, ppv=_frequency(ppv), npv=_frequency(npv))
+        key = "predictive_values-sample" if is_sample else "predictive_values"
+        yield finding(key, prevalence=prevalence, ppv=_frequency(ppv), npv=_frequency(npv))
     if accuracy < baseline.accuracy - TOLERANCE:
         # As many decimals as it takes to tell the two apart.
         decimals = next(
@@ -38,6 +39,6 @@ def _frequency(share: float) -> dict[str, int]:
 
 def lessons(sample: Figures, restated: Sequence[Figures]) -> Iterator[Finding]:
     for figures in restated or [sample]:
-        yield from population_findings(figures, alone=len(restated) <= 1)
+        yield from population_findings(figures, alone=len(restated) <= 1, is_sample=not restated)
     if not restated and sample.baseline and sample.cells:
         yield finding("sample_prevalence")

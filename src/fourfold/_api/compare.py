@@ -7,7 +7,7 @@ from fourfold._analyses import comparison as analysis
 from fourfold._analyses.threshold import Status
 from fourfold._api import data
 from fourfold._api.calls import Delivery, public
-from fourfold._api.evaluate import EvaluationResult, Verdict, exit_status, verdicts
+from fourfold._api.evaluation_result import EvaluationResult, Verdict, exit_status, verdicts
 from fourfold._api.options import Column, Columns, Numbers, VerdictOptions, listed, refuse_together
 from fourfold._api.plans import GOAL_KEYWORDS, goal_of, plan_of
 from fourfold._api.result import MetricTable, Result, speaking
@@ -27,11 +27,12 @@ class CompareOptions(VerdictOptions, GoalOptions, total=False):
 
 
 class Pair(NamedTuple):
-    """`differences` are first minus second, at `prevalence` (None for the sample's own)."""
+    """`differences` are first minus second, at `prevalence` (None for the sample's own), in `group` or all rows."""
 
     first: str
     second: str
     prevalence: float | None
+    group: Mapping[str, str] | None
     differences: MetricTable
 
 
@@ -47,9 +48,22 @@ class ComparisonResult(Result[analysis.Comparison]):
 
     @property
     def pairs(self) -> tuple[Pair, ...]:
+        return self._pairs(self._report.record.pairs)
+
+    @property
+    def group_pairs(self) -> tuple[Pair, ...]:
+        return self._pairs(self._report.record.group_pairs)
+
+    def _pairs(self, pairs: Sequence[analysis.Pair]) -> tuple[Pair, ...]:
         return tuple(
-            Pair(each.first, each.second, each.prevalence, MetricTable(each.differences, self._report.lang))
-            for each in self._report.record.pairs
+            Pair(
+                each.first,
+                each.second,
+                each.prevalence,
+                each.group and dict(each.group),
+                MetricTable(each.differences, self._report.lang),
+            )
+            for each in pairs
         )
 
     @property

@@ -71,12 +71,12 @@ def score_table(
     With `bins`, a table has at most that many entries however many rows it holds.
     """
     if not options and (ranking := quick_ranking(truth, score)):
-        return ScoreTable(ranking, Rows(sum(each.mass.rows for each in ranking.classes)))
+        return ScoreTable((ranking,), Rows(sum(each.mass.rows for each in ranking.classes)))
     tests, kinds = data.one_test(options, score=score)
     study, _ = data.read(data.source_of("evaluate", truth, tests, kinds, options), options, may_be_empty=True)
     ranking = study.evidence().ranking
     assert ranking is not None
-    return ScoreTable(ranking, study.rows)
+    return ScoreTable((ranking,), study.rows)
 
 
 @public

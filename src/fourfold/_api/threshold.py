@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal, Unpack
 from fourfold._analyses.threshold import Choice, Status, choose
 from fourfold._api import data
 from fourfold._api.calls import Delivery, public
-from fourfold._api.evaluate import EvaluationResult
+from fourfold._api.evaluation_result import EvaluationResult
 from fourfold._api.options import Column, Names, Number, StudyOptions, choice, optional
 from fourfold._api.plans import goal_of, plan_of
 from fourfold._api.result import MetricTable, Result, speaking

@@ -11,7 +11,6 @@ from fourfold._core.cases import Cases
 from fourfold._core.errors import refusal
 from fourfold._core.grid import Grid, rounded
 from fourfold._core.mass import Mass
-from fourfold._core.ordering import order_of
 from fourfold._core.ranking import Ranking
 from fourfold._core.rows import Rows
 from fourfold._words.figures import exact
@@ -133,10 +132,8 @@ class Study:
 
     def subgroups(self) -> Iterator[tuple[dict[str, str], "Study"]]:
         if self.grouping:
-            order = order_of(self.grouping.of_entry)
-            bounds = self.grouping.of_entry[order].searchsorted(np.arange(len(self.grouping.names) + 1))
             for index, (name, rows) in enumerate(zip(self.grouping.names, self.grouping.rows, strict=True)):
-                yield name, self._part(order[bounds[index] : bounds[index + 1]], rows)
+                yield name, self._part(self.grouping.of_entry == index, rows)
 
     def without_group(self, index: int) -> "Study":
         assert self.grouping is not None

@@ -1,12 +1,12 @@
 """Both classes' sorted scores: all that any question about one score needs."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from fourfold._core.arrays import Array, Bools, Floats, Ints, Numbers
+from fourfold._core.arrays import Bools, Floats, Ints, Numbers
 from fourfold._core.cases import Cases
 from fourfold._core.cells import Cells
 from fourfold._core.errors import refusal
@@ -18,7 +18,7 @@ from fourfold._core.tally import Tally, tallies
 
 _STEPS_A_BLOCK = 1 << 15
 _WORTH_BISECTING = 1 << 12
-_KEYS_AN_ANCHOR = 16
+_KEYS_AN_ANCHOR = 64
 
 
 class Steps(NamedTuple):
@@ -62,6 +62,10 @@ class Ranking:
         return self.positives, self.negatives
 
     @property
+    def size(self) -> int:
+        return self.positives.mass.size + self.negatives.mass.size
+
+    @property
     def is_plain(self) -> bool:
         return self.positives.mass.is_plain
 
@@ -70,8 +74,6 @@ class Ranking:
         return self.grid is not None and self.grid.dropped_bits > 0
 
     def __add__(self, other: "Ranking") -> "Ranking":
-        if self.lower_is_positive != other.lower_is_positive:
-            raise refusal("error.mixed_directions")
         sides = [self.classes, other.classes]
         if self.positives.scores.dtype != other.positives.scores.dtype:
             sides = [(_widened(positives), _widened(negatives)) for positives, negatives in sides]
@@ -86,7 +88,7 @@ class Ranking:
         positives, negatives = (
             Tally.of(
                 floors[floors.searchsorted(each.scores, "right") - 1],
-                replace(each.mass, count=each.mass.counts),
+                each.mass,
             )
             for each in self.classes
         )
@@ -125,10 +127,8 @@ class Ranking:
     def merged(self, edges: Floats) -> Cases:
         """Cases whose output is the number of ascending edges that their score reaches."""
         (high, high_mass), (low, low_mass) = (each.merged(edges) for each in self.classes)
-        return _both_classes(high, high_mass, low, low_mass)
-
-    def cases(self) -> Cases:
-        return _both_classes(self.positives.scores, self.positives.mass, self.negatives.scores, self.negatives.mass)
+        truth = np.repeat([True, False], [len(high), len(low)])
+        return Cases(truth, (np.concatenate([high, low]),), Mass.joined([high_mass, low_mass]))
 
     def calls_at(self, threshold: float) -> Cases:
         cut = self.held(threshold)
@@ -164,11 +164,6 @@ class Ranking:
 
 def _widened(tally: Tally) -> Tally:
     return Tally(as_written(tally.scores), tally.mass)
-
-
-def _both_classes(positives: Array, positive_mass: Mass, negatives: Array, negative_mass: Mass) -> Cases:
-    truth = np.repeat([True, False], [len(positives), len(negatives)])
-    return Cases(truth, (np.concatenate([positives, negatives]),), Mass.joined([positive_mass, negative_mass]))
 
 
 def _search(ordered: Floats, keys: Floats) -> Ints:

@@ -1,6 +1,8 @@
 """The two summaries that users hold and add up."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property, reduce
+from operator import add
 
 import numpy as np
 
@@ -60,12 +62,17 @@ class ScoreTable:
     Make one with `score_table`. Tables add up; binned ones do so on the coarser grid.
     """
 
-    _ranking: Ranking
+    # Each part is under half the one before it, so a long run of sums does not sort the whole each time.
+    _parts: tuple[Ranking, ...]
     rows: Rows
+
+    @cached_property
+    def _ranking(self) -> Ranking:
+        return reduce(add, reversed(self._parts))
 
     @property
     def lower_is_positive(self) -> bool:
-        return self._ranking.lower_is_positive
+        return self._parts[0].lower_is_positive
 
     @property
     def scores(self) -> Floats:
@@ -85,7 +92,12 @@ class ScoreTable:
     def __add__(self, other: "ScoreTable") -> "ScoreTable":
         if not isinstance(other, ScoreTable):
             return NotImplemented
-        return ScoreTable(self._ranking + other._ranking, self.rows + other.rows)
+        if self.lower_is_positive != other.lower_is_positive:
+            raise refusal("error.mixed_directions")
+        parts = [*self._parts, other._ranking]
+        while len(parts) > 1 and (parts[-2].size <= 2 * parts[-1].size or parts[-2].grid or parts[-1].grid):
+            parts[-2:] = [parts[-2] + parts[-1]]
+        return ScoreTable(tuple(parts), self.rows + other.rows)
 
     def __radd__(self, other: int) -> "ScoreTable":
         """`sum()` starts from 0."""

@@ -13,6 +13,7 @@ from fourfold._core.parallel import in_parallel, shares, spans
 
 _CACHE_SIZED = 1 << 16
 _TIED_CHUNK = 1 << 18
+_POOLED_AT_ONCE = 1 << 20
 _PROBE = 1 << 12
 
 
@@ -24,14 +25,11 @@ class Tally:
     mass: Mass
 
     @staticmethod
-    def of(scores: Floats, mass: Mass) -> "Tally":
-        if mass.is_single:
-            return Tally(np.sort(scores), mass)
-        if mass.is_plain:
-            order = order_of(scores)
-            return Tally(scores[order], mass[order]).distinct()
-        (pooled_scores,), pooled = pool([scores], mass)
-        return Tally(pooled_scores, pooled)
+    def of(scores: Floats, mass: Mass, chosen: Ints | None = None) -> "Tally":
+        """Of all the entries, or of those at the `chosen` places."""
+        order = order_of(scores) if chosen is None else chosen[order_of(scores[chosen])]
+        tally = Tally(scores[order], mass[order])
+        return tally.distinct() if mass.is_plain else tally
 
     @staticmethod
     def joined(parts: Sequence["Tally"]) -> "Tally":
@@ -77,18 +75,24 @@ class Tally:
 
     def merged(self, edges: Floats) -> tuple[Ints, Mass]:
         """Entries pooled by their level: how many of the ascending edges their score reaches."""
-        bounds = np.concatenate([[0], self.scores.searchsorted(edges), [self.mass.size]])
-        levels = np.arange(len(edges) + 1)
         if self.mass.is_plain:
-            return levels, Mass(len(levels), self.rows_between(bounds))
-        (pooled_levels,), mass = pool([np.repeat(levels, np.diff(bounds))], self.mass)
+            bounds = np.concatenate([[0], self.scores.searchsorted(edges), [self.mass.size]])
+            return np.arange(len(edges) + 1), Mass(len(edges) + 1, self.rows_between(bounds))
+        # A block at a time, since pooling takes several temporaries as long as its input.
+        parts = [
+            pool([edges.searchsorted(self.scores[block], "right")], self.mass[block])
+            for block in spans(self.mass.size, _POOLED_AT_ONCE) or [slice(0)]
+        ]
+        (pooled_levels,), mass = pool(
+            [np.concatenate([keys[0] for keys, _ in parts])], Mass.joined([each for _, each in parts])
+        )
         return pooled_levels, mass
 
 
 def tallies(truth: Bools, scores: Floats, mass: Mass) -> tuple[Tally, Tally]:
     """The positives' and the negatives' tallies."""
     if not mass.is_single:
-        return Tally.of(scores[truth], mass[truth]), Tally.of(scores[~truth], mass[~truth])
+        return Tally.of(scores, mass, np.flatnonzero(truth)), Tally.of(scores, mass, np.flatnonzero(~truth))
     if len(scores) <= _CACHE_SIZED:
         positives, negatives = scores[truth], scores[~truth]
     elif len(run_starts(np.sort(scores[:: len(scores) // _PROBE]))) < _PROBE // 4:

@@ -130,6 +130,7 @@ def _grouping(collector: Collector, codes: Sequence[Ints], state: Array, mass: M
         for registry, order, each in zip(collector.groups, orders, codes, strict=True)
     ]
     group, groups = joint_ranks(ranks)
+    group = group.astype(np.min_scalar_type(4 * groups))
     if groups > limits.GROUPS:
         raise refusal("error.too_many_groups", columns=[column.name for column in columns], limit=limits.GROUPS)
     example = np.empty(groups, dtype=np.intp)
@@ -140,4 +141,4 @@ def _grouping(collector: Collector, codes: Sequence[Ints], state: Array, mass: M
     )
     table = np.bincount(4 * group + state, mass.count, 4 * groups).reshape(groups, 4).astype(np.int64).tolist()
     rows = tuple(Rows(each[NEGATIVE] + each[POSITIVE], each[MISSING], each[INDETERMINATE]) for each in table)
-    return Grouping(names, rows, group.astype(np.uint16))
+    return Grouping(names, rows, group)

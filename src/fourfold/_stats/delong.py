@@ -3,20 +3,27 @@
 DeLong, DeLong and Clarke-Pearson (1988), Biometrics 44:837. For clusters, Obuchowski (1997), Biometrics 53:567.
 """
 
+from collections.abc import Iterator
+from typing import Literal
+
 import numpy as np
 
 from fourfold._core.arrays import Array, Floats
 from fourfold._core.cases import Cases
+from fourfold._core.mass import Mass
 from fourfold._core.ordering import dense_ranks
+from fourfold._core.parallel import spans
 from fourfold._core.ranking import Ranking
 from fourfold._stats.design import small_sample_factor, sum_of_squares
+
+_BLOCK = 1 << 18
+_SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 
 
 def auc_variance(ranking: Ranking, auc: float) -> float:
     """Needs two units of each class."""
     if not ranking.is_plain:
-        cases = ranking.cases()
-        return residual_variance(cases, placement_residuals(cases))
+        return sum_of_squares(_influences(ranking, auc))
     positives, negatives = ranking.positives.total, ranking.negatives.total
     among_positives, among_negatives, uncounted = 0.0, 0.0, negatives
     for steps in ranking.steps:
@@ -30,6 +37,18 @@ def auc_variance(ranking: Ranking, auc: float) -> float:
         uncounted = float(steps.above[-1])
     among_negatives += uncounted * auc**2
     return among_positives / (positives * (positives - 1)) + among_negatives / (negatives * (negatives - 1))
+
+
+def _influences(ranking: Ranking, auc: float) -> Iterator[tuple[Mass, Floats]]:
+    """Each entry's placement residual over its class's weight, a block at a time."""
+    for own, other in (ranking.classes, ranking.classes[::-1]):
+        scale = small_sample_factor(own.mass.units) / own.total
+        for block in spans(own.mass.size, _BLOCK):
+            at_or_above, above = (
+                other.weight_from(other.scores.searchsorted(own.scores[block], side)) for side in _SIDES
+            )
+            outranked = (at_or_above + above) / (2 * other.total)
+            yield own.mass[block], scale * ((1 - outranked if own is ranking.positives else outranked) - auc)
 
 
 def _weighted_squares(weights: Floats, residuals: Floats) -> float:

@@ -1,0 +1,38 @@
+"""The file that `--errors` writes."""
+
+from collections.abc import Iterable, Iterator
+from itertools import compress
+
+from fourfold._core.errors import refusal
+from fourfold._core.evidence import Evidence
+from fourfold._core.provenance import Provenance
+from fourfold._inputs.reading import Source
+from fourfold._inputs.wrong_rows import wrong_rows
+from fourfold._present.delimited import csv_file, csv_text
+
+
+def wrong_rows_file(source: Source, provenance: Provenance, evidence: Evidence) -> bytes:
+    if evidence.calls is None:
+        raise refusal("error.flags_needed", flags=["--threshold"])
+    request = source.request
+    columns = {
+        "file": len(provenance.origins) > 1,
+        "row": True,
+        "id": request.id,
+        "truth": True,
+        evidence.kind: True,
+        "error": True,
+        "count": request.count,
+    }
+    wrong, listed = evidence.calls.counted_cells(), 0
+
+    def kept_cells() -> Iterator[Iterable[object]]:
+        nonlocal listed
+        for row in wrong_rows(source, provenance, evidence.threshold):
+            listed += row.rows
+            yield compress(row, columns.values())
+
+    text = csv_text(compress(columns, columns.values()), kept_cells())
+    if listed != wrong.fn + wrong.fp:
+        raise refusal("error.second_pass_differs")
+    return csv_file(text)
