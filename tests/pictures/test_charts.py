@@ -111,7 +111,7 @@ def test_many_scores_and_many_tests_pass_altairs_row_limit():
 
 
 def test_the_bars_of_each_class_leave_out_only_infinite_scores():
-    result = ff.evaluate([1, 1, 1, 1, 0, 0], score=[math.inf, 3, 3, 0, 0, -math.inf])
+    result = ff.evaluate([1, 1, 1, 1, 0, 0], score=[math.inf, 3, 3, 0, 0.01, -math.inf])
     (bars,) = tables_with(result.chart("scores"), "share")
     assert [(bar["from"], bar["share"]) for bar in bars] == [(0, 0.25), (pytest.approx(2.9), 0.5), (0, -0.5)]
 
@@ -177,3 +177,19 @@ def test_text_that_no_font_can_draw_is_refused(marker, tmp_path):
         result.save(tmp_path / "chart.png")
     assert not (tmp_path / "chart.png").exists()
     assert name in drawn(result, "roc", tmp_path)
+
+
+@pytest.mark.parametrize("lower", [False, True])
+def test_the_steps_of_a_short_scale_each_have_a_centred_bar(lower):
+    result = ff.evaluate([1, 1, 1, 1, 0, 0], score=[5, 5, 5, 3, 1, 2], threshold=5, lower_is_positive=lower)
+    (bars,) = tables_with(result.chart("scores"), "share")
+    centres = {round((bar["from"] + bar["to"]) / 2, 9): bar["share"] for bar in bars}
+    assert centres == {5: 0.75, 3: 0.25, 1: -0.5, 2: -0.5}
+
+
+def test_a_long_group_name_is_wrapped(marker, tmp_path):
+    name = "大学医学部附属病院臨床検査部" * 3
+    result = ff.evaluate(marker[0], marker[1] > 0, by=np.resize([name, "B"], 300), metrics="sensitivity")
+    svg = drawn(result, "groups", tmp_path)
+    assert name in "".join(texts(svg))
+    assert float(ElementTree.fromstring(svg).attrib["width"]) < 520

@@ -151,8 +151,9 @@ def test_many_scores_keep_the_chosen_cut_and_snap_visibly(opened):
 def test_each_compared_score_has_its_own_slider(opened, marker):
     truth, score = marker
     other = np.roll(score, 1) + truth
-    page = opened(ff.compare(truth, score={"a": score, "b": other}, threshold=[0.5, 1], prevalence=0.1))
+    page = opened(ff.compare(truth, score={"a": score, "b": other}, threshold=[0.5, 1], prevalence=0.1, lang="en"))
     type_in(page, threshold_2=0.25)
+    assert "its own cut: a ≥ 0.5, b ≥ 0.25" in page.inner_text("#setting")
     assert_shows(page, by_counting(truth, score >= 0.5, 0.1), test=0)
     assert_shows(page, by_counting(truth, other >= 0.25, 0.1), test=1)
     assert settled(page).locator("[data-chart=roc] .mark-symbol.role-mark path").count() == 2
@@ -163,7 +164,9 @@ def test_a_case_control_sample_has_no_predictive_values_until_a_prevalence_is_se
     assert page.input_value("#prevalence-value") == ""
     assert_shows(page, {"ppv": math.nan, "accuracy": math.nan, "sensitivity": 0.62})
     assert settled(page).locator("[data-chart=matrix] .mark-symbol path").count() == 0
+    assert page.is_visible("[data-awaits-prevalence]")
     type_in(page, prevalence=3)
+    assert page.is_hidden("[data-awaits-prevalence]")
     assert_shows(page, by_bayes(0.62, 0.98, 0.03))
 
 
@@ -242,3 +245,18 @@ def test_a_notebook_shows_tables_without_scripts(marker, odd_names):
     assert "<table" in html
     assert "&lt;/script&gt;" in html
     assert not re.search("<script|<img", html)
+
+
+def test_paper_states_each_charts_setting_and_breaks_no_number(opened, marker):
+    page = opened(ff.evaluate(marker[0], score=marker[1], threshold=0.5, prevalence=0.03, lang="en"))
+    type_in(page, prevalence=20, threshold=1)
+    assert "Prevalence 20%" not in page.inner_text("[data-chart=pr] figcaption")
+    settled(page).emulate_media(media="print")
+    assert "Prevalence 20%. Positive if score ≥ 1" in page.inner_text("[data-chart=pr] figcaption")
+    assert page.eval_on_selector("#audit td", "cell => getComputedStyle(cell).wordBreak") == "normal"
+
+
+def test_a_page_with_nothing_to_move_speaks_of_no_sliders(opened):
+    page = opened(ff.evaluate(KIT, agreement=True, lang="en"))
+    assert not re.search("slider|Explore", page.inner_text("main"))
+    assert_shows(page, {"ppa": 0.62, "npa": 0.98})

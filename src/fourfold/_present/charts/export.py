@@ -3,7 +3,6 @@
 import json
 import math
 import re
-import unicodedata
 from typing import TYPE_CHECKING, Any
 from xml.etree import ElementTree
 
@@ -23,22 +22,11 @@ _PIXELS_AN_INCH, _MOST_PIXELS = 192, 60e6
 _TITLE_COLUMNS, _NOTE_COLUMNS = 50, 70
 
 
-def _wrapped(text: str, columns: int) -> list[str]:
-    """Vega breaks no lines. Japanese breaks anywhere but beside its punctuation."""
-    lines = [""]
-    for word in re.findall(r"[（「]?(?:[!-~]+|.)[、。）」]* *", text):
-        width = sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in (lines[-1] + word).rstrip())
-        if width > columns and lines[-1]:
-            lines.append("")
-        lines[-1] += word
-    return [line.rstrip() for line in lines if line]
-
-
 def _with_title(report: Report[Any], panel: Panel) -> Spec:
     notes = ("" if report.lang == "ja" else " ").join(panel.notes)
     texts = (report.say("chart.separator").join(filter(None, panel.setting)), notes)
-    subtitle = [line for text in texts for line in _wrapped(text, _NOTE_COLUMNS)]
-    title = {"text": _wrapped(panel.title, _TITLE_COLUMNS)} | ({"subtitle": subtitle} if subtitle else {})
+    subtitle = [line for text in texts for line in style.wrapped(text, _NOTE_COLUMNS)]
+    title = {"text": style.wrapped(panel.title, _TITLE_COLUMNS)} | ({"subtitle": subtitle} if subtitle else {})
     return panel.spec | {"title": title}
 
 

@@ -15,6 +15,8 @@ from fourfold._present.text_parts import group_label, is_percent
 from fourfold._words import figures
 
 _USUAL = ("sensitivity", "specificity", "ppv", "npv", "auc", "ppa", "npa", "opa")
+# A long name on one line would squeeze the plot, on a phone or on paper, until neither could be read.
+_LABEL_COLUMNS, _LINE_HEIGHT = 30, 14
 
 
 def metrics_of(subject: Subject, evaluation: Evaluation) -> list[Metric]:
@@ -29,7 +31,7 @@ def _estimates(evaluation: Evaluation, metric: Metric, place: int) -> list[Estim
     return [(part.at_prevalence or (part.sample,))[place].metrics[metric.id] for part in parts]
 
 
-def _panel(subject: Subject, metric: Metric, place: int, labels: list[str]) -> Panel:
+def _panel(subject: Subject, metric: Metric, place: int, labels: list[list[str]]) -> Panel:
     rows = [
         {"test": test.index, "group": group, "value": finite(each.value)}
         | {"low": finite(each.low), "high": finite(each.high)}
@@ -38,7 +40,9 @@ def _panel(subject: Subject, metric: Metric, place: int, labels: list[str]) -> P
         for group, each in enumerate(_estimates(test.evaluation, metric, place))
     ]
     data, marks = {"values": rows}, style.symbols("test", style.names(subject))
-    axis = {"title": None, "labelExpr": style.picked(labels, "datum.value"), "labelLimit": 0}
+    axis: style.Spec = {"title": None, "labelExpr": style.picked(labels, "datum.value"), "labelLimit": 0}
+    lifts = [(1 - len(lines)) * _LINE_HEIGHT / 2 for lines in labels]
+    axis |= {"labelLineHeight": _LINE_HEIGHT, "labelOffset": {"expr": f"{lifts}[datum.value]"}}
     place_in_list = {
         "y": {
             "field": "group",
@@ -69,7 +73,7 @@ def _panel(subject: Subject, metric: Metric, place: int, labels: list[str]) -> P
             "encoding": {"x": x, **marks, **place_in_list},
         },
         width=230,
-        height=len(labels) * (12 + 13 * len(subject.tests)),
+        height=len(labels) * max(12 + 13 * len(subject.tests), 4 + _LINE_HEIGHT * max(map(len, labels))),
     )
     notes = style.interval_note(subject, rows)
     if any(row["value"] is None or (row["low"] is None) != (row["high"] is None) for row in rows):
@@ -87,7 +91,7 @@ def groups(subject: Subject) -> Iterator[Panel]:
     assert evaluation is not None
     sizes = [(subject.say("chart.all_rows"), evaluation.evidence.rows.used)]
     sizes += [(figures.shortened(group_label(subject.report, each.name)), each.rows.used) for each in evaluation.groups]
-    labels = [f"{name} (n={size:,})" for name, size in sizes]
+    labels = [style.wrapped(f"{name} (n={size:,})", _LABEL_COLUMNS) for name, size in sizes]
     for metric in metrics_of(subject, evaluation):
         for place in range(len(subject.populations) if metric.depends_on_prevalence else 1):
             yield _panel(subject, metric, place, labels)

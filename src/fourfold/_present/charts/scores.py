@@ -1,11 +1,14 @@
 """How each class's scores are spread, on either side of one axis."""
 
+import math
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
 from fourfold._core.arrays import Floats
 from fourfold._core.ranking import Ranking
+from fourfold._core.tally import Tally
 from fourfold._present.charts import style
 from fourfold._present.charts.curves import infinite_note
 from fourfold._present.charts.datasets import Row, dataset
@@ -20,10 +23,36 @@ def _finite(scores: Floats) -> Floats:
     return scores[scores.searchsorted(-infinity, "right") : scores.searchsorted(infinity)]
 
 
+def _grades(ranking: Ranking, finite: list[Floats]) -> list[Row]:
+    """For a scale of few steps, a bar centred on each, so that none seems to lie on the wrong side of the cut."""
+    if any(np.count_nonzero(scores[1:] != scores[:-1]) > _BARS for scores in finite):
+        return []
+    grades = np.unique(np.concatenate([np.unique(scores) for scores in finite]))
+    shown = ranking.shown(grades).tolist()
+    step = min((abs(second - first) for first, second in pairwise(shown)), default=0)
+    if not 0 < abs(shown[-1] - shown[0]) <= _BARS * step < math.inf:
+        return []
+    return [
+        {"side": side, "from": grade - 0.4 * step, "to": grade + 0.4 * step, "share": sign * weight / tally.total}
+        for side, (sign, tally) in enumerate(zip((1, -1), ranking.classes, strict=True))
+        for grade, weight in zip(shown, _weights(tally, grades, grades[-1]), strict=True)
+        if weight > 0
+    ]
+
+
+def _weights(tally: Tally, starts: Floats, end: float) -> list[float]:
+    """The weight from each start up to the next, the last reaching to `end` inclusive."""
+    bounds = np.append(tally.scores.searchsorted(starts), tally.scores.searchsorted(end, "right"))
+    return list(map(float, -np.diff(tally.weight_from(bounds))))
+
+
 def _bars(ranking: Ranking) -> Iterator[Row]:
     """Each bar's share of its class: upward for the positives, downward for the negatives."""
     finite = [_finite(each.scores) for each in ranking.classes]
     if not (ends := [float(score) for scores in finite for score in (*scores[:1], *scores[-1:])]):
+        return
+    if grades := _grades(ranking, finite):
+        yield from grades
         return
     low, high = min(ends), max(ends)
     steps = np.linspace(0, 1, _BARS + 1)
@@ -31,8 +60,7 @@ def _bars(ranking: Ranking) -> Iterator[Row]:
     edges = ((low - margin) * (1 - steps) + (high + margin) * steps).astype(finite[0].dtype)
     shown = ranking.shown(edges).tolist()
     for side, tally in enumerate(ranking.classes):
-        bounds = np.append(tally.scores.searchsorted(edges[:-1]), tally.scores.searchsorted(edges[-1], "right"))
-        for bar, weight in enumerate((-np.diff(tally.weight_from(bounds))).tolist()):
+        for bar, weight in enumerate(_weights(tally, edges[:-1], edges[-1])):
             if weight > 0:
                 height = weight / tally.total * (-1 if side else 1)
                 yield {"side": side, "from": shown[bar], "to": shown[bar + 1], "share": height}

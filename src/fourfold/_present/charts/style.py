@@ -1,6 +1,8 @@
 """The look that all charts share. Users' text is only ever a label, never a field's name."""
 
 import json
+import re
+import unicodedata
 from collections.abc import Sequence
 from itertools import cycle, islice
 from typing import Any, NamedTuple
@@ -57,7 +59,18 @@ def plot(*layers: Spec, height: int = 280, width: int = WIDTH) -> Spec:
     return {"width": width, "height": height, "layer": list(layers)}
 
 
-def picked(labels: Sequence[str], index: str) -> str:
+def wrapped(text: str, columns: int) -> list[str]:
+    """Vega breaks no lines. Japanese breaks anywhere but beside its punctuation."""
+    lines = [""]
+    for word in re.findall(r"[（「]?(?:[!-~]+|.)[、。）」]* *", text):
+        width = sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in (lines[-1] + word).rstrip())
+        if width > columns and lines[-1]:
+            lines.append("")
+        lines[-1] += word
+    return [line.rstrip() for line in lines if line]
+
+
+def picked(labels: Sequence[str | list[str]], index: str) -> str:
     """An expression for the label at an index."""
     return f"{json.dumps(list(labels), ensure_ascii=False)}[{index}]"
 

@@ -105,7 +105,8 @@ class Subject:
         ]
 
     def cut_text(self) -> str:
-        return self.say("chart.cut", cuts=self.cuts()) if self.cuts() else ""
+        cuts = self.cuts()
+        return self.say("chart.cut_each" if cuts[1:] else "chart.cut", cuts=cuts) if cuts else ""
 
 
 def subject_of(report: Report[Any]) -> Subject | None:

@@ -19,7 +19,7 @@ from fourfold._words.message import Message
 
 _FURTHER = ("lr_positive", "lr_negative", "f1", "mcc")
 _SCRIPT_TEXTS = (
-    *(f"chart.{key}" for key in ("at_sample", "at_stated", "cut", "separator", "expected")),
+    *(f"chart.{key}" for key in ("at_sample", "at_stated", "cut", "cut_each", "separator", "expected")),
     *(f"page.{key}" for key in ("snapped", "not_a_number", "not_inside", "not_within", "believable", "no_prevalence")),
     "view.undefined",
 )
@@ -72,6 +72,7 @@ class Explorer:
         self.has_prevalence = not math.isnan(subject.prevalence(self.population))
         self.is_reported = subject.tests[0].cells is not None
         plan = subject.plan
+        self.has_sliders = not plan.agreement or self.starts[0].cuts is not None
         usual = (*AGREEMENT, METRICS["kappa"]) if plan.agreement else (*CORE, *(METRICS[name] for name in _FURTHER))
         asked = (*datasets.goal_metrics(subject), *plan.metrics, *(rule.metric for rule in plan.requirements))
         self.metrics = [metric for metric in dict.fromkeys((*usual, *asked)) if metric.formula]
@@ -135,7 +136,7 @@ class Explorer:
             for metric in self.metrics
         ]
         methods = text_parts.methods_note(self.subject.report, estimates, self.subject.plan.inference.level)
-        return methods and [*methods, self.subject.say("page.intervals_note")]
+        return methods and methods + [self.subject.say("page.intervals_note")] * self.has_sliders
 
     def _test_model(self, start: Start, *, has_bands: bool) -> Json:
         test, cuts = start.test, start.cuts

@@ -1,8 +1,10 @@
 """A methods paragraph, written from what was actually done."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from fourfold._analyses.comparison import Comparison
+from fourfold._analyses.count_estimates import ONE_CALL
 from fourfold._analyses.evaluation import Evaluation
 from fourfold._analyses.records import Metrics
 from fourfold._analyses.scenario import Scenario
@@ -15,6 +17,9 @@ from fourfold._present.views import evaluation as evaluation_view
 from fourfold._version import __version__
 from fourfold._words.message import Message
 
+_DRAWN_METHODS = {"jeffreys", "jeffreys_effective", "gamma", "joint_draws", "bootstrap"}
+_LATIN_BESIDE_KANA = re.compile("(?<=は)(?=[A-Za-z])|(?<=[A-Za-z])(?=に)")
+
 
 def reported_metrics(subject: Subject) -> list[Metric]:
     record, evaluation = subject.report.record, subject.tests[0].evaluation
@@ -25,29 +30,45 @@ def reported_metrics(subject: Subject) -> list[Metric]:
     return evaluation_view.shown_metrics(evaluation) if evaluation else []
 
 
-def _intervals(subject: Subject, key: str, tables: Iterable[Metrics], metrics: Iterable[Metric]) -> Iterator[Message]:
-    wanted = [metric.id for metric in metrics]
-    by_method: dict[str, dict[str, None]] = {}
-    for table in tables:
-        for name in wanted:
-            if name in table and (method := table[name].method):
-                by_method.setdefault(method, {})[name] = None
-    uses = [
-        Message("page.method_for", method=Message(f"method.{method}"), metrics=list(names)).text(subject.report.lang)
+def _uses(subject: Subject, key: str, uses: Iterable[tuple[str, str]]) -> Iterator[Message]:
+    """One sentence, from pairs of a method's text key and a metric's id."""
+    by_method: dict[str, list[str]] = {}
+    for method, name in dict.fromkeys(uses):
+        by_method.setdefault(method, []).append(subject.say("view.metric_name", metric=name))
+    texts = [
+        subject.say("page.method_for", method=Message(method), metrics=subject.say("page.between_metrics").join(names))
         for method, names in by_method.items()
     ]
-    if uses:
-        yield Message(key, level=subject.plan.inference.level, uses=subject.say("page.between_methods").join(uses))
+    texts = [_LATIN_BESIDE_KANA.sub(" ", text) for text in texts]
+    if texts:
+        yield Message(key, level=subject.plan.inference.level, uses=subject.say("page.between_methods").join(texts))
 
 
-def _design(subject: Subject, evaluation: Evaluation) -> Iterator[Message]:
-    plan, evidence = subject.plan, evaluation.evidence
+def _intervals(subject: Subject, key: str, tables: Iterable[Metrics], metrics: list[Metric]) -> Iterator[Message]:
+    methods = ((table[each.id].method, each.id) for table in tables for each in metrics if each.id in table)
+    return _uses(subject, key, ((f"method.{method}", name) for method, name in methods if method))
+
+
+def _test_of(metric: Metric, *, is_plain: bool, is_restated: bool) -> str:
+    """The text key of the test behind a difference's p-value, which need not be the method of its interval."""
+    if metric.id in ("auc", "gini"):
+        return "page.test_delong"
+    if is_plain and metric.is_proportion:
+        if metric.trials in ONE_CALL:
+            return "page.test_kosinski"
+        if not (is_restated and metric.depends_on_prevalence):
+            return "page.test_mcnemar"
+    return "page.test_draws"
+
+
+def _design(subject: Subject, evaluations: list[Evaluation]) -> Iterator[Message]:
+    plan, evidence = subject.plan, evaluations[0].evidence
     positives, negatives = evidence.class_masses
     key = "page.methods_agreement" if plan.agreement else "page.methods_reference"
     yield Message(key, used=evidence.rows.used, positives=positives.rows, negatives=negatives.rows)
     if evidence.rows.read > evidence.rows.used:
         yield Message("page.methods_left_out", rows=evidence.rows)
-    if evaluation.indeterminate:
+    if any(each.indeterminate for each in evaluations):
         handling = Message(f"view.handled_{subject.report.provenance.indeterminate_as}")
         yield Message("page.methods_indeterminate", handling=handling)
     if plan.case_control:
@@ -70,6 +91,8 @@ def _cuts(subject: Subject) -> Iterator[Message]:
             rules=Message("view.goal_rules", rules=rules) if rules else "",
             where=Message("view.goal_at", prevalence=prevalence) if prevalence else "",
         )
+        if (ranking := subject.tests[0].ranking) and ranking.is_binned:
+            yield Message("page.methods_binned_search")
         if goal.objective.id == "cost" and goal.objective.formula:
             yield Message("page.methods_cost", formula=goal.objective.formula.text())
         if goal.guarantee:
@@ -77,9 +100,50 @@ def _cuts(subject: Subject) -> Iterator[Message]:
         if record.status != "found":
             yield Message(f"page.methods_{record.status}")
     if cuts := subject.cuts():
-        yield Message("page.methods_cut", cuts=subject.say("page.between_methods").join(cuts))
+        key = "page.methods_cut" + "_each" * subject.is_comparison
+        yield Message(key, cuts=subject.say("page.between_methods").join(cuts))
+        if goal:
+            yield Message("page.methods_optimistic" + "_point" * (subject.plan.inference.interval == "none"))
     if isinstance(record, Choice) and record.held_out:
         yield Message("page.methods_held_out")
+    if isinstance(record, Choice) and record.threshold_range:
+        yield Message("page.methods_cut_range", resamples=subject.plan.inference.resamples)
+
+
+def _paired(subject: Subject, record: Comparison, metrics: list[Metric]) -> Iterator[Message]:
+    pairs = (*record.pairs, *record.group_pairs)
+    is_plain = next(iter(record.evaluations.values())).evidence.class_masses[0].is_plain
+    tests = (
+        (_test_of(metric, is_plain=is_plain, is_restated=bool(record.plan.prevalences)), metric.id)
+        for pair in pairs
+        for metric in metrics
+        if metric.id in pair.differences and pair.differences[metric.id].p is not None
+    )
+    yield Message("page.methods_paired")
+    yield from _intervals(subject, "page.methods_differences", (pair.differences for pair in pairs), metrics)
+    yield from _uses(subject, "page.methods_tests", tests)
+    if len(record.evaluations) > 2:
+        yield Message("page.methods_holm")
+    if record.group_pairs:
+        yield Message("page.methods_paired_groups", columns=list(record.group_pairs[0].group or ()))
+
+
+def _draws(subject: Subject, said: Iterable[Message]) -> Iterator[Message]:
+    """The number of draws, if a method that was named makes any."""
+    uses = " ".join(each.facts.get("uses", "") for each in said)
+    if any(subject.say(f"method.{method}") in uses for method in _DRAWN_METHODS):
+        yield Message("page.methods_resamples", resamples=subject.plan.inference.resamples)
+
+
+def _requirements(subject: Subject) -> Iterator[Message]:
+    plan = subject.plan
+    if plan.requirements:
+        key = "page.methods_required" + "_point" * (plan.inference.interval == "none")
+        yield Message(key, rules=[rule.text for rule in plan.requirements])
+        if subject.is_comparison:
+            yield Message("page.methods_required_difference")
+        if plan.require_each_group:
+            yield Message("page.methods_required_groups")
 
 
 def _estimates(subject: Subject, evaluations: list[Evaluation]) -> Iterator[Message]:
@@ -94,20 +158,14 @@ def _estimates(subject: Subject, evaluations: list[Evaluation]) -> Iterator[Mess
         restated = [at.metrics for each in evaluations for at in each.at_prevalence] + achieved
         yield from _intervals(subject, "page.methods_restated_intervals", restated, moving)
     if isinstance(record, Comparison):
-        yield Message("page.methods_paired")
-        yield from _intervals(subject, "page.methods_differences", (pair.differences for pair in record.pairs), metrics)
-        if len(evaluations) > 2:
-            yield Message("page.methods_holm")
+        yield from _paired(subject, record, metrics)
     elif groups := evaluations[0].groups:
         yield Message("page.methods_groups", columns=list(groups[0].name))
         differences = (at.differences for group in groups for at in group.at_prevalence or (group.sample,))
         brief = evaluation_view.brief_metrics(evaluations[0])
         yield from _intervals(subject, "page.methods_differences", differences, brief)
-    if plan.inference.interval == "bootstrap":
-        yield Message("page.methods_resamples", resamples=plan.inference.resamples)
-    if plan.requirements:
-        key = "page.methods_required" + "_point" * (plan.inference.interval == "none")
-        yield Message(key, rules=[rule.text for rule in plan.requirements])
+    if evaluations[0].groups and plan.prevalences and moving:
+        yield Message("page.methods_groups_restated")
 
 
 def _sentences(subject: Subject) -> Iterator[Message]:
@@ -120,9 +178,12 @@ def _sentences(subject: Subject) -> Iterator[Message]:
         yield Message("page.methods_software", version=__version__)
         return
     evaluations = [test.evaluation for test in subject.tests if test.evaluation]
-    yield from _design(subject, evaluations[0])
+    yield from _design(subject, evaluations)
     yield from _cuts(subject)
-    yield from _estimates(subject, evaluations)
+    estimates = list(_estimates(subject, evaluations))
+    yield from estimates
+    yield from _draws(subject, estimates)
+    yield from _requirements(subject)
     yield Message("page.methods_software_seed", version=__version__, seed=subject.plan.inference.seed)
 
 

@@ -15,7 +15,7 @@ function settingText() {
   const cuts = MODEL.tests.flatMap((test, index) =>
     test.cuts ? [`${test.name} ${test.sign} ${exact(state.thresholds[index])}`] : [],
   );
-  if (cuts.length) parts.push(say("cut", { cuts: cuts.join(MODEL.texts.list) }));
+  if (cuts.length) parts.push(say(cuts.length > 1 ? "cut_each" : "cut", { cuts: cuts.join(MODEL.texts.list) }));
   return parts.join(say("separator"));
 }
 
@@ -56,8 +56,9 @@ function showMetric(element, cells) {
 
 function showTables() {
   const tables = MODEL.tests.map((_, index) => cellsOf(state, index));
-  document.getElementById("setting").textContent = settingText();
-  document.getElementById("believable").textContent = believableText(tables);
+  for (const each of all("#setting, [data-setting]")) each.textContent = settingText();
+  for (const each of all("[data-awaits-prevalence]")) each.hidden = state.prevalence !== null;
+  for (const each of all("#believable")) each.textContent = believableText(tables);
   for (const table of all(".matrix")) showMatrix(table, tables[table.dataset.test]);
   for (const element of all("[data-metric]")) showMetric(element, tables[element.dataset.test]);
 }

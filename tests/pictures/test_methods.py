@@ -1,0 +1,77 @@
+"""The methods paragraph says what was done, as docs/methods.md describes it."""
+
+import html
+import re
+
+import numpy as np
+import pytest
+
+import fourfold as ff
+
+
+@pytest.fixture
+def methods(tmp_path):
+    def paragraph(result):
+        result.save(tmp_path / "report.html")
+        page = (tmp_path / "report.html").read_text(encoding="utf-8")
+        return html.unescape(re.search(r'id="methods">.*?<p>(.*?)</p>', page, re.DOTALL)[1])
+
+    return paragraph
+
+
+@pytest.fixture
+def two(marker):
+    truth, score = marker
+    return truth, {"a": score, "b": np.roll(score, 1) + truth}
+
+
+@pytest.mark.parametrize(
+    ("options", "tests"),
+    [
+        ({}, "Kosinski's weighted generalised score test for PPV; the exact McNemar test for accuracy"),
+        (
+            {"interval": "none"},
+            "Kosinski's weighted generalised score test for PPV; the exact McNemar test for accuracy",
+        ),
+        ({"prevalence": 0.03}, "Kosinski's weighted generalised score test for PPV; the random draws for accuracy"),
+        ({"weight": np.linspace(1, 2, 300)}, "the random draws for PPV, accuracy"),
+    ],
+)
+def test_each_p_value_has_its_test(methods, two, options, tests):
+    result = ff.compare(two[0], score=two[1], threshold=[0.5, 1], metrics=["ppv", "accuracy"], lang="en", **options)
+    assert f"Two-sided p-values came from {tests}." in methods(result)
+
+
+def test_a_comparison_names_its_subgroups_and_what_its_requirements_bound(methods, two):
+    options = {"by": np.arange(300) % 2, "require": "auc>=-0.05", "require_each_group": True, "prevalence": 0.1}
+    text = methods(ff.compare(two[0], score=two[1], threshold=[0.5, 1], lang="en", **options))
+    for part in ("its own rule", "DeLong's test for AUC", "repeated in each subgroup", "shift in odds"):
+        assert part in text
+    assert "first minus second. Each had to hold in every subgroup" in text
+
+
+def test_indeterminate_calls_of_the_second_test_are_mentioned(methods):
+    calls = {"a": ["1", "0", "1", "0"] * 5, "b": ["1", "0", "?", "1"] * 5}
+    options = {"indeterminate": "?", "indeterminate_as": "positive", "lang": "en"}
+    assert "counted as positive" in methods(ff.compare(["1", "0", "0", "1"] * 5, predicted=calls, **options))
+
+
+def test_a_chosen_cut_is_said_to_be_optimistic(methods, marker):
+    text = methods(
+        ff.choose_threshold(marker[0], score=marker[1], maximize="youden", bins=16, resamples=300, lang="en")
+    )
+    for part in ("edges of the bins", "optimistic", "in 300 bootstrap samples"):
+        assert part in text
+    assert "optimistic" not in methods(ff.evaluate(marker[0], score=marker[1], threshold=0.5, lang="en"))
+
+
+def test_the_number_of_draws_is_given_where_a_method_makes_any(methods):
+    table = ff.ConfusionMatrix(tp=31, fn=19, fp=1, tn=49)
+    assert "used 500 of them" in methods(ff.evaluate(table, metrics="mcc", resamples=500, lang="en"))
+    assert "draws" not in methods(ff.evaluate(table, metrics="sensitivity", lang="en"))
+
+
+def test_japanese_keeps_each_method_with_its_metrics(methods, marker):
+    options = {"threshold": 0.5, "metrics": ["sensitivity", "specificity", "auc"], "lang": "ja"}
+    text = methods(ff.evaluate(marker[0], score=marker[1], **options))
+    assert "感度・特異度には Wilson 法、AUC には DeLong 法" in text
