@@ -112,6 +112,7 @@ def test_paired_calls(record):
         difference = found["pairs"][0]["differences"][name]
         assert_matches(difference, record[name]["difference"], 1e-6)
         assert difference["p"] == pytest.approx(record[name]["p"], rel=1e-8)
+        assert difference["p_method"] == ("kosinski" if "statistic" in record[name] else "mcnemar")
         assert found["evaluations"]["a"]["metrics"][name]["value"] == near(record[name]["a"])
 
 

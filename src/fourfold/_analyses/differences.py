@@ -51,25 +51,23 @@ class Differences:
             reasons = (why(each) for each in (first, second) if math.isnan(each.value))
             return undefined(next(reasons, None) or Message("reason.both_infinite"))
         if self._inference.interval == "none":
-            return replace(without_interval(value, Message("reason.not_asked")), p=self._exact_p(metric, population))
+            return self._tested(without_interval(value, Message("reason.not_asked")), metric, population)
         if first.low is None or second.low is None:
             return without_interval(value, why(first) or why(second) or Message("reason.too_few"))
         estimate = self._default(metric, population, value)
         if self._inference.interval == "bootstrap":
             resampled = self._drawn(metric, population, value, bootstrap=True)
-            return replace(resampled, p=estimate.p) if has_width(resampled) else estimate
+            return replace(resampled, p=estimate.p, p_method=estimate.p_method) if has_width(resampled) else estimate
         return estimate
 
     def _default(self, metric: Metric, population: Population, value: float) -> Estimate:
         if metric.id == "auc":
             return self._delong(value)
-        p = self._exact_p(metric, population)
         if discordant := self._discordant(metric, population):
             limits = tango_limits(*discordant, self._inference)
-            return replace(with_interval(value, limits, "tango", (-1, 1)), p=p)
+            return self._tested(with_interval(value, limits, "tango", (-1, 1)), metric, population)
         drawn = self._drawn(metric, population, value, bootstrap=False)
-        drawn = drawn if metric.needs == "calls" else unless_flat(drawn)
-        return drawn if p is None else replace(drawn, p=p)
+        return self._tested(drawn, metric, population) if metric.needs == "calls" else unless_flat(drawn)
 
     def _discordant(self, metric: Metric, population: Population) -> tuple[float, float, float] | None:
         """Where both tests share a proportion's denominator: the hits of each alone, and that denominator."""
@@ -85,31 +83,32 @@ class Differences:
         )
         return only_first, only_second, pairs
 
-    def _exact_p(self, metric: Metric, population: Population) -> float | None:
-        """The p-value of a test that needs no draws."""
+    def _tested(self, estimate: Estimate, metric: Metric, population: Population) -> Estimate:
+        """With the p-value of a test of counts that needs no draws, where there is one."""
         calls = self._calls
         if discordant := self._discordant(metric, population):
-            return mcnemar_p(*discordant[:2])
+            return replace(estimate, p=mcnemar_p(*discordant[:2]), p_method="mcnemar")
         if not (calls and calls.mass.is_plain and metric.is_proportion and metric.trials in ONE_CALL):
-            return None
+            return estimate
         # Equal predictive values mean equal likelihood ratios, so this holds at every prevalence.
         first, second = (calls.is_in(metric.trials, test) for test in (0, 1))
         splits = [
             (calls.mass[made & calls.truth].total, calls.mass[made & ~calls.truth].total)
             for made in (first, second, first & second)
         ]
-        return kosinski_p(*splits)
+        p = kosinski_p(*splits)
+        return estimate if p is None else replace(estimate, p=p, p_method="kosinski")
 
     def _delong(self, value: float) -> Estimate:
         variance = self._auc_variance
         if variance < NO_VARIANCE:
             first, second = (test.estimate(METRICS["auc"]) for test in self._tests)
             estimate = with_interval(value, newcombe_limits(first, second), "newcombe", (-1, 1))
-            return replace(estimate, p=1.0 if abs(value) < 1e-12 else None)
+            return replace(estimate, p=1.0, p_method="delong") if abs(value) < 1e-12 else estimate
         error, degrees = math.sqrt(variance), degrees_of_freedom(*self._tests[0].evidence.class_masses)
         limits = plain_limits(value, self._inference.critical(degrees) * error)
         estimate = with_interval(value, limits, "delong_paired", (-1, 1))
-        return replace(estimate, standard_error=error, p=two_sided_p(value / error, degrees))
+        return replace(estimate, standard_error=error, p=two_sided_p(value / error, degrees), p_method="delong")
 
     @cached_property
     def _auc_variance(self) -> float:
@@ -122,7 +121,8 @@ class Differences:
         spread, (low, high) = spread_of(metric, population, value, bootstrap), metric.range
         method = "bootstrap" if bootstrap else "joint_draws"
         estimate = with_interval(value, spread.limits(self._inference), method, (low - high, high - low))
-        return replace(estimate, p=1.0 if value == 0 else spread.p_against_zero())
+        p = 1.0 if value == 0 else spread.p_against_zero()
+        return estimate if p is None else replace(estimate, p=p, p_method="draws")
 
     def _count_spread(self, metric: Metric, population: Population, _: float, bootstrap: bool) -> Spread:
         assert self._calls is not None

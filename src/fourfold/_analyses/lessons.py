@@ -11,7 +11,8 @@ from fourfold._words.figures import percent
 
 def population_findings(figures: Figures, *, alone: bool, is_sample: bool = False) -> Iterator[Finding]:
     """The lessons of one population. When it is shown `alone`, good news is given too."""
-    if figures.cells is None or figures.baseline is None:
+    # With one class, every lesson would only restate that.
+    if figures.cells is None or figures.baseline is None or not 0 < figures.prevalence < 1:
         return
     accuracy, ppv, npv = (float(METRICS[name].of(figures.cells)) for name in ("accuracy", "ppv", "npv"))
     prevalence, baseline = figures.prevalence, figures.baseline

@@ -12,7 +12,8 @@ class Estimate:
     """A metric's `value`, its limits `low` and `high`, and the `method` that gave them.
 
     An undefined value is NaN and absent limits are None; `reason` then says why.
-    The AUC also has `standard_error` and, when binned, `bounds`. A difference has `p` and `p_adjusted`.
+    The AUC also has `standard_error` and, when binned, `bounds`. A difference has `p`, `p_adjusted`
+    and `p_method`.
     """
 
     value: float
@@ -23,6 +24,7 @@ class Estimate:
     bounds: tuple[float, float] | None = field(default=None, repr=False)
     p: float | None = field(default=None, repr=False)
     p_adjusted: float | None = field(default=None, repr=False)
+    p_method: str | None = field(default=None, repr=False)
     _why: Message | None = field(default=None, repr=False)
     _lang: Lang = field(default="en", repr=False, compare=False)
 

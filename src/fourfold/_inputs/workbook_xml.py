@@ -88,7 +88,8 @@ def _column_number(letters: bytes) -> int:
 def _xlsx_sheet(archive: zipfile.ZipFile, member: str) -> tuple[int, int, ErrorCells]:
     rows = columns = 0
     errors: ErrorCells = {}
-    is_small = None
+    # Only a long sheet is taken at its word, because looking at every cell of one is slow.
+    is_small = None if archive.getinfo(member).file_size > 8 * _CHUNK else False
     for chunk in _chunks(archive, member, b"row>"):
         if is_small is None:
             # The declared size counts cells that are only formatted, so a large one must be checked.

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator
 
 from fourfold._analyses.comparison import Comparison
-from fourfold._analyses.count_estimates import ONE_CALL
 from fourfold._analyses.evaluation import Evaluation
 from fourfold._analyses.records import Metrics
 from fourfold._analyses.scenario import Scenario
@@ -47,18 +46,6 @@ def _uses(subject: Subject, key: str, uses: Iterable[tuple[str, str]]) -> Iterat
 def _intervals(subject: Subject, key: str, tables: Iterable[Metrics], metrics: list[Metric]) -> Iterator[Message]:
     methods = ((table[each.id].method, each.id) for table in tables for each in metrics if each.id in table)
     return _uses(subject, key, ((f"method.{method}", name) for method, name in methods if method))
-
-
-def _test_of(metric: Metric, *, is_plain: bool, is_restated: bool) -> str:
-    """The text key of the test behind a difference's p-value, which need not be the method of its interval."""
-    if metric.id in ("auc", "gini"):
-        return "page.test_delong"
-    if is_plain and metric.is_proportion:
-        if metric.trials in ONE_CALL:
-            return "page.test_kosinski"
-        if not (is_restated and metric.depends_on_prevalence):
-            return "page.test_mcnemar"
-    return "page.test_draws"
 
 
 def _design(subject: Subject, evaluations: list[Evaluation]) -> Iterator[Message]:
@@ -112,12 +99,11 @@ def _cuts(subject: Subject) -> Iterator[Message]:
 
 def _paired(subject: Subject, record: Comparison, metrics: list[Metric]) -> Iterator[Message]:
     pairs = (*record.pairs, *record.group_pairs)
-    is_plain = next(iter(record.evaluations.values())).evidence.class_masses[0].is_plain
     tests = (
-        (_test_of(metric, is_plain=is_plain, is_restated=bool(record.plan.prevalences)), metric.id)
+        (f"method.test_{difference.p_method}", metric.id)
         for pair in pairs
         for metric in metrics
-        if metric.id in pair.differences and pair.differences[metric.id].p is not None
+        if (difference := pair.differences.get(metric.id)) and difference.p_method
     )
     yield Message("page.methods_paired")
     yield from _intervals(subject, "page.methods_differences", (pair.differences for pair in pairs), metrics)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from fourfold._analyses.comparison import Comparison, Pair
 from fourfold._core.catalogue import Metric
 from fourfold._core.cells import Cells
+from fourfold._core.estimate import Estimate
 from fourfold._present import study_parts, text_parts
 from fourfold._present.data_parts import Json, estimate_data, estimate_row, group_text, rows_data
 from fourfold._present.document import Block, Heading, Lines, Table
@@ -13,16 +14,18 @@ from fourfold._present.text_parts import estimate_text, label_of
 from fourfold._present.views.evaluation_data import count_rows, metric_rows
 from fourfold._present.views.threshold import goal_data, goal_text, report_of
 from fourfold._words import figures
+from fourfold._words.message import Message
 from fourfold._words.texts import Lang
 
 _USUAL = ("auc", "average_precision", "partial_auc", "sensitivity", "specificity", "ppv", "npv", "accuracy")
 
 
+def _p_values(difference: Estimate) -> Json:
+    return {"p": difference.p, "p_adjusted": difference.p_adjusted, "p_method": difference.p_method}
+
+
 def _pair_data(pair: Pair, lang: Lang) -> Json:
-    differences = {
-        name: estimate_data(each, lang) | {"p": each.p, "p_adjusted": each.p_adjusted}
-        for name, each in pair.differences.items()
-    }
+    differences = {name: estimate_data(each, lang) | _p_values(each) for name, each in pair.differences.items()}
     return {
         "first": pair.first,
         "second": pair.second,
@@ -57,7 +60,7 @@ def sheets(report: Report[Comparison]) -> Iterator[tuple[str, Sheet]]:
                 "prevalence": pair.prevalence,
             }
             | estimate_row(name, each, lang)
-            | {"p": each.p, "p_adjusted": each.p_adjusted}
+            | _p_values(each)
             for pair in (*record.pairs, *record.group_pairs)
             for name, each in pair.differences.items()
         ),
@@ -136,5 +139,8 @@ def document(report: Report[Comparison]) -> Iterator[Block]:
     yield from study_parts.requirements_table(report, record.requirements)
     estimates = [(m.id, pair.differences[m.id]) for pair in pairs for m in metrics if m.id in pair.differences]
     yield from text_parts.findings_list(report, report.findings, text_parts.gap_notes(report, estimates))
-    if methods := text_parts.methods_note(report, (each for _, each in estimates), record.plan.inference.level):
-        yield Lines(methods)
+    notes = text_parts.methods_note(report, (each for _, each in estimates), record.plan.inference.level)
+    if tests := dict.fromkeys(each.p_method for _, each in estimates if each.p_method):
+        notes.append(report.say("view.p_methods", methods=[Message(f"method.test_{name}") for name in tests]))
+    if notes:
+        yield Lines(notes)
