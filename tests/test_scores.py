@@ -12,7 +12,11 @@ from sklearn.calibration import calibration_curve
 from support import assert_same, binormal, cells, codes, pairwise_auc
 
 import fourfold as ff
+from fourfold._analyses.score_estimates import ScoreEstimator
+from fourfold._core.catalogue import FROM_SCORES
+from fourfold._core.cells import SAMPLE
 from fourfold._core.ordering import dense_ranks, order_of
+from fourfold._stats.inference import Inference
 
 inf = math.inf
 any_score = st.sampled_from([-inf, -2.5, -0.0, 0.0, 5e-324, 1.0, 1 + 2**-52, inf]) | st.floats(allow_nan=False)
@@ -126,6 +130,20 @@ def test_binned_intervals_hold_the_exact_values_of_an_overconfident_model(bins):
     exact, binned = (ff.evaluate(truth, score=probabilities, min_specificity=0.9, bins=each) for each in (None, bins))
     assert all(binned[name].low <= exact[name].value <= binned[name].high for name in exact.sample)
     assert bins == 64 or np.ptp(binned["auc"].bounds) < 0.001
+
+
+@given(scored_rows, st.integers(2, 6))
+def test_the_bounds_that_widen_binned_intervals_hold_the_exact_values(rows, bins):
+    truth, scores = zip(*rows, strict=True)
+    binned = ScoreEstimator(ff.score_table(truth, scores, bins=bins)._ranking, Inference(), 0.6)
+    for metric in FROM_SCORES:
+        low, high = binned._bounds(metric, SAMPLE, binned.point(metric).value)
+        assert low - 1e-9 <= ff.metric(metric.id, truth, score=scores, min_specificity=0.6) <= high + 1e-9
+
+
+def test_bins_that_mix_no_classes_add_no_doubt():
+    scores = np.r_[np.ones(600), np.linspace(0.6, 0.9, 400), np.linspace(0, 0.4, 1000)]
+    assert ff.evaluate([1] * 1000 + [0] * 1000, score=scores, bins=1024)["AP"].low > 0.99
 
 
 def test_binned_tables_give_only_what_they_know():

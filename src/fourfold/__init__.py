@@ -13,11 +13,12 @@ if _TYPE_CHECKING:
     from fourfold._api.evaluate import evaluate
     from fourfold._api.example import example
     from fourfold._api.explain import explain
-    from fourfold._api.planning import sample_size, true_prevalence
+    from fourfold._api.sample_size import sample_size
     from fourfold._api.scenario import scenario
     from fourfold._api.scorer import scorer
     from fourfold._api.summaries import confusion_matrix, metric, score_table
     from fourfold._api.threshold import choose_threshold
+    from fourfold._api.true_prevalence import true_prevalence
     from fourfold._core.errors import FourfoldError, FourfoldWarning
     from fourfold._core.estimate import Estimate
     from fourfold._core.summaries import ConfusionMatrix, ScoreTable
@@ -48,11 +49,12 @@ _HOMES = {
     "_api.evaluate": ("evaluate",),
     "_api.example": ("example",),
     "_api.explain": ("explain",),
-    "_api.planning": ("sample_size", "true_prevalence"),
+    "_api.sample_size": ("sample_size",),
     "_api.scenario": ("scenario",),
     "_api.scorer": ("scorer",),
     "_api.summaries": ("confusion_matrix", "metric", "score_table"),
     "_api.threshold": ("choose_threshold",),
+    "_api.true_prevalence": ("true_prevalence",),
     "_core.errors": ("FourfoldError", "FourfoldWarning"),
     "_core.estimate": ("Estimate",),
     "_core.summaries": ("ConfusionMatrix", "ScoreTable"),

@@ -165,6 +165,12 @@ def test_a_fault_is_named_with_its_place(text, named, write):
 def test_a_group_called_total_is_no_total(write):
     path = write("assay,label,score\nFree,1,2\nTotal,1,3\nTotal,0,1\nTotal,0,2\n")
     assert answer("evaluate", path)["rows"]["used"] == 4
+    assert answer("evaluate", write("id,level,label,score\n1,high,1,2\n2,average,0,1\n"))["rows"]["used"] == 2
+
+
+def test_totals_in_a_table_of_counts_are_never_cases(write):
+    path = write("site,label,predicted,n\nA,1,1,5\nTotal,1,1,5\nA,0,0,5\nB,0,0,5\nTotal,0,0,10\n")
+    assert "line 3" in refused("evaluate", path, "--count", "n", "--by", "site")
 
 
 @pytest.mark.parametrize(
@@ -236,6 +242,9 @@ def test_a_merged_cell_holds_for_all_its_rows(tmp_path):
     made["data"].merge_cells("A2:A3")
     made.save(tmp_path / "book.xlsx")
     assert answer("evaluate", tmp_path / "book.xlsx")["counts"] == cells(1, 1, 0, 1)
+    made["data"].merge_cells("B2:B3")
+    made.save(tmp_path / "book.xlsx")
+    assert answer("evaluate", tmp_path / "book.xlsx")["counts"] == cells(1, 0, 0, 1)
 
 
 def test_the_wrongly_called_rows_are_listed(tmp_path, write):

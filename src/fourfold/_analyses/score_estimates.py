@@ -137,8 +137,13 @@ class ScoreEstimator:
             return value, value
         statistic, (least, most) = statistic_for(metric, population, self.min_specificity), self._span(metric)
         positives_first = [steps._replace(fp=steps.above) for steps in self.ranking.steps]
-        negatives_first = [steps._replace(above=steps.fp, tp=steps.tp - steps.gain) for steps in self.ranking.steps]
-        values = value, float(statistic(positives_first)), float(statistic(negatives_first))
+        negatives_first = [steps._replace(above=steps.fp) for steps in self.ranking.steps]
+        best, worst = float(statistic(positives_first)), float(statistic(negatives_first))
+        if metric.id == "average_precision":
+            # Precision is concave along a bin's positives, so its mean is at least that of its two ends.
+            starts = [steps._replace(tp=steps.tp - steps.gain * (1 - TOLERANCE)) for steps in negatives_first]
+            worst = (worst + float(statistic(starts))) / 2
+        values = value, best, worst
         return max(least, min(values) - TOLERANCE), min(most, max(values) + TOLERANCE)
 
     def _widened(self, estimate: Estimate, metric: Metric, population: Population) -> Estimate:

@@ -1,7 +1,8 @@
 """`compare`."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, Unpack
+from dataclasses import dataclass
+from typing import Unpack
 
 from fourfold._analyses import comparison as analysis
 from fourfold._analyses.threshold import Status
@@ -9,7 +10,7 @@ from fourfold._api import data
 from fourfold._api.calls import Delivery, public
 from fourfold._api.evaluation_result import EvaluationResult, Verdict, exit_status, verdicts
 from fourfold._api.options import Column, Columns, Numbers, VerdictOptions, listed, refuse_together
-from fourfold._api.plans import GOAL_KEYWORDS, goal_of, plan_of
+from fourfold._api.plan_keywords import GOAL_KEYWORDS, goal_of, plan_of
 from fourfold._api.result import MetricTable, Result, speaking
 from fourfold._api.threshold import EXIT_STATUSES, GoalOptions
 from fourfold._core import limits
@@ -26,7 +27,8 @@ class CompareOptions(VerdictOptions, GoalOptions, total=False):
     pass
 
 
-class Pair(NamedTuple):
+@dataclass(frozen=True)
+class Pair:
     """`differences` are first minus second, at `prevalence` (None for the sample's own), in `group` or all rows."""
 
     first: str

@@ -20,7 +20,7 @@ from fourfold._api.options import (
     optional,
     require_all,
 )
-from fourfold._api.plans import plan_of
+from fourfold._api.plan_keywords import plan_of
 from fourfold._core.errors import refusal
 from fourfold._core.evidence import default_threshold
 from fourfold._core.spelling import number

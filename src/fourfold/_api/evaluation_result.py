@@ -1,8 +1,9 @@
 """What `evaluate` returns, and the other results hold."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from fourfold._analyses import evaluation as analysis
 from fourfold._analyses.curve import curve
@@ -27,12 +28,14 @@ if TYPE_CHECKING:
     import polars as pl
 
 
-class Verdict(NamedTuple):
+@dataclass(frozen=True)
+class Verdict:
     rule: str
     status: Status
 
 
-class Subgroup(NamedTuple):
+@dataclass(frozen=True)
+class Subgroup:
     """`metrics`, and their `differences` from all other rows, are at the stated prevalence if there is one."""
 
     group: Mapping[str, str]

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Generic
 
 from fourfold._analyses.records import Metrics
 from fourfold._api.calls import as_path
@@ -20,7 +21,8 @@ if TYPE_CHECKING:
     import polars as pl
 
 
-class Finding(NamedTuple):
+@dataclass(frozen=True)
+class Finding:
     code: str
     message: str
 

@@ -15,7 +15,7 @@ from fourfold._api.options import (
     one_prevalence,
     optional,
 )
-from fourfold._api.plans import plan_of
+from fourfold._api.plan_keywords import plan_of
 from fourfold._core.catalogue import AGREEMENT, PARTIAL_AREAS
 from fourfold._core.cells import SAMPLE, Population
 from fourfold._core.errors import refusal
@@ -71,12 +71,12 @@ def score_table(
     With `bins`, a table has at most that many entries however many rows it holds.
     """
     if not options and (ranking := quick_ranking(truth, score)):
-        return ScoreTable((ranking,), Rows(sum(each.mass.rows for each in ranking.classes)))
+        return ScoreTable(_parts=(ranking,), rows=Rows(sum(each.mass.rows for each in ranking.classes)))
     tests, kinds = data.one_test(options, score=score)
     study, _ = data.read(data.source_of("evaluate", truth, tests, kinds, options), options, may_be_empty=True)
     ranking = study.evidence().ranking
     assert ranking is not None
-    return ScoreTable((ranking,), study.rows)
+    return ScoreTable(_parts=(ranking,), rows=study.rows)
 
 
 @public

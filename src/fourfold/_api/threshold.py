@@ -8,10 +8,11 @@ from fourfold._api import data
 from fourfold._api.calls import Delivery, public
 from fourfold._api.evaluation_result import EvaluationResult
 from fourfold._api.options import Column, Names, Number, StudyOptions, choice, optional
-from fourfold._api.plans import goal_of, plan_of
+from fourfold._api.plan_keywords import goal_of, plan_of
 from fourfold._api.result import MetricTable, Result, speaking
 from fourfold._core.errors import refusal
 from fourfold._core.estimate import Estimate
+from fourfold._core.rows import Rows
 from fourfold._core.summaries import ConfusionMatrix
 from fourfold._present.views.threshold import report_of
 
@@ -60,6 +61,10 @@ class ThresholdResult(Result[Choice]):
     @property
     def counts(self) -> ConfusionMatrix | None:
         return self._whole.counts
+
+    @property
+    def rows(self) -> Rows:
+        return self._whole.rows
 
     @property
     def held_out(self) -> MetricTable | None:

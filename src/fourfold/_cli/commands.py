@@ -47,8 +47,8 @@ COMMANDS = {
             "FILE...",
             ("prevalence", "predicted", "score", "threshold"),
         ),
-        Command("sample-size", "planning", "sample_size"),
-        Command("true-prevalence", "planning", "true_prevalence"),
+        Command("sample-size", "sample_size", "sample_size"),
+        Command("true-prevalence", "true_prevalence", "true_prevalence"),
     )
 }
 

@@ -101,8 +101,8 @@ def _run(words: list[str], lang: Lang) -> tuple[int, str]:
     if result._format == "csv":
         # CSV has no place for findings or verdicts, and they must not be lost.
         verdicts = [
-            say(lang, "view.verdict_line", rule=rule, status=say(lang, f"view.{status}"))
-            for rule, status in getattr(result, "requirements", ())
+            say(lang, "view.verdict_line", rule=each.rule, status=say(lang, f"view.{each.status}"))
+            for each in getattr(result, "requirements", ())
         ]
         sys.stderr.writelines(f"{line}\n" for line in (*verdicts, *(finding.message for finding in result.findings)))
     return result._exit_status, text

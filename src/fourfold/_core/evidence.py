@@ -9,7 +9,8 @@ import numpy as np
 from fourfold._core.arrays import Array, Ints
 from fourfold._core.cases import Cases
 from fourfold._core.errors import refusal
-from fourfold._core.grid import Grid, rounded
+from fourfold._core.floats import rounded
+from fourfold._core.grid import Grid
 from fourfold._core.mass import Mass
 from fourfold._core.ranking import Ranking
 from fourfold._core.rows import Rows

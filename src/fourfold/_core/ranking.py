@@ -10,7 +10,8 @@ from fourfold._core.arrays import Bools, Floats, Ints, Numbers
 from fourfold._core.cases import Cases
 from fourfold._core.cells import Cells
 from fourfold._core.errors import refusal
-from fourfold._core.grid import Grid, as_written, rounded
+from fourfold._core.floats import as_written, rounded
+from fourfold._core.grid import Grid
 from fourfold._core.mass import Mass
 from fourfold._core.ordering import run_starts
 from fourfold._core.parallel import in_parallel, spans

@@ -55,7 +55,7 @@ class ConfusionMatrix:
         return self if other == 0 else NotImplemented
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class ScoreTable:
     """The `positives` and `negatives` at each of the distinct `scores`, strictest first.
 
@@ -97,7 +97,7 @@ class ScoreTable:
         parts = [*self._parts, other._ranking]
         while len(parts) > 1 and (parts[-2].size <= 2 * parts[-1].size or parts[-2].grid or parts[-1].grid):
             parts[-2:] = [parts[-2] + parts[-1]]
-        return ScoreTable(tuple(parts), self.rows + other.rows)
+        return ScoreTable(_parts=tuple(parts), rows=self.rows + other.rows)
 
     def __radd__(self, other: int) -> "ScoreTable":
         """`sum()` starts from 0."""

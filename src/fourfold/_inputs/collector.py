@@ -8,7 +8,8 @@ from fourfold._core import limits
 from fourfold._core.arrays import Array, Bools, Floats, Ints
 from fourfold._core.errors import refusal
 from fourfold._core.evidence import default_threshold
-from fourfold._core.grid import Grid, rounded
+from fourfold._core.floats import rounded
+from fourfold._core.grid import Grid
 from fourfold._core.mass import Mass
 from fourfold._core.provenance import Meaning, Origin
 from fourfold._inputs import series

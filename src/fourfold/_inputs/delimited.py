@@ -15,17 +15,9 @@ from fourfold._core.arrays import Ints
 from fourfold._core.errors import refusal
 from fourfold._core.parallel import in_order
 from fourfold._core.provenance import Origin
+from fourfold._inputs import layout
 from fourfold._inputs.columns import Selection
-from fourfold._inputs.layout import (
-    HEADER_WITHIN,
-    LEADING_CELLS,
-    SURE_TOTAL,
-    Header,
-    find_header,
-    is_blank,
-    refuse_totals,
-    suspect_places,
-)
+from fourfold._inputs.layout import Header, is_blank
 from fourfold._inputs.request import Request
 from fourfold._inputs.table import Batch, Table
 from fourfold._inputs.text_stream import TextStream
@@ -38,7 +30,7 @@ _QUOTE = ord('"')
 
 def delimited_table(stream: TextStream, request: Request) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.LINE_CHARACTERS))
-    origin, lines_wanted = stream.origin, max(HEADER_WITHIN, request.file.header_row or 0)
+    origin, lines_wanted = stream.origin, max(layout.HEADER_WITHIN, request.file.header_row or 0)
     text = stream.block()
     while stream.line < lines_wanted and len(text) < limits.LINE_CHARACTERS and (more := stream.block()):
         text += more
@@ -47,7 +39,7 @@ def delimited_table(stream: TextStream, request: Request) -> Table:
     candidates = [
         (header, separator)
         for separator in request.file.separator or (declared[1] if declared else _SEPARATORS)
-        if (header := find_header(_numbered_rows(lines, separator, skip=bool(declared)), request))
+        if (header := layout.find_header(_numbered_rows(lines, separator, skip=bool(declared)), request))
     ]
     if not candidates:
         raise refusal("error.no_header" if text.strip() else "error.no_rows", place=origin.whole())
@@ -109,7 +101,7 @@ class _Parser:
         self._width = max(*named, *numeric, *textual) + 1
         # A total's name in a column that is read as labels or numbers is refused there.
         checked = {column.index for column in (selection.truth, *selection.tests)}
-        self._unread_leads = sorted(set(range(min(LEADING_CELLS, self._width))) - checked - numeric)
+        self._unread_leads = sorted(set(range(min(layout.LEADING_CELLS, self._width))) - checked - numeric)
 
     def batch(self, block: tuple[int, int, str]) -> Batch:
         first, lines, text = block
@@ -122,12 +114,16 @@ class _Parser:
         frame, numbers = self._row_by_row(text, first) if regular is None else (regular, numbers)
         truth = frame.to_series(self._selection.truth.index)
         # A truth that begins with a space may be nothing else.
-        is_suspect = suspect_places(((truth >= "!") & ~truth.str.starts_with("\u3000")).fill_null(False).to_numpy())
+        is_suspect = layout.suspect_places(
+            ((truth >= "!") & ~truth.str.starts_with("\u3000")).fill_null(False).to_numpy()
+        )
         for place in self._unread_leads:
-            is_suspect |= frame.to_series(place).str.contains(SURE_TOTAL).fill_null(False).to_numpy()
+            is_suspect |= (
+                frame.to_series(place).str.contains(layout.total_words(self._selection)).fill_null(False).to_numpy()
+            )
         places = np.flatnonzero(is_suspect).tolist()
         suspects = list(zip(places, frame[places].iter_rows(), strict=True))
-        refuse_totals(
+        layout.refuse_totals(
             ((int(numbers[place]), row) for place, row in suspects),
             lambda column, word: int((frame.to_series(column) == word).sum()),
             self._selection,

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fourfold._core.arrays import Array
-from fourfold._core.grid import Grid, joined
+from fourfold._core.floats import joined
+from fourfold._core.grid import Grid
 from fourfold._core.mass import Mass, pool
 from fourfold._core.ordering import dense_ranks
 

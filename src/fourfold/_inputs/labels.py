@@ -89,6 +89,9 @@ def settle(columns: Sequence[LabelColumn], flags: LabelFlags, note: Message | st
         or (usual(key) is None and key not in columns[0].keys)
     }
     for column in by_vocabulary:
+        if is_reversed:
+            # The flags turned one column round, and this one kept its usual meanings.
+            doubtful |= {key for key in column.keys - given.keys() if meanings[key] == "positive"}
         # Beside words, a dash may stand for an empty cell.
         if "-" in column.keys - given.keys() and any(MEANINGS.get(key) == "negative" for key in column.keys):
             doubtful |= set() if column.keys & PLUS_SIGNS else {"-"}
@@ -146,6 +149,9 @@ def _refuse_absent(
     ]
     if absent and keys - meanings.keys():
         raise refusal("error.absent_label", label=absent[0], note=note, **_described(columns, keys))
+    for label in flags.negative:
+        if label_key(label) not in keys and usual(label_key(label)) == "positive" and keys - meanings.keys():
+            raise refusal("error.absent_label-negative", label=label, note=note, **_described(columns, keys))
 
 
 def refuse_scores(role: str, name: str, texts: Sequence[str]) -> None:

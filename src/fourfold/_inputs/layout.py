@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 
@@ -20,8 +19,12 @@ HEADER_WITHIN = 200
 _CLOSING_ROWS = 2
 # A total's name stands in one of a row's first cells.
 LEADING_CELLS = 2
-SURE_TOTAL = r"合\s*計|小\s*計|総\s*計|[Ss]ub-?total|SUBTOTAL|[Gg]rand [Tt]otal"
-_TOTAL = re.compile(r"((sub|grand)?totals?|sum|average|mean|総?合計|総計|小計|計|平均|summe|gesamt):?(\(.*\))?")
+_SURE_TOTAL = r"合\s*計|小\s*計|総\s*計|(?i:grand total)"
+_ANY_TOTAL = r"計|(?i:total)"
+_TOTALS = "(sub|grand)?totals?|総?合計|総計|小計|計|summe|gesamt"
+_TOTAL, _TOTAL_OR_MEAN = (
+    re.compile(rf"({words}):?(\(.*\))?") for words in (_TOTALS, f"{_TOTALS}|sum|average|mean|平均")
+)
 
 
 @dataclass(frozen=True)
@@ -69,22 +72,29 @@ def refuse_totals(
     selection: Selection,
     origin: Origin,
 ) -> None:
-    """Suspects are the closing rows, those with no truth, and those that hold a SURE_TOTAL.
+    """Suspects are the closing rows, those with no truth, and those that match `total_words`.
 
-    A less sure word that also stands in other rows is data, and so is any word in a column of names.
+    A doubtful word is data if it also stands in other rows, or if its column names groups.
     """
     names = {column.index for column in (*selection.by, selection.cluster) if column}
     first_rows: dict[tuple[int, str], int] = {}
     times: Counter[tuple[int, str]] = Counter()
     for number, row in suspects:
-        leads = islice(((place, cell) for place, cell in enumerate(row) if not is_empty(cell)), LEADING_CELLS)
-        for column, cell in leads:
-            if isinstance(cell, str) and column not in names and _TOTAL.fullmatch(name_key(cell[:40])):
+        cells = ((column, cell) for column, cell in enumerate(row) if not is_empty(cell))
+        for words, (column, cell) in zip((_TOTAL_OR_MEAN, _TOTAL), cells, strict=False):
+            if isinstance(cell, str) and words.fullmatch(name_key(cell[:40])):
                 first_rows.setdefault((column, cell), number)
                 times[column, cell] += 1
     for (column, cell), number in first_rows.items():
-        if re.search(SURE_TOTAL, cell) or occurrences(column, cell) <= times[column, cell]:
+        if re.search(_ANY_TOTAL if selection.count else _SURE_TOTAL, cell):
             raise refusal("error.total_row", place=origin.row(number), word=cell)
+        if column not in names and occurrences(column, cell) <= times[column, cell]:
+            raise refusal("error.total_row-doubtful", place=origin.row(number), word=cell)
+
+
+def total_words(selection: Selection) -> str:
+    """What makes any row a suspect. In a table of counts, a total row would look just like a case."""
+    return _ANY_TOTAL if selection.count else f"{_SURE_TOTAL}|(?i:sub-?total)"
 
 
 def suspect_places(has_truth: Bools) -> Bools:

@@ -16,18 +16,9 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from fourfold._core.errors import refusal
 from fourfold._core.provenance import Origin
 from fourfold._core.spelling import name_key
+from fourfold._inputs import layout
 from fourfold._inputs.columns import Selection
-from fourfold._inputs.layout import (
-    HEADER_WITHIN,
-    LEADING_CELLS,
-    SURE_TOTAL,
-    Header,
-    find_header,
-    is_blank,
-    is_empty,
-    refuse_totals,
-    suspect_places,
-)
+from fourfold._inputs.layout import Header, is_blank
 from fourfold._inputs.request import Request
 from fourfold._inputs.series import text_of
 from fourfold._inputs.table import Batch, Table
@@ -75,21 +66,23 @@ class _Sheet:
         self._merged_down = [each for each in self._sheet.merged_cell_ranges or () if each[1][0] > each[0][0]]
         # Of a header in two rows, the lower has every name once the merged cells are filled.
         continued = {number for (top, _), (bottom, _) in self._merged_down for number in range(top + 1, bottom + 1)}
-        top_rows = islice(self._rows(), max(HEADER_WITHIN, request.file.header_row or 0))
+        top_rows = islice(self._rows(), max(layout.HEADER_WITHIN, request.file.header_row or 0))
         texts = [(number, list(map(text_of, row))) for number, row in top_rows]
-        lower = find_header(((number, row) for number, row in texts if number not in continued), request)
+        lower = layout.find_header(((number, row) for number, row in texts if number not in continued), request)
         self.header: Header | None = (
-            lower if lower and lower.is_complete and not request.file.header_row else find_header(texts, request)
+            lower if lower and lower.is_complete and not request.file.header_row else layout.find_header(texts, request)
         )
 
-    def _rows(self) -> Iterator[tuple[int, list[Any]]]:
+    def _rows(self, selection: Selection | None = None) -> Iterator[tuple[int, list[Any]]]:
         """Rows from the first, with their numbers. Columns begin at the first that holds anything."""
         if self._sheet.start is None:
             return
         left, errors = self._sheet.start[1], dict[int, list[tuple[int, str]]]()
         for (row_index, column), text in self._errors.items():
             errors.setdefault(row_index + 1, []).append((column - left, text))
-        # A cell merged down several rows holds its value in each.
+        # A cell merged down several rows holds its value in each. A count does not, or it would be multiplied.
+        case = {column.index for column in (selection.truth, *selection.tests)} if selection else set()
+        counts = {selection.count.index} if selection and selection.count else set()
         merged_to = {(top + 1, column - left): bottom + 1 for (top, column), (bottom, _) in self._merged_down}
         merged_columns = {column for _, column in merged_to}
         carried: dict[int, tuple[int, Any]] = {}
@@ -97,23 +90,29 @@ class _Sheet:
             for column, text in errors.get(number, ()):
                 if 0 <= column < len(row):
                     row[column] = text
+            continued = set()
             for column in (each for each in merged_columns if 0 <= each < len(row)):
                 if (number, column) in merged_to:
                     carried[column] = merged_to[number, column], row[column]
                 elif column in carried and number <= carried[column][0]:
-                    row[column] = carried[column][1]
-            yield number, row
+                    continued.add(column)
+                    row[column] = "" if column in counts else carried[column][1]
+            # With its truth and its calls all merged, a case is merely several rows high.
+            yield number, [] if case and case <= continued else row
 
     def batches(self, selection: Selection) -> Iterator[Batch]:
         assert self.header is not None
-        data_rows = (each for each in islice(self._rows(), self.header.number, None) if not is_blank(each[1]))
+        data_rows = (each for each in islice(self._rows(selection), self.header.number, None) if not is_blank(each[1]))
         while rows := list(islice(data_rows, _BATCH_ROWS)):
             yield self._batch(rows, selection)
 
     def _batch(self, rows: list[tuple[int, list[Any]]], selection: Selection) -> Batch:
-        is_suspect = suspect_places(np.array([not is_empty(row[selection.truth.index]) for _, row in rows]))
-        is_suspect |= [bool(re.search(SURE_TOTAL, " ".join(map(str, row[:LEADING_CELLS])))) for _, row in rows]
-        refuse_totals(
+        is_suspect = layout.suspect_places(
+            np.array([not layout.is_empty(row[selection.truth.index]) for _, row in rows])
+        )
+        totals = layout.total_words(selection)
+        is_suspect |= [bool(re.search(totals, " ".join(map(str, row[: layout.LEADING_CELLS])))) for _, row in rows]
+        layout.refuse_totals(
             compress(rows, is_suspect),
             lambda column, word: sum(row[column] == word for _, row in rows),
             selection,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fourfold._core.arrays import Array
-from fourfold._core.grid import rounded
+from fourfold._core.floats import rounded
 from fourfold._core.provenance import Meaning, Provenance
 from fourfold._inputs.assembly import MISSING, POSITIVE, STATES, handled
 from fourfold._inputs.collector import TableReader, is_missing_name

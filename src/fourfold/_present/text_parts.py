@@ -84,14 +84,14 @@ def findings_list(report: Report[Any], findings: Iterable[Finding], more: Iterab
         yield Bullets(items)
 
 
-def gap_notes(report: Report[Any], estimates: Iterable[tuple[str, Estimate]]) -> list[str]:
+def gap_notes(report: Report[Any], estimates: Iterable[tuple[str, Estimate]], key: str = "view.gap") -> list[str]:
     """Why a value or an interval that was expected is not there, once for each reason."""
     metrics_by_reason: dict[Message, dict[str, None]] = {}
     for name, estimate in estimates:
         reason = why(estimate)
         if reason and reason.code not in ("not_asked", "stated", "case_control"):
             metrics_by_reason.setdefault(reason, {})[name] = None
-    return [report.say("view.gap", metrics=list(names), reason=reason) for reason, names in metrics_by_reason.items()]
+    return [report.say(key, metrics=list(names), reason=reason) for reason, names in metrics_by_reason.items()]
 
 
 def methods_note(report: Report[Any], estimates: Iterable[Estimate], level: float) -> list[str]:

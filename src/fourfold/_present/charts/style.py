@@ -12,7 +12,7 @@ from fourfold._words import figures
 
 Spec = dict[str, Any]
 WIDTH = 360
-INK, MUTED, FAINT = "#1b1f24", "#59616b", "#c9ced4"
+INK, MUTED = "#1b1f24", "#59616b"
 # Okabe and Ito's colours, which colour-blind readers tell apart. Dashes and shapes do the same in grey.
 BLUE, VERMILION, GREEN = "#0072b2", "#d55e00", "#009e73"
 _COLOURS = (BLUE, VERMILION, GREEN, "#cc79a7", "#e69f00", "#56b4e9", "#6b4c9a", INK)

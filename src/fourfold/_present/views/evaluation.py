@@ -9,7 +9,7 @@ from fourfold._core import limits
 from fourfold._core.catalogue import CORE, METRICS, Metric
 from fourfold._core.cells import Cells
 from fourfold._core.errors import refusal
-from fourfold._core.estimate import Estimate
+from fourfold._core.estimate import Estimate, why
 from fourfold._core.names import find_metric
 from fourfold._present import study_parts, text_parts
 from fourfold._present.document import Block, Heading, Lines, Table
@@ -154,8 +154,8 @@ def further_tables(report: Report[Any], record: Evaluation) -> Iterator[Block]:
     yield from study_parts.requirements_table(report, record.requirements)
 
 
-def shown_estimates(record: Evaluation) -> list[tuple[str, Estimate]]:
-    in_groups = [
+def _group_estimates(record: Evaluation) -> list[tuple[str, Estimate]]:
+    return [
         (metric.id, estimate)
         for group in record.groups
         for at in group.at_prevalence or (group.sample,)
@@ -163,12 +163,6 @@ def shown_estimates(record: Evaluation) -> list[tuple[str, Estimate]]:
         for estimate in (at.metrics[metric.id], at.differences.get(metric.id))
         if estimate
     ]
-    own = [
-        (metric.id, at.metrics[metric.id])
-        for at in (record.sample, *record.at_prevalence)
-        for metric in shown_metrics(record)
-    ]
-    return own + in_groups
 
 
 def cuts_table(report: Report[Any], record: Evaluation) -> Table:
@@ -192,14 +186,22 @@ def cuts_table(report: Report[Any], record: Evaluation) -> Table:
 
 def document(report: Report[Evaluation]) -> Iterator[Block]:
     record = report.record
-    plan, metrics, estimates = record.plan, shown_metrics(record), shown_estimates(record)
+    plan, metrics, in_groups = record.plan, shown_metrics(record), _group_estimates(record)
+    estimates = [(m.id, at.metrics[m.id]) for at in (record.sample, *record.at_prevalence) for m in metrics]
+    gaps = text_parts.gap_notes(report, estimates)
+    said = {(name, why(estimate)) for name, estimate in estimates}
+    gaps += text_parts.gap_notes(
+        report, (each for each in in_groups if (each[0], why(each[1])) not in said), "view.gap-groups"
+    )
     source = study_parts.source_lines(report, record.evidence.rows, agreement=plan.agreement)
     yield source if record.evidence.threshold is None else Lines([*source.lines, cut_text(report, record)])
     yield from matrices(report, record)
     yield metrics_table(report, record, metrics)
     yield from further_tables(report, record)
-    yield from text_parts.findings_list(report, report.findings, text_parts.gap_notes(report, estimates))
-    notes = text_parts.methods_note(report, (estimate for _, estimate in estimates), plan.inference.level)
+    yield from text_parts.findings_list(report, report.findings, gaps)
+    notes = text_parts.methods_note(
+        report, (estimate for _, estimate in (*estimates, *in_groups)), plan.inference.level
+    )
     if not (plan.metrics or plan.agreement):
         notes.append(report.say("view.lesson" if record.sample.cells else "view.no_threshold"))
     if notes:

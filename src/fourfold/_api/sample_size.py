@@ -1,24 +1,19 @@
-"""`sample_size` and `true_prevalence`."""
+"""`sample_size`."""
 
-from typing import Literal, Unpack
+from typing import Unpack
 
 from fourfold._analyses import sample_size as sizes
-from fourfold._analyses import true_prevalence as survey
 from fourfold._api.calls import Delivery, public
 from fourfold._api.options import (
     Number,
     OutputOptions,
-    Whole,
     confidence,
-    inference_of,
     refuse_together,
     require_all,
 )
 from fourfold._api.result import Result
-from fourfold._api.scenario import stated_test
 from fourfold._core.errors import refusal
-from fourfold._core.estimate import Estimate, worded
-from fourfold._core.spelling import proportion, whole_number
+from fourfold._core.spelling import proportion
 
 
 class SampleSizeResult(Result[sizes.SampleSize]):
@@ -37,16 +32,6 @@ class SampleSizeResult(Result[sizes.SampleSize]):
     def _subjects(self, metric: str) -> int | None:
         need = self._report.record.needs.get(metric)
         return need.subjects if need else None
-
-
-class TruePrevalenceResult(Result[survey.TruePrevalence]):
-    @property
-    def apparent_prevalence(self) -> Estimate:
-        return worded(self._report.record.apparent, self._report.lang)
-
-    @property
-    def true_prevalence(self) -> Estimate:
-        return worded(self._report.record.true, self._report.lang)
 
 
 @public
@@ -85,26 +70,3 @@ def sample_size(
     else:
         raise refusal("error.one_flag_needed", flags=["--half-width", "--lower-bound"])
     return SampleSizeResult(delivery.report("sample_size", record), delivery.format)
-
-
-@public
-def true_prevalence(
-    *,
-    positives: Whole | None = None,
-    tested: Whole | None = None,
-    sensitivity: Number | None = None,
-    specificity: Number | None = None,
-    level: Number = 0.95,
-    interval: Literal["wilson", "exact", "bootstrap", "none"] = "wilson",
-    resamples: Whole = 2000,
-    seed: Whole = 0,
-    **options: Unpack[OutputOptions],
-) -> TruePrevalenceResult:
-    """The prevalence behind a rate of positive results, from a test of known sensitivity and specificity."""
-    delivery = Delivery(options)
-    require_all(positives=positives, tested=tested, sensitivity=sensitivity, specificity=specificity)
-    size = whole_number(tested, "tested", 1)
-    inference = inference_of({"level": level, "interval": interval, "resamples": resamples, "seed": seed})
-    test = stated_test(sensitivity, specificity)
-    record = survey.true_prevalence(whole_number(positives, "positives", 0, size), size, test, inference)
-    return TruePrevalenceResult(delivery.report("true_prevalence", record), delivery.format)
