@@ -77,6 +77,11 @@ def ranking(sheet):
         "polars-ds": lambda: frame.select(polars_ds.query_roc_auc("y", "s")).item(),
     }
     race(sheet, "AUC, distinct scores", lambda: ff.metric("auc", truth, score=scores), peers, 6, 10, rounds=3)
+
+    def with_interval():
+        return ff.evaluate(truth, score=scores, metrics="auc")["auc"].value
+
+    race(sheet, "  with DeLong's interval, by evaluate", with_interval, peers, None, None, rounds=2)
     peers = {
         "rapidstats": lambda: rapidstats.metrics.average_precision(frame["y"], frame["s"]),
         "scors": lambda: scors.average_precision(truth, scores),
@@ -200,7 +205,11 @@ def guarantee(sheet):
         3,
     )
     sheet.at_most(
-        "A guaranteed cut, 30,000 rows, in PR curves", own / peer, None, None, f"{own:.2g} s; scikit-learn {peer:.2g} s"
+        "A guaranteed cut on 30,000 rows, as a multiple of one PR curve",
+        own / peer,
+        None,
+        None,
+        f"{own:.2g} s; scikit-learn {peer:.2g} s",
     )
 
 

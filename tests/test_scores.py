@@ -16,6 +16,7 @@ from fourfold._analyses.score_estimates import ScoreEstimator
 from fourfold._core.catalogue import FROM_SCORES
 from fourfold._core.cells import SAMPLE
 from fourfold._core.ordering import dense_ranks, order_of
+from fourfold._core.packed import untied_steps
 from fourfold._stats.inference import Inference
 
 inf = math.inf
@@ -61,6 +62,21 @@ def test_every_ranking_path_agrees_with_peers(rows, decimals, kind):
         for own in (truth, ~truth)
     )
     assert result["auc"].standard_error == pytest.approx(math.sqrt(variance), rel=1e-9)
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [None, (0.5, 0.5), (0.0, -0.0), (1.0, 1 + 2**-52), (-1 - 2**-52, -1.0), (inf, inf), (-inf, 9), (math.nan, 9)],
+)
+def test_the_packed_sort_is_exact_or_stands_aside(pair):
+    truth, scores = binormal(600_000)
+    if pair:
+        truth[1:3], scores[1:3] = (True, False), pair
+    assert (untied_steps(truth, scores) is None) == bool(pair)
+    kept = ~np.isnan(scores)
+    ranks = stats.rankdata(scores[kept])
+    assert ff.metric("auc", truth, score=scores) == pytest.approx(sk.roc_auc_score(truth[kept], ranks), abs=1e-13)
+    assert ff.metric("AP", truth, score=scores) == pytest.approx(sk.average_precision_score(truth[kept], ranks))
 
 
 def test_a_stated_prevalence_reweights_the_classes():

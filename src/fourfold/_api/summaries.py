@@ -3,7 +3,7 @@
 from typing import Unpack
 
 from fourfold._analyses.estimator import Estimator
-from fourfold._analyses.score_estimates import ScoreEstimator
+from fourfold._analyses.score_estimates import ScoreEstimator, statistic_for
 from fourfold._api import data
 from fourfold._api.calls import public
 from fourfold._api.options import (
@@ -21,10 +21,11 @@ from fourfold._core.cells import SAMPLE, Population
 from fourfold._core.errors import refusal
 from fourfold._core.evidence import default_threshold
 from fourfold._core.names import find_metric
+from fourfold._core.packed import untied_steps
 from fourfold._core.rows import Rows
 from fourfold._core.spelling import number
 from fourfold._core.summaries import ConfusionMatrix, ScoreTable, matrix_of
-from fourfold._inputs.shortcut import quick_counts, quick_ranking
+from fourfold._inputs.shortcut import complete_ranking, quick_counts, quick_scores
 
 _VALUES_ONLY = plan_of({"interval": "none"}).inference
 
@@ -70,7 +71,7 @@ def score_table(
 
     With `bins`, a table has at most that many entries however many rows it holds.
     """
-    if not options and (ranking := quick_ranking(truth, score)):
+    if not options and (arrays := quick_scores(truth, score)) and (ranking := complete_ranking(*arrays)):
         return ScoreTable(_parts=(ranking,), rows=Rows(sum(each.mass.rows for each in ranking.classes)))
     tests, kinds = data.one_test(options, score=score)
     study, _ = data.read(data.source_of("evaluate", truth, tests, kinds, options), options, may_be_empty=True)
@@ -97,8 +98,11 @@ def metric(
         if wanted.formula and score is None and (cells := quick_counts(truth, predicted)):
             return float(wanted.of(cells, population))
         is_ranked = wanted.needs == "scores" and wanted.id not in PARTIAL_AREAS and predicted is None
-        if is_ranked and (ranking := quick_ranking(truth, score)):
-            return ScoreEstimator(ranking, _VALUES_ONLY).point(wanted, population).value
+        if is_ranked and (arrays := quick_scores(truth, score)):
+            if steps := untied_steps(*arrays):
+                return float(statistic_for(wanted, population, None)(steps))
+            if ranking := complete_ranking(*arrays):
+                return ScoreEstimator(ranking, _VALUES_ONLY).point(wanted, population).value
     plan = plan_of({**options, "interval": "none", "agreement": wanted in AGREEMENT, "prevalence": prevalence})
     cut, columns = (
         optional(number, threshold, "threshold"),

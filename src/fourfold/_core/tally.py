@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -131,17 +132,21 @@ def _split(truth: Bools, scores: Floats) -> tuple[Array, Array]:
 def _tallies_of_ties(truth: Bools, scores: Floats) -> tuple[Tally, Tally]:
     """With few distinct scores, chunks shrink to almost nothing once sorted, and never leave the cache."""
 
-    def tally_chunk(chunk: slice) -> tuple[Tally, Tally]:
-        values = scores[chunk]
-        everyone = Tally(np.sort(values), Mass(len(values))).distinct()
-        chosen = values.take(np.flatnonzero(truth[chunk]))
-        chosen.sort()
-        positives = np.diff(chosen.searchsorted(everyone.scores), append=len(chosen))
-        first, second = (
-            Tally(everyone.scores[count > 0], Mass(len(count), count)[count > 0])
-            for count in (positives, everyone.mass.counts - positives)
-        )
-        return first, second
+    def count_share(part: slice) -> list[tuple[Floats, Ints, Ints]]:
+        # One buffer serves every chunk, since fresh memory is slow to touch.
+        buffer, counted = np.empty(_TIED_CHUNK, scores.dtype), []
+        for chunk in spans(part.stop - part.start, _TIED_CHUNK):
+            ordered = buffer[: chunk.stop - chunk.start]
+            ordered[:] = scores[part][chunk]
+            chosen = ordered.take(np.flatnonzero(truth[part][chunk]), mode="clip")
+            ordered.sort()
+            chosen.sort()
+            starts = run_starts(ordered)
+            positives = np.diff(chosen.searchsorted(ordered[starts]), append=len(chosen))
+            counted.append((ordered[starts], positives, np.diff(starts, append=len(ordered)) - positives))
+        return counted
 
-    positives, negatives = zip(*in_parallel(tally_chunk, spans(len(scores), _TIED_CHUNK)), strict=True)
-    return Tally.joined(positives), Tally.joined(negatives)
+    chunks = chain.from_iterable(in_parallel(count_share, shares(len(scores), _TIED_CHUNK)))
+    values, *counts = map(np.concatenate, zip(*chunks, strict=True))
+    positives, negatives = (Tally.of(values, Mass(len(values), count), np.flatnonzero(count)) for count in counts)
+    return positives, negatives

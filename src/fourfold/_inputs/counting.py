@@ -11,7 +11,7 @@ from fourfold._inputs.series import binary
 
 # Each chunk is checked and counted while it is still in the cache.
 _CHUNK_BYTES = 1 << 19
-_BYTES_WORTH_A_THREAD = 1 << 24
+_BYTES_WORTH_A_THREAD = 1 << 22
 
 
 def count_binary(truth: Array, calls: Array) -> Cells | None:

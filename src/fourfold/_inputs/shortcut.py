@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fourfold._core.arrays import Array
+from fourfold._core.arrays import Array, Bools, Floats
 from fourfold._core.cells import Cells
 from fourfold._core.mass import Mass
 from fourfold._core.ranking import Ranking
@@ -32,11 +32,15 @@ def quick_counts(truth: object, predicted: object) -> Cells | None:
     return count_binary(*arrays) if arrays else None
 
 
-def quick_ranking(truth: object, score: object) -> Ranking | None:
-    """None unless the truth is all 0 and 1, and the scores are floats with none missing."""
+def quick_scores(truth: object, score: object) -> tuple[Bools, Floats] | None:
+    """None unless the truth is all 0 and 1, and the scores are floats."""
     arrays = _arrays(truth, score, "score")
     if arrays is None or arrays[1].dtype.char not in "fd" or (is_positive := series.binary(arrays[0])) is None:
         return None
-    ranking = Ranking.of(is_positive, arrays[1], Mass(len(is_positive)))
-    # NaN sorts last.
+    return is_positive, arrays[1]
+
+
+def complete_ranking(truth: Bools, scores: Floats) -> Ranking | None:
+    """None if a score is missing. NaN sorts last, so finding that costs no pass of its own."""
+    ranking = Ranking.of(truth, scores, Mass(len(truth)))
     return None if any(math.isnan(each.scores[-1]) for each in ranking.classes if each.mass.size) else ranking
