@@ -76,12 +76,12 @@ def ranking(sheet):
         "scors": lambda: scors.roc_auc(truth, scores),
         "polars-ds": lambda: frame.select(polars_ds.query_roc_auc("y", "s")).item(),
     }
-    race(sheet, "AUC, distinct scores", lambda: ff.metric("auc", truth, score=scores), peers, 6, 10, rounds=3)
+    race(sheet, "AUC, distinct scores", lambda: ff.metric("auc", truth, score=scores), peers, 6, 10)
 
     def with_interval():
         return ff.evaluate(truth, score=scores, metrics="auc")["auc"].value
 
-    race(sheet, "  with DeLong's interval, by evaluate", with_interval, peers, None, None, rounds=2)
+    race(sheet, "  with DeLong's interval, by evaluate", with_interval, peers, None, None)
     peers = {
         "rapidstats": lambda: rapidstats.metrics.average_precision(frame["y"], frame["s"]),
         "scors": lambda: scors.average_precision(truth, scores),
@@ -89,7 +89,7 @@ def ranking(sheet):
     }
     # polars-ds sums precision a step apart from the others, which shows in the sixth decimal.
     agree(ff.metric("AP", truth, score=scores), peers["scors"]())
-    race(sheet, "Average precision", lambda: ff.metric("AP", truth, score=scores), peers, 5, 10, 1e-5, rounds=3)
+    race(sheet, "Average precision", lambda: ff.metric("AP", truth, score=scores), peers, 5, 10, 1e-5)
     tied = np.round(99 / (1 + np.exp(-2 * scores))) / 99
     frame = pl.DataFrame({"y": truth, "s": tied})
     peers = {"polars-ds": lambda: frame.select(polars_ds.query_roc_auc("y", "s")).item()}

@@ -65,14 +65,14 @@ def _repair(order: Ints, prefixes: Array, values: Array) -> None:
 
 def run_starts(ordered: Array) -> Ints:
     """Where each distinct value of a sorted array first stands."""
-    return _is_new(ordered).nonzero()[0]
+    return is_new(ordered).nonzero()[0]
 
 
-def _is_new(ordered: Array) -> Array:
-    is_new = np.empty(len(ordered), dtype=bool)
-    is_new[:1] = True
-    np.not_equal(ordered[1:], ordered[:-1], out=is_new[1:])
-    return is_new
+def is_new(ordered: Array) -> Array:
+    differs = np.empty(len(ordered), dtype=bool)
+    differs[:1] = True
+    np.not_equal(ordered[1:], ordered[:-1], out=differs[1:])
+    return differs
 
 
 def dense_ranks(values: Array) -> tuple[Ints, int]:
@@ -84,7 +84,7 @@ def dense_ranks(values: Array) -> tuple[Ints, int]:
         return (ranks - 1)[values], int(ranks[-1])
     keys = ordered_bits(np.where(np.isnan(values), np.nan, values) if values.dtype.kind == "f" else values)
     order = order_of(keys)
-    ranks_in_order = np.cumsum(_is_new(keys[order]), dtype=np.int64)
+    ranks_in_order = np.cumsum(is_new(keys[order]), dtype=np.int64)
     ranks_in_order -= 1
     ranks = np.empty_like(ranks_in_order)
     ranks[order] = ranks_in_order

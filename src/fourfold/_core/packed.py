@@ -14,7 +14,7 @@ from fourfold._core.ranking import Steps
 
 _WORTH_PACKING = 1 << 18
 _CACHE_SIZED = 1 << 16
-_BLOCK = 1 << 19
+_BLOCK = 1 << 18
 _PROBE = 1 << 15
 # All but the lowest bit, and the sign: 0.0 and −0.0 tie.
 _COMPARED_BITS = (1 << 63) - 2

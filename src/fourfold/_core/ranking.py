@@ -13,7 +13,7 @@ from fourfold._core.errors import refusal
 from fourfold._core.floats import as_written, rounded
 from fourfold._core.grid import Grid
 from fourfold._core.mass import Mass
-from fourfold._core.ordering import run_starts
+from fourfold._core.ordering import is_new, run_starts, sort_in_place
 from fourfold._core.parallel import in_parallel, spans
 from fourfold._core.tally import Tally, tallies
 
@@ -107,8 +107,8 @@ class Ranking:
     def cuts(self) -> Floats:
         """Every distinct score, ascending."""
         scores = np.concatenate([each.scores for each in self.classes])
-        scores.sort()
-        return scores[run_starts(scores)]
+        sort_in_place(scores)
+        return scores[is_new(scores)]
 
     def spread_cuts(self, most: int) -> Floats:
         """At most this many ascending scores that trace the curves well: all of them, if that fits."""
