@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 from support import answer, cells, codes, refused, run
 
 import fourfold as ff
-from fourfold._inputs import entries, lazy_frame, text_stream, workbook
+from fourfold._inputs import entries, files, lazy_frame, text_stream, workbook
 
 SPELLINGS = {
     1: ["1", "1.0", "TRUE", "yes", " Pos ", "(+)", "陽性", "（＋）", "２＋", "検出"],
@@ -306,6 +306,12 @@ def test_a_header_merged_over_two_rows(tmp_path):
     assert answer("evaluate", tmp_path / "book.xlsx", "--truth", "PCR", "--predicted", "判定")["rows"]["read"] == 1
 
 
-def test_the_hash_is_of_the_whole_file(write):
+@pytest.mark.parametrize("hashed_at_once", [10, 10**9])
+def test_the_hash_is_of_the_bytes_that_were_read(hashed_at_once, write, monkeypatch):
+    monkeypatch.setattr(files, "_HASHED_AT_ONCE", hashed_at_once)
     path = write(gzip.compress(b"label,predicted\n" + b"1,1\n0,1\n" * 200_000, 0))
-    assert ff.evaluate(data=path)._report.provenance.origins[0].sha256 == hashlib.sha256(path.read_bytes()).hexdigest()
+    digest = hashlib.sha256(path.read_bytes()).hexdigest()
+    first, second = (ff.evaluate(data=path)._report.provenance.origins[0] for _ in range(2))
+    assert first.sha256 == digest
+    path.write_text("changed")
+    assert second.sha256 == (None if hashed_at_once == 10 else digest)

@@ -1,6 +1,7 @@
 """Where a result's rows came from, and how they were read: what an auditor needs."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -10,17 +11,35 @@ from fourfold._words.message import Message
 Meaning = Literal["negative", "positive", "indeterminate", "missing"]
 
 
+def stamp_of(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns
+
+
 @dataclass
 class Origin:
-    """One file, sheet or frame. A stream's `sha256` is known only once it has been read."""
+    """One file, sheet or frame."""
 
     name: str | None = None
     path: Path | None = None
-    sha256: str | None = None
     sheet: str | None = None
     encoding: str | None = None
     separator: str | None = None
     header_row: int | None = None
+    # The hash, if it was taken while reading; otherwise the file's size and time as they were then.
+    digest: str | None = None
+    stamp: tuple[int, int] | None = None
+
+    @property
+    def sha256(self) -> str | None:
+        """Of the bytes that were read. None for a large file that has changed since."""
+        if self.digest is None and self.path is not None:
+            import hashlib
+
+            with suppress(OSError), self.path.open("rb") as file:
+                digest = hashlib.file_digest(file, "sha256").hexdigest()
+                self.digest = digest if stamp_of(self.path) == self.stamp else None
+        return self.digest
 
     def whole(self) -> Message:
         if self.name is None:

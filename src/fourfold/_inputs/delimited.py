@@ -20,7 +20,7 @@ from fourfold._inputs.columns import Selection
 from fourfold._inputs.layout import Header, is_blank
 from fourfold._inputs.request import Request
 from fourfold._inputs.table import Batch, Table
-from fourfold._inputs.text_stream import TextStream
+from fourfold._inputs.text_stream import TextStream, occurrences
 from fourfold._inputs.vocabulary import MEANINGS, label_key
 
 _SEPARATORS = ",;\t"
@@ -132,20 +132,24 @@ class _Parser:
         if blank := [place for place, row in suspects if is_blank(row)]:
             kept = np.delete(np.arange(len(frame)), blank)
             frame, numbers = frame[kept], np.asarray(numbers)[kept]
-        return Batch({column: frame.to_series(column.index) for column in self._selection.columns}, len(frame), numbers)
+        return Batch(
+            {column: frame.to_series(column.index).rechunk() for column in self._selection.columns}, len(frame), numbers
+        )
 
     def _regular(self, text: str, lines: int, *, is_first: bool) -> pl.DataFrame | None:
         """Polars refuses a long row and pads a short one. With the right number of separators, there is neither."""
         # The added line keeps Polars from taking the data's first bytes for a mark of compression or encoding.
         data = ("\n" + text).encode()
-        codes = np.frombuffer(data, dtype=np.uint8)
-        is_separator = codes == ord(self.separator)
+        separators = occurrences(data, self.separator)
         if b'"' in data:
             # Polars keeps a quote that has padding beside it as part of the cell.
             if any(padded in data for padded in (f'{self.separator} "'.encode(), b'" ', b'  "', b'\n "')):
                 return None
-            is_separator &= ~np.logical_xor.accumulate(codes == _QUOTE)
-        if np.count_nonzero(is_separator) != lines * (len(self.header.names) - 1):
+            codes = np.frombuffer(data, dtype=np.uint8)
+            separators -= int(
+                np.count_nonzero((codes == ord(self.separator)) & np.logical_xor.accumulate(codes == _QUOTE))
+            )
+        if separators != lines * (len(self.header.names) - 1):
             return None
         for numeric in [{}] if is_first or not self._numeric else [self._numeric, {}]:
             with suppress(pl.exceptions.PolarsError):

@@ -17,13 +17,15 @@ from pathlib import Path
 from typing import IO
 
 from fourfold._core.errors import refusal
-from fourfold._core.provenance import Origin
+from fourfold._core.provenance import Origin, stamp_of
 from fourfold._inputs.progress import progress
 from fourfold._inputs.request import Request
 from fourfold._inputs.table import Table
 from fourfold._inputs.text_stream import Peeked, TextStream
 
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+# Hashing is a fifth of the time that a large file takes, so that waits until a report needs it.
+_HASHED_AT_ONCE = 1 << 25
 _LOOKS_LIKE_JSON = re.compile(r'\s*(\{\s*"|\[\s*\{)')
 
 
@@ -34,6 +36,7 @@ class File:
     name: str
     path: Path | None
     in_folder: bool = False
+    is_copy: bool = False
 
 
 def files_in(paths: Sequence[str | os.PathLike[str]]) -> list[File]:
@@ -105,7 +108,7 @@ def rereadable(file: File, stack: ExitStack) -> File:
     if file.path and file.path.is_file():
         return file
     with reading(Origin(file.name)):
-        return replace(file, path=_spooled(_opened(file, stack), stack))
+        return replace(file, path=_spooled(_opened(file, stack), stack), is_copy=True)
 
 
 @contextmanager
@@ -113,18 +116,20 @@ def open_table(file: File, request: Request) -> Iterator[Table]:
     origin, digest = Origin(file.name, file.path and file.path.absolute()), hashlib.sha256()
     with reading(origin), ExitStack() as stack:
         is_regular = file.path is not None and file.path.is_file()
-        size = file.path.stat().st_size if file.path and is_regular else None
+        origin.stamp = stamp_of(file.path) if file.path and is_regular else None
+        size = origin.stamp[0] if origin.stamp else None
         advance = stack.enter_context(progress(file.name, size))
+        is_hashed = size is None or size <= _HASHED_AT_ONCE or file.is_copy
 
         def watch(chunk: bytes) -> None:
-            digest.update(chunk)
+            digest.update(chunk if is_hashed else b"")
             advance(len(chunk))
 
         raw = Peeked(_opened(file, stack), watch)
         is_parquet = raw.head.startswith(b"PAR1") and b"\0" in raw.head
         if is_parquet or raw.head.startswith(_WORKBOOK):
             path = file.path if file.path and is_regular else _spooled(raw, stack)
-            while raw.read(1 << 20):
+            while is_hashed and raw.read(1 << 20):
                 pass
             table = _binary_table(path, origin, request, is_parquet=is_parquet, in_folder=file.in_folder)
         else:
@@ -132,7 +137,7 @@ def open_table(file: File, request: Request) -> Iterator[Table]:
             source = Peeked(stack.enter_context(gzip.GzipFile(fileobj=raw))) if is_packed else raw
             table = _text_table(TextStream(source, origin, request.file.encoding), file.name, request)
         yield table
-        table.origin.sha256 = digest.hexdigest()
+        table.origin.digest = digest.hexdigest() if is_hashed else None
 
 
 def _binary_table(path: Path, origin: Origin, request: Request, *, is_parquet: bool, in_folder: bool) -> Table:

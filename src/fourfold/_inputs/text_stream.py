@@ -9,9 +9,11 @@ import numpy as np
 
 from fourfold._core import limits
 from fourfold._core.errors import refusal
+from fourfold._core.parallel import spans
 from fourfold._core.provenance import Origin
 
 _HEAD_BYTES = 1 << 18
+_CACHE_SIZED = 1 << 18
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "cp1252")
 # What Windows calls Shift_JIS has № and ①, and a file that begins as ASCII may not end so.
 _SUPERSETS = {"shift_jis": "cp932", "ascii": "utf-8"}
@@ -109,4 +111,9 @@ class TextStream:
 
 def _newlines(text: str) -> int:
     # Several times faster than str.count, even with the copy.
-    return int(np.count_nonzero(np.frombuffer(text.encode(), dtype=np.uint8) == ord("\n")))
+    return sum(occurrences(text[chunk].encode(), "\n") for chunk in spans(len(text), _CACHE_SIZED))
+
+
+def occurrences(data: bytes, character: str) -> int:
+    codes = np.frombuffer(data, dtype=np.uint8)
+    return sum(int(np.count_nonzero(codes[chunk] == ord(character))) for chunk in spans(len(codes), _CACHE_SIZED))
