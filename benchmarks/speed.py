@@ -138,7 +138,6 @@ def process(sheet):
             {"polars-ds script": lambda: float(run([sys.executable, "-c", PEER_SCRIPT, path]).output)},
             2,
             3,
-            rounds=3,
         )
     scenario = fourfold_command("scenario", "--sensitivity", "62%", "--specificity", "98%", "--prevalence", "3%")
     own, bare = best_times([lambda: run(scenario), lambda: run([sys.executable, "-c", "import numpy"])], 20)
