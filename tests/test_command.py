@@ -200,6 +200,7 @@ def test_results_are_immutable_picklable_and_no_tuples():
     ):
         assert pickle.loads(pickle.dumps(result)).to_dict() == result.to_dict()
         assert result.to_frame().height > 1
+        assert "| --- |" in result.to_markdown()
         for name in ("findings", "extra"):
             with pytest.raises(AttributeError):
                 setattr(result, name, None)

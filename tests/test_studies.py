@@ -184,6 +184,11 @@ def test_differences_follow_the_stated_prevalence_and_each_threshold():
     )
     assert result["ppv"].low < result["ppv"].value == pytest.approx(first - second)
     assert result.evaluations["c"].threshold == 2
+    by_name = ff.compare(truth, score=scores, threshold={"c": 3, "a": 1, "b": 2}, metrics="recall")
+    assert [each.threshold for each in by_name.evaluations.values()] == [1, 2, 3]
+    for wrong in ({"a": 1}, [1, 2]):
+        with pytest.raises(ff.FourfoldError, match="one for each"):
+            ff.compare(truth, score=scores, threshold=wrong)
 
 
 def test_a_goal_chooses_each_scores_own_cut():

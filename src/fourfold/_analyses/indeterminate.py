@@ -9,6 +9,7 @@ from fourfold._analyses.count_estimates import CountEstimator
 from fourfold._analyses.estimator import Estimator
 from fourfold._analyses.records import Finding, Metrics, finding
 from fourfold._analyses.requirements import Requirement
+from fourfold._core.arrays import Bools
 from fourfold._core.cases import Cases
 from fourfold._core.catalogue import METRICS, Metric
 from fourfold._core.estimate import Estimate
@@ -35,12 +36,13 @@ def indeterminate_of(estimator: Estimator, metrics: Sequence[Metric]) -> Indeter
     ]
     rate = CountEstimator(Cases.joined(flagged), estimator.plan.inference).estimate(METRICS["positive_rate"])
     counts = parts.undecided.counted_cells()
-    as_errors, as_correct = (
-        Estimator(replace(estimator.evidence, calls=calls), estimator.plan).figures(metrics).metrics
-        for call in (~parts.undecided.truth, parts.undecided.truth)
-        for calls in [Cases.joined([parts.decided, parts.undecided.with_outputs(call)])]
-    )
-    return Indeterminate(counts.positives, counts.negatives, rate, as_errors, as_correct)
+
+    def called(calls: Bools) -> Metrics:
+        settled = Cases.joined([parts.decided, parts.undecided.with_outputs(calls)])
+        return Estimator(replace(estimator.evidence, calls=settled), estimator.plan).figures(metrics).metrics
+
+    truth = parts.undecided.truth
+    return Indeterminate(counts.positives, counts.negatives, rate, as_errors=called(~truth), as_correct=called(truth))
 
 
 def changed_verdicts(

@@ -97,13 +97,15 @@ class ComparisonResult(Result[analysis.Comparison]):
 
 def _thresholds(given: object, names: Sequence[str]) -> list[float | None]:
     if isinstance(given, Mapping):
-        given = [given[name] for name in names] if set(given) == set(names) else [None] * (len(names) + 1)
-    values = listed(given)
-    if len(values) not in (0, 1, len(names)):
+        values, fits = [given.get(name) for name in names], set(given) == set(names)
+    else:
+        values = listed(given)
+        fits = len(values) in (0, 1, len(names))
+    if not fits:
         raise refusal("error.threshold_for_each", names=list(names))
-    return (
-        [number(each, "threshold") for each in values * (len(names) // len(values))] if values else [None] * len(names)
-    )
+    if not values:
+        return [None] * len(names)
+    return [number(each, "threshold") for each in values * (len(names) // len(values))]
 
 
 @public

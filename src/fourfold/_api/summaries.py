@@ -26,8 +26,9 @@ from fourfold._core.rows import Rows
 from fourfold._core.spelling import number
 from fourfold._core.summaries import ConfusionMatrix, ScoreTable, matrix_of
 from fourfold._inputs.shortcut import complete_ranking, quick_counts, quick_scores
+from fourfold._stats.inference import Inference
 
-_VALUES_ONLY = plan_of({"interval": "none"}).inference
+_VALUES_ONLY = Inference(interval="none")
 
 
 class SummaryOptions(DataOptions, ScoreOptions, LanguageOption, total=False):
@@ -104,10 +105,8 @@ def metric(
             if ranking := complete_ranking(*arrays):
                 return ScoreEstimator(ranking, _VALUES_ONLY).point(wanted, population).value
     plan = plan_of({**options, "interval": "none", "agreement": wanted in AGREEMENT, "prevalence": prevalence})
-    cut, columns = (
-        optional(number, threshold, "threshold"),
-        {"predicted": predicted, "score": score, "probability": probability},
-    )
+    cut = optional(number, threshold, "threshold")
+    columns = {"predicted": predicted, "score": score, "probability": probability}
     evidence = data.summary_evidence(truth, options, **columns)
     if evidence is None:
         tests, kinds = data.one_test(options, **columns)

@@ -1,7 +1,7 @@
 """From collected entries to a study: labels get their meaning, and every row is accounted for."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -46,7 +46,7 @@ def assemble(collector: Collector, origins: Sequence[Origin]) -> tuple[Study, Pr
     label_columns = list(zip((selection.truth, *selection.tests), collector.labels, entries.keys, strict=False))
     seen = [_seen(column, registry, codes, mass, origins[0]) for column, registry, codes in label_columns]
     meanings, doubtful = settle(seen, request.labels, origins[0].encoding_note())
-    truth, *raw_calls = (_states(registry, codes, meanings) for _, registry, codes in label_columns)
+    truth, *raw_calls = (states_of(registry.codes, codes, meanings) for _, registry, codes in label_columns)
     calls = [handled(each, request.indeterminate_as) for each in raw_calls]
     scores = [] if collector.has_calls else entries.keys[1 : 1 + tests]
 
@@ -60,9 +60,10 @@ def assemble(collector: Collector, origins: Sequence[Origin]) -> tuple[Study, Pr
         state = np.maximum(state, other)
 
     cases = Cases(truth == POSITIVE, tuple(scores or [each == POSITIVE for each in calls]), mass)
-    # An entry that stands for no row was not observed.
-    is_observed = np.True_ if mass.count is None else mass.count > 0
-    is_used = state <= POSITIVE if mass.count is None else (state <= POSITIVE) & is_observed
+    is_used = state <= POSITIVE
+    if mass.count is not None:
+        # An entry that stands for no row was not observed.
+        is_used &= mass.count > 0
     grouping = _grouping(collector, entries.keys[1 + tests :], state, mass)
     test_names, grid = tuple(column.name for column in selection.tests), collector.heap.grid
     study = whole = Study(selection.kind, test_names, Rows(mass.rows), cases, request.lower_is_positive, grid, grouping)
@@ -70,7 +71,7 @@ def assemble(collector: Collector, origins: Sequence[Origin]) -> tuple[Study, Pr
         rows = Rows(*(mass[chosen].rows for chosen in (is_used, state == MISSING, state == INDETERMINATE)))
         study = replace(whole.keeping(is_used), rows=rows)
     if raw_calls:
-        is_known = (truth <= POSITIVE) & (state != MISSING) & is_observed
+        is_known = (truth <= POSITIVE) & (state != MISSING) & (mass.counts > 0)
         if any((each[is_known] == INDETERMINATE).any() for each in raw_calls):
             study = replace(study, unsettled=replace(whole, cases=cases.with_outputs(*raw_calls)).keeping(is_known))
     if study.rows.used and study.cases.mass.total < 1 / limits.WEIGHT:
@@ -99,8 +100,8 @@ def _seen(column: Column, registry: Registry, codes: Ints, mass: Mass, origin: O
     return LabelColumn(column.role, column.name, seen)
 
 
-def _states(registry: Registry, codes: Ints, meanings: Mapping[str, Meaning]) -> Array:
-    states = [STATES[meanings.get(label_key(text), "missing")] for text in registry.codes]
+def states_of(labels: Iterable[str], codes: Ints, meanings: Mapping[str, Meaning]) -> Array:
+    states = [STATES[meanings.get(label_key(text), "missing")] for text in labels]
     if states == list(range(len(states))):
         return codes
     return codes ^ 1 if states == [POSITIVE, NEGATIVE] else np.array(states, dtype=np.uint8)[codes]

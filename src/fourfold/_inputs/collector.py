@@ -59,6 +59,10 @@ class TableReader:
         cells = series.plain(self.batch.cells[column], column.name)
         return self.readers.setdefault(column, fresh).read(cells, self.locate)
 
+    def lacks_name(self, column: Column) -> Bools:
+        cells = self.coded(column)
+        return np.array([is_missing_name(name_text(value)) for value in cells.values])[cells.codes]
+
     def refuse_any(self, is_bad: Bools, key: str, column: Column, values: Array | None = None) -> None:
         if is_bad.any():
             entry = int(is_bad.argmax())
@@ -72,6 +76,7 @@ class Collector:
         self.selection = selection
         self.has_calls = selection.kind == "predicted"
         self._flagged = flagged_meanings(request.labels)
+        self._meanings = MEANINGS | self._flagged
         label_columns = 1 + self.has_calls * len(selection.tests)
         self.labels = [Registry(label_text, self._could_be_refused) for _ in range(label_columns)]
         self.groups = [Registry(name_text) for _ in selection.by]
@@ -133,7 +138,7 @@ class Collector:
             "indeterminate": self.request.indeterminate_as == "error" and column.role == "predicted",
         }
         for meaning in (each for each, is_refused in refused.items() if is_refused):
-            has_it = np.array([(MEANINGS | self._flagged).get(label_key(text)) == meaning for text in registry.codes])
+            has_it = np.array([self._meanings.get(label_key(text)) == meaning for text in registry.codes])
             reader.refuse_any(has_it[codes], f"error.{meaning}_row", column)
         return codes
 
@@ -166,11 +171,9 @@ class Collector:
         return mass
 
     def _cluster_codes(self, reader: TableReader, column: Column) -> Ints:
-        cells = reader.coded(column)
         if self.request.missing == "error":
-            is_missing = np.array([is_missing_name(name_text(value)) for value in cells.values])
-            reader.refuse_any(is_missing[cells.codes], "error.missing_row", column)
-        return self.clusters.encode(cells, reader.locate).astype(np.int64)
+            reader.refuse_any(reader.lacks_name(column), "error.missing_row", column)
+        return self.clusters.encode(reader.coded(column), reader.locate).astype(np.int64)
 
 
 def is_missing_name(name: str) -> bool:

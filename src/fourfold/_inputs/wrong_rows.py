@@ -8,13 +8,14 @@ import numpy as np
 from fourfold._core.arrays import Array
 from fourfold._core.floats import rounded
 from fourfold._core.provenance import Meaning, Provenance
-from fourfold._inputs.assembly import MISSING, POSITIVE, STATES, handled
-from fourfold._inputs.collector import TableReader, is_missing_name
+from fourfold._inputs.assembly import MISSING, POSITIVE, handled, states_of
+from fourfold._inputs.collector import TableReader
 from fourfold._inputs.columns import Selection, select
 from fourfold._inputs.reading import Source
-from fourfold._inputs.registry import label_text, name_text
+from fourfold._inputs.registry import label_text
 from fourfold._inputs.request import Request
 from fourfold._inputs.series import Coded
+from fourfold._inputs.vocabulary import label_key
 
 
 class WrongRow(NamedTuple):
@@ -28,7 +29,7 @@ class WrongRow(NamedTuple):
 
 
 def wrong_rows(source: Source, provenance: Provenance, threshold: float | None) -> Iterator[WrongRow]:
-    meanings = {text: meaning for use in provenance.columns for text, meaning in (use.labels or {}).items()}
+    meanings = {label_key(text): meaning for use in provenance.columns for text, meaning in (use.labels or {}).items()}
     for opened in source.tables():
         with opened as table:
             selection = select(source.request, table.header, table.origin)
@@ -39,8 +40,7 @@ def wrong_rows(source: Source, provenance: Provenance, threshold: float | None) 
 
 
 def _states(cells: Coded, meanings: Mapping[str, Meaning]) -> Array:
-    states = [STATES[meanings.get(label_text(value), "missing")] for value in cells.values]
-    return np.array(states, dtype=np.uint8)[cells.codes]
+    return states_of(map(label_text, cells.values), cells.codes, meanings)
 
 
 def _in_batch(
@@ -65,8 +65,7 @@ def _in_batch(
     is_wrong = (truth != calls) & (np.maximum(truth, calls) <= POSITIVE)
     counts = reader.numbers(selection.count) if selection.count else np.ones(len(truth))
     if selection.cluster:
-        clusters = reader.coded(selection.cluster)
-        is_wrong &= ~np.array([is_missing_name(name_text(value)) for value in clusters.values])[clusters.codes]
+        is_wrong &= ~reader.lacks_name(selection.cluster)
     ids = reader.coded(selection.id) if selection.id else None
     for entry in np.flatnonzero(is_wrong & (counts > 0)).tolist():
         yield WrongRow(
