@@ -45,7 +45,7 @@ def evaluate(evidence: Evidence, plan: Plan, study: Study | None = None, test: i
     """`study` is where the evidence came from, and gives the subgroups and the indeterminate calls."""
     estimator, metrics = Estimator(evidence, plan), plan.metrics_for(evidence)
     sample, *restated = (estimator.figures(metrics, population) for population in (SAMPLE, *plan.stated))
-    groups = tuple(groups_of(study, test, estimator, metrics)) if study and study.grouping else ()
+    groups = tuple(groups_of(study.only(test), estimator, metrics)) if study and study.grouping else ()
     requirements = tuple(
         Requirement(rule, tuple(_checks(rule, plan, sample, restated, groups))) for rule in plan.requirements
     )

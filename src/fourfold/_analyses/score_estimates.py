@@ -11,8 +11,7 @@ from fourfold._core.estimate import Estimate, has_width, undefined, with_interva
 from fourfold._core.ranking import Ranking
 from fourfold._core.rules import TOLERANCE
 from fourfold._stats import areas
-from fourfold._stats.delong import auc_variance
-from fourfold._stats.design import degrees_of_freedom, unit_size
+from fourfold._stats.delong import Auc
 from fourfold._stats.inference import Inference
 from fourfold._stats.proportions import wilson
 from fourfold._stats.score_draws import ScoreDraws, Statistic
@@ -49,6 +48,18 @@ def unless_flat(estimate: Estimate) -> Estimate:
     if estimate.low is None or has_width(estimate):
         return estimate
     return without_interval(estimate.value, Message("reason.all_tied"))
+
+
+def delong_estimate(auc: Auc, inference: Inference) -> Estimate:
+    value, error = auc.value, math.sqrt(auc.variance)
+    # With under half a case misranked, the variance comes from rare cases that the sample is likely to lack.
+    is_near_perfect = min(value, 1 - value) + TOLERANCE < min(_FEW_MISRANKED_PAIRS, 0.5 / auc.size)
+    if auc.variance < NO_VARIANCE or not 0 < value < 1 or (is_near_perfect and inference.auc_interval == "logit"):
+        limits, method = wilson(value, auc.size, inference), "wilson"
+    else:
+        limits_of = logit_limits if inference.auc_interval == "logit" else plain_limits
+        limits, method = limits_of(value, inference.critical(auc.degrees) * error), f"delong_{inference.auc_interval}"
+    return replace(with_interval(value, limits, method, (0, 1)), standard_error=error)
 
 
 class ScoreEstimator:
@@ -116,20 +127,10 @@ class ScoreEstimator:
         point = self.point(METRICS["auc"])
         estimate = self._lacks_interval(point)
         if estimate is None:
-            variance = auc_variance(self.ranking, point.value)
-            estimate = self._resampled(METRICS["auc"], SAMPLE, point.value) or self._delong(point.value, variance)
-            estimate = replace(estimate, standard_error=math.sqrt(variance))
+            auc = Auc.of(self.ranking, point.value)
+            estimate = self._resampled(METRICS["auc"], SAMPLE, auc.value) or delong_estimate(auc, self.inference)
+            estimate = replace(estimate, standard_error=math.sqrt(auc.variance))
         return self._widened(estimate, METRICS["auc"], SAMPLE)
-
-    def _delong(self, auc: float, variance: float) -> Estimate:
-        size = min(unit_size(mass) for mass in self._masses)
-        # With under half a case misranked, the variance comes from rare cases that the sample is likely to lack.
-        is_near_perfect = min(auc, 1 - auc) + TOLERANCE < min(_FEW_MISRANKED_PAIRS, 0.5 / size)
-        if variance < NO_VARIANCE or not 0 < auc < 1 or (is_near_perfect and self.inference.auc_interval == "logit"):
-            return with_interval(auc, wilson(auc, size, self.inference), "wilson", (0, 1))
-        margin = self.inference.critical(degrees_of_freedom(*self._masses)) * math.sqrt(variance)
-        limits = (logit_limits if self.inference.auc_interval == "logit" else plain_limits)(auc, margin)
-        return with_interval(auc, limits, f"delong_{self.inference.auc_interval}", (0, 1))
 
     def _bounds(self, metric: Metric, population: Population, value: float) -> tuple[float, float]:
         """Between these the exact value must lie, however the rows within each bin are ordered."""

@@ -12,12 +12,15 @@ from fourfold._core.errors import refusal
 from fourfold._core.floats import rounded
 from fourfold._core.grid import Grid
 from fourfold._core.mass import Mass
+from fourfold._core.ordering import order_of
 from fourfold._core.ranking import Ranking
 from fourfold._core.rows import Rows
 from fourfold._words.figures import exact
 
 Kind = Literal["predicted", "score", "probability"]
 UNDECIDED = 2
+# Up to this many, a pass for each group is quicker than one sort.
+_FEW_GROUPS = 16
 
 
 def default_threshold(kind: Kind, threshold: float | None) -> float | None:
@@ -70,6 +73,14 @@ class Grouping:
     names: tuple[dict[str, str], ...]
     rows: tuple[Rows, ...]
     of_entry: Ints
+
+    def members(self) -> Iterator[Array]:
+        """Each group's entries, in their own order."""
+        groups = len(self.names)
+        if groups <= _FEW_GROUPS:
+            return (self.of_entry == group for group in range(groups))
+        order = order_of(self.of_entry)
+        return iter(np.split(order, self.of_entry[order].searchsorted(np.arange(1, groups))))
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,15 +142,18 @@ class Study:
         ]
         return self.cases.with_outputs(*calls).pooled() if len(calls) == len(self.tests) else None
 
+    def only(self, test: int) -> "Study":
+        cases = self.cases.with_outputs(self.cases.outputs[test])
+        return replace(self, tests=(self.tests[test],), cases=cases, unsettled=None)
+
     def subgroups(self) -> Iterator[tuple[dict[str, str], "Study"]]:
-        if self.grouping:
-            for index, (name, rows) in enumerate(zip(self.grouping.names, self.grouping.rows, strict=True)):
-                yield name, self._part(self.grouping.of_entry == index, rows)
+        if grouping := self.grouping:
+            for name, rows, entries in zip(grouping.names, grouping.rows, grouping.members(), strict=True):
+                yield name, self._part(entries, rows)
 
     def without_group(self, index: int) -> "Study":
         assert self.grouping is not None
-        others = (rows for each, rows in enumerate(self.grouping.rows) if each != index)
-        return self._part(self.grouping.of_entry != index, sum(others, Rows()))
+        return self._part(self.grouping.of_entry != index, Rows())
 
     def _part(self, entries: Array, rows: Rows) -> "Study":
         return replace(self, rows=rows, cases=self.cases[entries], grouping=None, unsettled=None)

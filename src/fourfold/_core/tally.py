@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
+from typing import Literal
 
 import numpy as np
 
@@ -16,6 +17,7 @@ _CACHE_SIZED = 1 << 16
 _TIED_CHUNK = 1 << 18
 _POOLED_AT_ONCE = 1 << 20
 _PROBE = 1 << 12
+_SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +64,11 @@ class Tally:
         if self._weighs_one:
             return float(self.mass.size) - entries
         return self._weight_from[entries]
+
+    def weight_below(self, ordered: Floats) -> Floats:
+        """The weight under each of these ascending scores, with half of what ties."""
+        at_or_above, above = (self.weight_from(self.scores.searchsorted(ordered, side)) for side in _SIDES)
+        return self.total - (at_or_above + above) / 2
 
     def rows_between(self, entries: Ints) -> Ints:
         return np.diff(entries if self.mass.count is None else self._rows_before[entries])

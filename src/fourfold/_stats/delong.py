@@ -4,7 +4,7 @@ DeLong, DeLong and Clarke-Pearson (1988), Biometrics 44:837. For clusters, Obuch
 """
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,14 +14,27 @@ from fourfold._core.mass import Mass
 from fourfold._core.ordering import dense_ranks
 from fourfold._core.parallel import spans
 from fourfold._core.ranking import Ranking
-from fourfold._stats.design import small_sample_factor, sum_of_squares
+from fourfold._stats.design import degrees_of_freedom, small_sample_factor, sum_of_squares, unit_size
 
 _BLOCK = 1 << 18
-_SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 
 
-def auc_variance(ranking: Ranking, auc: float) -> float:
-    """Needs two units of each class."""
+class Auc(NamedTuple):
+    """An AUC with what its interval needs. `size` is Kish's size of the smaller class."""
+
+    value: float
+    variance: float
+    size: float
+    degrees: float
+
+    @staticmethod
+    def of(ranking: Ranking, value: float) -> "Auc":
+        """Needs two units of each class."""
+        masses = [each.mass for each in ranking.classes]
+        return Auc(value, _variance(ranking, value), min(map(unit_size, masses)), degrees_of_freedom(*masses))
+
+
+def _variance(ranking: Ranking, auc: float) -> float:
     if not ranking.is_plain:
         return sum_of_squares(_influences(ranking, auc))
     positives, negatives = ranking.positives.total, ranking.negatives.total
@@ -44,11 +57,8 @@ def _influences(ranking: Ranking, auc: float) -> Iterator[tuple[Mass, Floats]]:
     for own, other in (ranking.classes, ranking.classes[::-1]):
         scale = small_sample_factor(own.mass.units) / own.total
         for block in spans(own.mass.size, _BLOCK):
-            at_or_above, above = (
-                other.weight_from(other.scores.searchsorted(own.scores[block], side)) for side in _SIDES
-            )
-            outranked = (at_or_above + above) / (2 * other.total)
-            yield own.mass[block], scale * ((1 - outranked if own is ranking.positives else outranked) - auc)
+            placement = other.weight_below(own.scores[block]) / other.total
+            yield own.mass[block], scale * ((placement if own is ranking.positives else 1 - placement) - auc)
 
 
 def _weighted_squares(weights: Floats, residuals: Floats) -> float:
