@@ -96,6 +96,14 @@ def test_the_cheapest_cut_at_a_prevalence():
     assert result.threshold_range[0] < result.threshold < result.threshold_range[1]
 
 
+@pytest.mark.parametrize("unit", [1e-15, 1e15])
+def test_the_unit_of_cost_does_not_move_the_cut(unit):
+    truth, scores = binormal(300)
+    costs = {cut: 3 * np.sum(scores[truth] < cut) + np.sum(scores[~truth] >= cut) for cut in scores}
+    result = ff.choose_threshold(truth, scores, minimize="cost", cost_fn=3 * unit, cost_fp=unit)
+    assert set(result.tied_thresholds) == {cut for cut, cost in costs.items() if cost == min(costs.values())}
+
+
 def test_held_out_figures_undo_the_optimism_of_noise():
     results = [
         ff.choose_threshold(*binormal(120, seed, gap=0), maximize="youden", interval="none") for seed in range(40)

@@ -47,7 +47,9 @@ class Goal:
         is_near = shortfall == nearest
         value = np.where(is_near & ~np.isnan(value), value, -np.inf)
         top = value.max(axis=-1, keepdims=True)
-        tolerance = TOLERANCE * np.where(np.isfinite(top), np.maximum(np.abs(top), 1), 0)
+        # Costs come in any unit, and very small ones must not all tie.
+        unit = min(1.0, self.objective.range[1])
+        tolerance = TOLERANCE * np.where(np.isfinite(top), np.maximum(np.abs(top), unit), 0)
         return is_near & (value >= top - tolerance), nearest[..., 0]
 
     def choice(self, cells: Cells, certifiers: Sequence[Certifier] = ()) -> Numbers:

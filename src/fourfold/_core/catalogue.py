@@ -59,7 +59,7 @@ def f_beta(beta: float) -> Metric:
 
 def expected_cost(miss: float, false_alarm: float) -> Metric:
     formula = (miss * FN + false_alarm * FP) / TOTAL
-    return Metric("cost", formula, _POSITIVE, "lower", depends_on_prevalence=True)
+    return Metric("cost", formula, (0.0, max(miss, false_alarm)), "lower", depends_on_prevalence=True)
 
 
 _SENSITIVITY = TP / (TP + FN)
