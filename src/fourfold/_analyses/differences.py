@@ -14,7 +14,7 @@ from fourfold._core.cases import Cases
 from fourfold._core.catalogue import METRICS, Metric
 from fourfold._core.cells import SAMPLE, Cells, Population
 from fourfold._core.estimate import Estimate, has_width, undefined, why, with_interval, without_interval
-from fourfold._stats.delong import placement_residuals, residual_variance
+from fourfold._stats.delong import paired_variance
 from fourfold._stats.design import degrees_of_freedom
 from fourfold._stats.draws import Spread, cell_draws, halves, repeat
 from fourfold._stats.inference import two_sided_p
@@ -112,9 +112,8 @@ class Differences:
 
     @cached_property
     def _auc_variance(self) -> float:
-        residuals = placement_residuals(self._scores, 0)
-        residuals -= placement_residuals(self._scores, 1)
-        return residual_variance(self._scores, residuals)
+        aucs = [test.estimate(METRICS["auc"]).value for test in self._tests]
+        return paired_variance(self._scores, [test.scores.ranking for test in self._tests], aucs)
 
     def _drawn(self, metric: Metric, population: Population, value: float, *, bootstrap: bool) -> Estimate:
         spread_of = self._count_spread if metric.needs == "calls" else self._score_spread

@@ -1,13 +1,13 @@
 """The general summary: a frequency table of the truth and what one or more tests gave."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from fourfold._core.arrays import Array, Bools, Ints
 from fourfold._core.cells import Cells
-from fourfold._core.mass import Mass, pool
+from fourfold._core.mass import Mass, pool, pool_in_blocks
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,7 @@ class Cases:
         truth = np.concatenate([part.truth for part in parts])
         return Cases(truth, outputs, Mass.joined([part.mass for part in parts]))
 
-    def __getitem__(self, entries: Array) -> "Cases":
+    def __getitem__(self, entries: Array | slice) -> "Cases":
         return Cases(self.truth[entries], tuple(each[entries] for each in self.outputs), self.mass[entries])
 
     def with_outputs(self, *outputs: Array) -> "Cases":
@@ -37,6 +37,15 @@ class Cases:
 
     def pooled(self) -> "Cases":
         (truth, *outputs), mass = pool([self.truth, *self.outputs], self.mass)
+        return Cases(truth, tuple(outputs), mass)
+
+    def pooled_as(self, reduce: Callable[[int, Array], Array]) -> "Cases":
+        """Pooled on what each test's outputs reduce to, such as calls."""
+
+        def keys_of(block: slice) -> list[Array]:
+            return [self.truth[block], *(reduce(test, each[block]) for test, each in enumerate(self.outputs))]
+
+        (truth, *outputs), mass = pool_in_blocks(keys_of, self.mass)
         return Cases(truth, tuple(outputs), mass)
 
     def cell(self, test: int = 0) -> Ints:

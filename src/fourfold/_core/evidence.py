@@ -134,13 +134,10 @@ class Study:
         """Every test's calls together, unless a score has no threshold."""
         if self.kind == "predicted":
             return self.cases.pooled()
-        sign = -1 if self.lower_is_positive else 1
-        calls = [
-            scores >= rounded(sign * threshold, scores)
-            for scores, threshold in zip(self.cases.outputs, thresholds, strict=True)
-            if threshold is not None
-        ]
-        return self.cases.with_outputs(*calls).pooled() if len(calls) == len(self.tests) else None
+        cuts = [-each if self.lower_is_positive else each for each in thresholds if each is not None]
+        if len(cuts) < len(self.tests):
+            return None
+        return self.cases.pooled_as(lambda test, scores: scores >= rounded(cuts[test], scores))
 
     def only(self, test: int) -> "Study":
         cases = self.cases.with_outputs(self.cases.outputs[test])

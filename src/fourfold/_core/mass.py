@@ -1,12 +1,16 @@
 """What the entries of a frequency table stand for: rows, sampling weight, and a cluster."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from fourfold._core.arrays import Array, Floats, Ints
 from fourfold._core.ordering import dense_ranks
+from fourfold._core.parallel import spans
+
+_BLOCK = 1 << 18
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,7 +18,7 @@ class Mass:
     """For each entry: its rows, the sum of their weights and of their squared weights, and their cluster.
 
     These sums are all that the weighted and clustered methods need, so equal entries can be pooled.
-    None means one row, a weight of 1 a row, and independent rows.
+    None means one row, a weight of 1 a row, the square of one row's weight, and independent rows.
     """
 
     size: int
@@ -43,7 +47,9 @@ class Mass:
 
     @property
     def squared_weights(self) -> Array:
-        return self.counts if self.squares is None else self.squares
+        if self.weight is None:
+            return self.counts
+        return self.weight**2 if self.squares is None else self.squares
 
     @property
     def rows(self) -> int:
@@ -53,12 +59,18 @@ class Mass:
     def total(self) -> float:
         return float(self.rows if self.weight is None else self.weight.sum())
 
-    @property
+    @cached_property
     def units(self) -> int:
         """How many independent rows or clusters carry weight."""
         if self.cluster is not None:
-            return int(np.count_nonzero(np.bincount(self.cluster, self.weights)))
-        return self.rows if self.weight is None else int(self.counts[self.weight > 0].sum())
+            has_weight = np.zeros(self.cluster.max(initial=0) + 1, dtype=bool)
+            has_weight[self.cluster[self.weights > 0]] = True
+            return int(np.count_nonzero(has_weight))
+        return self.rows if self.weight is None else int(self.counts.sum(where=self.weight > 0))
+
+    def blocks(self) -> Iterator[tuple[slice, "Mass"]]:
+        """At least one, and each short enough for its temporaries not to matter."""
+        return ((block, self[block]) for block in spans(self.size, _BLOCK) or [slice(0)])
 
     def __getitem__(self, entries: Array | slice) -> "Mass":
         if isinstance(entries, slice):
@@ -76,11 +88,12 @@ class Mass:
             return np.concatenate(present) if present else None
 
         counted = any(part.count is not None for part in parts)
+        squared = any(part.squares is not None for part in parts)
         return Mass(
             sum(part.size for part in parts),
             np.concatenate([part.counts for part in parts]) if counted else None,
             join([part.weight for part in parts]),
-            join([part.squares for part in parts]),
+            np.concatenate([part.squared_weights for part in parts]) if squared else None,
             join([part.cluster for part in parts]),
         )
 
@@ -99,10 +112,16 @@ def pool(keys: Sequence[Array], mass: Mass) -> tuple[list[Array], Mass]:
         size,
         np.bincount(ids, mass.count, size).astype(np.int64),
         None if mass.weight is None else np.bincount(ids, mass.weight, size).astype(float),
-        None if mass.squares is None else np.bincount(ids, mass.squares, size).astype(float),
+        None if mass.weight is None else np.bincount(ids, mass.squared_weights, size).astype(float),
         None if mass.cluster is None else mass.cluster[example],
     )
     return [key[example] for key in keys], pooled
+
+
+def pool_in_blocks(keys_of: Callable[[slice], Sequence[Array]], mass: Mass) -> tuple[list[Array], Mass]:
+    """`pool` for keys with few values, which are never held for all the entries at once."""
+    keys, masses = zip(*(pool(keys_of(block), part) for block, part in mass.blocks()), strict=True)
+    return pool(list(map(np.concatenate, zip(*keys, strict=True))), Mass.joined(masses))
 
 
 def joint_ranks(keys: Sequence[Array]) -> tuple[Ints, int]:

@@ -2,10 +2,13 @@
 
 import numpy as np
 
-from fourfold._core.arrays import Array, Ints
-from fourfold._core.parallel import in_parallel, shares
+from fourfold._core.arrays import Array, Floats, Ints
+from fourfold._core.parallel import in_parallel, shares, spans
 
 _WORTH_THREADS = 1 << 19
+_CACHE_SIZED = 1 << 16
+_WORTH_BISECTING = 1 << 12
+_KEYS_AN_ANCHOR = 64
 
 
 def sort_in_place(values: Array) -> None:
@@ -35,32 +38,38 @@ def order_of(values: Array) -> Ints:
     """The positions that put floats, or integers from 0 up, in ascending order."""
     if len(values) < 2:
         return np.arange(len(values))
-    packed = ordered_bits(values)
-    packed -= packed.min()
+    lowest, highest = ordered_bits(np.array([values.min(), values.max()]))
     position_bits = (len(values) - 1).bit_length()
-    dropped_bits = max(0, int(packed.max()).bit_length() + position_bits - 64)
-    packed >>= np.uint64(dropped_bits)
-    packed <<= np.uint64(position_bits)
-    packed |= np.arange(len(values), dtype=np.uint64)
+    dropped_bits = max(0, int(highest - lowest).bit_length() + position_bits - 64)
+    packed = np.empty(len(values), dtype=np.uint64)
+    for chunk in spans(len(values), _CACHE_SIZED):
+        bits = np.subtract(ordered_bits(values[chunk]), lowest, out=packed[chunk])
+        bits >>= np.uint64(dropped_bits)
+        bits <<= np.uint64(position_bits)
+        bits |= np.arange(chunk.start, chunk.stop, dtype=np.uint64)
     sort_in_place(packed)
-    order: Ints = (packed & np.uint64((1 << position_bits) - 1)).view(np.int64)
-    if dropped_bits:
-        packed >>= np.uint64(position_bits)
-        _repair(order, packed, values)
+    position = np.uint64((1 << position_bits) - 1)
+    places = _misplaced(packed, position, values) if dropped_bits else np.arange(0)
+    packed &= position
+    order: Ints = packed.view(np.int64)
+    order[places] = order[places][values[order[places]].argsort(kind="stable")]
     return order
 
 
-def _repair(order: Ints, prefixes: Array, values: Array) -> None:
-    """Values that differ only in the dropped bits share a prefix, and may still be out of order."""
-    shared = np.flatnonzero(prefixes[1:] == prefixes[:-1])
-    wrong = shared[values[order[shared]] > values[order[shared + 1]]]
-    if len(wrong):
-        broken = prefixes[wrong]
-        broken = broken[run_starts(broken)]
-        starts, stops = prefixes.searchsorted(broken), prefixes.searchsorted(broken, "right")
-        lengths = stops - starts
-        places = np.arange(lengths.sum()) + np.repeat(stops - np.cumsum(lengths), lengths)
-        order[places] = order[places][values[order[places]].argsort(kind="stable")]
+def _misplaced(packed: Array, position: np.uint64, values: Array) -> Ints:
+    """Values that differ only in the dropped bits share a prefix. These are the runs of them that are out of order."""
+    prefixes = []
+    for chunk in spans(len(packed) - 1, _CACHE_SIZED):
+        own, following = packed[chunk], packed[1:][chunk]
+        shared = np.flatnonzero(own ^ following <= position)
+        own, following = own[shared], following[shared]
+        prefixes.append(own[values[own & position] > values[following & position]] | position)
+    broken = np.concatenate(prefixes)
+    broken = broken[is_new(broken)]
+    stops = packed.searchsorted(broken, "right")
+    lengths = stops - packed.searchsorted(broken ^ position)
+    places: Ints = np.arange(lengths.sum()) + np.repeat(stops - np.cumsum(lengths), lengths)
+    return places
 
 
 def run_starts(ordered: Array) -> Ints:
@@ -89,3 +98,18 @@ def dense_ranks(values: Array) -> tuple[Ints, int]:
     ranks = np.empty_like(ranks_in_order)
     ranks[order] = ranks_in_order
     return ranks, int(ranks_in_order[-1]) + 1
+
+
+def search_sorted(ordered: Floats, keys: Floats) -> Ints:
+    """`searchsorted` for sorted keys. A few are looked up; the rest are bisected between those, all at once.
+
+    That has no branches to mispredict, which are most of the cost of an ordinary search.
+    """
+    if len(keys) < _WORTH_BISECTING or not len(ordered):
+        return ordered.searchsorted(keys)
+    anchors = ordered.searchsorted(np.append(keys[::_KEYS_AN_ANCHOR], keys[-1]))
+    places = np.repeat(anchors[:-1], _KEYS_AN_ANCHOR)[: len(keys)]
+    for bit in reversed(range(int(np.diff(anchors).max()).bit_length())):
+        is_further = ordered[(1 << bit) - 1 :].take(places, mode="clip") < keys
+        places += np.left_shift(is_further, bit, dtype=np.intp)
+    return np.minimum(places, len(ordered), out=places)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fourfold._core.arrays import Bools, Floats, Ints, Numbers
+from fourfold._core.arrays import Bools, Floats, Numbers
 from fourfold._core.cases import Cases
 from fourfold._core.cells import Cells
 from fourfold._core.errors import refusal
@@ -18,8 +18,6 @@ from fourfold._core.parallel import in_parallel, spans
 from fourfold._core.tally import Tally, tallies
 
 _STEPS_A_BLOCK = 1 << 15
-_WORTH_BISECTING = 1 << 12
-_KEYS_AN_ANCHOR = 64
 
 
 class Steps(NamedTuple):
@@ -152,12 +150,7 @@ class Ranking:
         def block(span: slice) -> Steps:
             entries = bounds[span.start : span.stop + 1]
             scores, tp = positives.scores[entries[:-1]], positives.weight_from(entries)
-            first = _search(negatives.scores, scores)
-            above = fp = negatives.weight_from(first)
-            tied = (negatives.scores.take(first, mode="clip") == scores).nonzero()[0] if negatives.mass.size else ()
-            if len(tied):
-                above = fp.copy()
-                above[tied] = negatives.weight_from(negatives.scores.searchsorted(scores[tied], "right"))
+            fp, above = negatives.weights_from(scores)
             return Steps(tp[:-1] - tp[1:], tp[:-1], above, fp, *totals)
 
         return in_parallel(block, spans(len(bounds) - 1, _STEPS_A_BLOCK))
@@ -165,18 +158,3 @@ class Ranking:
 
 def _widened(tally: Tally) -> Tally:
     return Tally(as_written(tally.scores), tally.mass)
-
-
-def _search(ordered: Floats, keys: Floats) -> Ints:
-    """`searchsorted` for sorted keys. A few are looked up; the rest are bisected between those, all at once.
-
-    That has no branches to mispredict, which are most of the cost of an ordinary search.
-    """
-    if len(keys) < _WORTH_BISECTING or not len(ordered):
-        return ordered.searchsorted(keys)
-    anchors = ordered.searchsorted(np.append(keys[::_KEYS_AN_ANCHOR], keys[-1]))
-    places = np.repeat(anchors[:-1], _KEYS_AN_ANCHOR)[: len(keys)]
-    for bit in reversed(range(int(np.diff(anchors).max()).bit_length())):
-        is_further = ordered[(1 << bit) - 1 :].take(places, mode="clip") < keys
-        places += np.left_shift(is_further, bit, dtype=np.intp)
-    return np.minimum(places, len(ordered), out=places)

@@ -4,20 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import Literal
 
 import numpy as np
 
 from fourfold._core.arrays import Array, Bools, Floats, Ints
-from fourfold._core.mass import Mass, pool
-from fourfold._core.ordering import order_of, run_starts, sort_in_place
+from fourfold._core.mass import Mass, pool_in_blocks
+from fourfold._core.ordering import order_of, run_starts, search_sorted, sort_in_place
 from fourfold._core.parallel import in_parallel, shares, spans
 
 _CACHE_SIZED = 1 << 16
 _TIED_CHUNK = 1 << 18
-_POOLED_AT_ONCE = 1 << 20
 _PROBE = 1 << 12
-_SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,9 +25,11 @@ class Tally:
     mass: Mass
 
     @staticmethod
-    def of(scores: Floats, mass: Mass, chosen: Ints | None = None) -> "Tally":
-        """Of all the entries, or of those at the `chosen` places."""
-        order = order_of(scores) if chosen is None else chosen[order_of(scores[chosen])]
+    def of(scores: Floats, mass: Mass, chosen: Bools | None = None) -> "Tally":
+        """Of all the entries, or of the chosen ones."""
+        order = order_of(scores if chosen is None else scores[chosen])
+        if chosen is not None:
+            order = np.flatnonzero(chosen)[order]
         tally = Tally(scores[order], mass[order])
         return tally.distinct() if mass.is_plain else tally
 
@@ -53,7 +52,9 @@ class Tally:
 
     @cached_property
     def _weight_from(self) -> Floats:
-        return np.append(np.cumsum(self.mass.weights[::-1], dtype=float)[::-1], 0.0)
+        sums = np.zeros(self.mass.size + 1)
+        np.cumsum(self.mass.weights[::-1], dtype=float, out=sums[-2::-1])
+        return sums
 
     @cached_property
     def _rows_before(self) -> Ints:
@@ -65,9 +66,19 @@ class Tally:
             return float(self.mass.size) - entries
         return self._weight_from[entries]
 
+    def weights_from(self, ordered: Floats) -> tuple[Floats, Floats]:
+        """The weight at or above each of these ascending scores, and that above it: one array, if none ties."""
+        first = search_sorted(self.scores, ordered)
+        above = at_or_above = self.weight_from(first)
+        tied = (self.scores.take(first, mode="clip") == ordered).nonzero()[0] if self.mass.size else ()
+        if len(tied):
+            above = at_or_above.copy()
+            above[tied] = self.weight_from(self.scores.searchsorted(ordered[tied], "right"))
+        return at_or_above, above
+
     def weight_below(self, ordered: Floats) -> Floats:
         """The weight under each of these ascending scores, with half of what ties."""
-        at_or_above, above = (self.weight_from(self.scores.searchsorted(ordered, side)) for side in _SIDES)
+        at_or_above, above = self.weights_from(ordered)
         return self.total - (at_or_above + above) / 2
 
     def rows_between(self, entries: Ints) -> Ints:
@@ -86,13 +97,8 @@ class Tally:
         if self.mass.is_plain:
             bounds = np.concatenate([[0], self.scores.searchsorted(edges), [self.mass.size]])
             return np.arange(len(edges) + 1), Mass(len(edges) + 1, self.rows_between(bounds))
-        # A block at a time, since pooling takes several temporaries as long as its input.
-        parts = [
-            pool([edges.searchsorted(self.scores[block], "right")], self.mass[block])
-            for block in spans(self.mass.size, _POOLED_AT_ONCE) or [slice(0)]
-        ]
-        (pooled_levels,), mass = pool(
-            [np.concatenate([keys[0] for keys, _ in parts])], Mass.joined([each for _, each in parts])
+        (pooled_levels,), mass = pool_in_blocks(
+            lambda block: [edges.searchsorted(self.scores[block], "right")], self.mass
         )
         return pooled_levels, mass
 
@@ -100,7 +106,7 @@ class Tally:
 def tallies(truth: Bools, scores: Floats, mass: Mass) -> tuple[Tally, Tally]:
     """The positives' and the negatives' tallies."""
     if not mass.is_single:
-        return Tally.of(scores, mass, np.flatnonzero(truth)), Tally.of(scores, mass, np.flatnonzero(~truth))
+        return Tally.of(scores, mass, truth), Tally.of(scores, mass, ~truth)
     if len(scores) <= _CACHE_SIZED:
         positives, negatives = scores[truth], scores[~truth]
     elif len(run_starts(np.sort(scores[:: len(scores) // _PROBE]))) < _PROBE // 4:
@@ -155,5 +161,5 @@ def _tallies_of_ties(truth: Bools, scores: Floats) -> tuple[Tally, Tally]:
 
     chunks = chain.from_iterable(in_parallel(count_share, shares(len(scores), _TIED_CHUNK)))
     values, *counts = map(np.concatenate, zip(*chunks, strict=True))
-    positives, negatives = (Tally.of(values, Mass(len(values), count), np.flatnonzero(count)) for count in counts)
+    positives, negatives = (Tally.of(values, Mass(len(values), count), count > 0) for count in counts)
     return positives, negatives

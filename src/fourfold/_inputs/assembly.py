@@ -110,7 +110,7 @@ def states_of(labels: Iterable[str], codes: Ints, meanings: Mapping[str, Meaning
 def _positions(names: Sequence[str], ordered: Sequence[str]) -> Ints:
     """Where each name stands in a fixed order, which no order of the rows can change."""
     position = {name: place for place, name in enumerate(ordered)}
-    return np.array([position[name] for name in names], dtype=np.int64)
+    return np.array([position[name] for name in names], dtype=np.int32)
 
 
 def _natural(name: str) -> tuple[bool, float, str]:

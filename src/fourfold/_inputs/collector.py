@@ -167,13 +167,15 @@ class Collector:
             reader.refuse_any(
                 ~((weight >= 0) & (weight <= limits.WEIGHT)), "error.bad_weight", selection.weight, weight
             )
-            mass = replace(mass, weight=weight * mass.counts, squares=weight**2 * mass.counts)
+            mass = replace(mass, weight=weight)
+            if mass.count is not None:
+                mass = replace(mass, weight=weight * mass.count, squares=weight**2 * mass.count)
         return mass
 
     def _cluster_codes(self, reader: TableReader, column: Column) -> Ints:
         if self.request.missing == "error":
             reader.refuse_any(reader.lacks_name(column), "error.missing_row", column)
-        return self.clusters.encode(reader.coded(column), reader.locate).astype(np.int64)
+        return self.clusters.encode(reader.coded(column), reader.locate)
 
 
 def is_missing_name(name: str) -> bool:

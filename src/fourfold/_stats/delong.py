@@ -3,16 +3,17 @@
 DeLong, DeLong and Clarke-Pearson (1988), Biometrics 44:837. For clusters, Obuchowski (1997), Biometrics 53:567.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from fourfold._core.arrays import Array, Floats
+from fourfold._core.arrays import Floats
 from fourfold._core.cases import Cases
 from fourfold._core.mass import Mass
-from fourfold._core.ordering import dense_ranks
-from fourfold._core.parallel import spans
+from fourfold._core.ordering import order_of
+from fourfold._core.parallel import in_order, spans
 from fourfold._core.ranking import Ranking
 from fourfold._stats.design import degrees_of_freedom, small_sample_factor, sum_of_squares, unit_size
 
@@ -53,33 +54,32 @@ def _variance(ranking: Ranking, auc: float) -> float:
 
 
 def _influences(ranking: Ranking, auc: float) -> Iterator[tuple[Mass, Floats]]:
-    """Each entry's placement residual over its class's weight, a block at a time."""
-    for own, other in (ranking.classes, ranking.classes[::-1]):
-        scale = small_sample_factor(own.mass.units) / own.total
-        for block in spans(own.mass.size, _BLOCK):
-            placement = other.weight_below(own.scores[block]) / other.total
-            yield own.mass[block], scale * ((placement if own is ranking.positives else 1 - placement) - auc)
+    for own, is_positive in zip(ranking.classes, (True, False), strict=True):
+        for block, mass in own.mass.blocks():
+            yield mass, _influence(ranking, is_positive, own.scores[block], auc)
+
+
+def _influence(ranking: Ranking, is_positive: bool, ordered: Floats, auc: float) -> Floats:
+    """For ascending scores of one class: the placement residual, over that class's weight."""
+    own, other = ranking.classes[:: 1 if is_positive else -1]
+    placement = other.weight_below(ordered) / other.total
+    return ((placement if is_positive else 1 - placement) - auc) * (small_sample_factor(own.mass.units) / own.total)
 
 
 def _weighted_squares(weights: Floats, residuals: Floats) -> float:
     return float(np.einsum("i,i,i->", weights, residuals, residuals))
 
 
-def placement_residuals(cases: Cases, test: int = 0) -> Floats:
-    """For each entry, the share of the other class that it is rightly ordered against, less the AUC."""
-    rank, size = dense_ranks(cases.outputs[test])
-    slot = 2 * rank + cases.truth
-    weight: Array = np.bincount(slot, cases.mass.weights, 2 * size).reshape(size, 2)
-    placement = np.cumsum(weight, axis=0)[:, ::-1]
-    totals = placement[-1].copy()
-    placement -= weight[:, ::-1] / 2
-    placement /= totals
-    placement[:, 0] = 1 - placement[:, 0]
-    placement -= np.einsum("i,i->", weight[:, 1], placement[:, 1]) / totals[0]
-    residuals: Floats = placement[rank, cases.truth.view(np.uint8)]
-    return residuals
+def paired_variance(cases: Cases, rankings: Sequence[Ranking], aucs: Sequence[float]) -> float:
+    """Of the first AUC less the second. `cases` hold both scores of each row."""
 
+    def influences(job: tuple[slice, bool]) -> tuple[Mass, Floats]:
+        block, is_positive = job
+        members = cases[block][cases.truth[block] == is_positive]
+        difference = np.zeros(members.mass.size)
+        for scores, ranking, auc, sign in zip(members.outputs, rankings, aucs, (1, -1), strict=True):
+            order = order_of(scores)
+            difference[order] += sign * _influence(ranking, is_positive, scores[order], auc)
+        return members.mass, difference
 
-def residual_variance(cases: Cases, residuals: Floats) -> float:
-    classes = ((cases.mass[chosen], residuals[chosen]) for chosen in (cases.truth, ~cases.truth))
-    return sum_of_squares((mass, each * small_sample_factor(mass.units) / mass.total) for mass, each in classes)
+    return sum_of_squares(in_order(influences, product(spans(cases.mass.size, _BLOCK), (True, False)), ahead=2))

@@ -8,12 +8,12 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from fourfold._core.arrays import Bools, Floats
+from fourfold._core.arrays import Bools, Floats, Numbers
 from fourfold._core.mass import Mass
 from fourfold._stats.inference import Inference
 
 
-def sum_of_squares(parts: Iterable[tuple[Mass, Floats]]) -> float:
+def sum_of_squares(parts: Iterable[tuple[Mass, Numbers]]) -> float:
     """Σ over independent units of (Σ weight × influence)², given each entry's influence."""
     total, by_cluster = 0.0, np.zeros(0)
     for mass, influence in parts:
@@ -53,7 +53,7 @@ def unit_size(mass: Mass) -> float:
     """Kish's size of the independent units: the size if the rows of a cluster were all alike."""
     if mass.is_plain:
         return mass.total
-    return mass.total**2 / sum_of_squares([(mass, np.ones(mass.size))])
+    return mass.total**2 / sum_of_squares((part, 1.0) for _, part in mass.blocks())
 
 
 def effective_size(is_hit: Bools, mass: Mass, inference: Inference) -> float:

@@ -57,8 +57,7 @@ class PairedDraws:
 
     def __init__(self, cases: Cases, rankings: Sequence[Ranking], inference: Inference, *, bootstrap: bool) -> None:
         edges = [_edges(ranking, _PAIRED_BLOCKS) for ranking in rankings]
-        levelled = (each.searchsorted(scores, "right") for each, scores in zip(edges, cases.outputs, strict=True))
-        self._cases = cases = cases.with_outputs(*levelled).pooled()
+        self._cases = cases = cases.pooled_as(lambda test, scores: edges[test].searchsorted(scores, "right"))
         # Half a case of each class in the two corners where the scores disagree leaves each a half at each end.
         corners = np.array([[0, 0, 1, 1], [0, len(edges[0])] * 2, [len(edges[1]), 0] * 2])
         truth, *levels = map(np.append, (cases.truth, *cases.outputs), corners)
