@@ -89,25 +89,22 @@ def compare(study: Study, plan: Plan, thresholds: Sequence[float | None], goal: 
     findings = (
         *notes,
         *_verdicts(pairs, plan),
-        *(
-            Finding(each.message, name)
-            for name, evaluation in evaluations.items()
-            for each in evaluation.findings
-            if each.message.code in ("score_reversed", "low_ppv", "low_npv")
-        ),
-        *(
-            Finding(
-                finding("indeterminate_calls", rate=found.rate.value, calls=found.positive + found.negative).message,
-                name,
-            )
-            for name, evaluation in evaluations.items()
-            if (found := evaluation.indeterminate)
-        ),
+        *(Finding(message, name) for name, evaluation in evaluations.items() for message in _about_one(evaluation)),
         *changed_verdicts(requirements, study, lambda other: compare(other, plan, thresholds).requirements),
         *row_findings(study.rows),
         *sample_findings(evidence[0], plan),
     )
     return Comparison(study.rows, plan, goal, status, evaluations, pairs, group_pairs, requirements, findings)
+
+
+def _about_one(evaluation: Evaluation) -> Iterator[Message]:
+    for message in (each.message for each in evaluation.findings):
+        if message.code == "score_reversed":
+            yield Message("finding.score_reversed-compared", **message.facts)
+        elif message.code in ("low_ppv", "low_npv"):
+            yield message
+    if found := evaluation.indeterminate:
+        yield Message("finding.indeterminate_calls", rate=found.rate.value, calls=found.positive + found.negative)
 
 
 def _thresholds_for(

@@ -22,12 +22,15 @@ def population_findings(figures: Figures, *, alone: bool, is_sample: bool = Fals
     if alone and ppv >= 0.5 and npv >= 0.5:
         key = "predictive_values-sample" if is_sample else "predictive_values"
         yield finding(key, prevalence=prevalence, ppv=_frequency(ppv), npv=_frequency(npv))
+        for name in () if is_sample else ("ppv", "npv"):
+            if (estimate := figures.metrics.get(name)) and estimate.low is not None and estimate.low < 0.5:
+                yield finding("uncertain_predictive_value", metric=name, low=estimate.low)
     if accuracy < baseline.accuracy - TOLERANCE:
         # As many decimals as it takes to tell the two apart.
-        decimals = next(
-            (each for each in range(1, 10) if percent(accuracy, each) != percent(baseline.accuracy, each)), 10
-        )
-        facts = {"accuracy": percent(accuracy, decimals), "baseline": percent(baseline.accuracy, decimals)}
+        for decimals in range(1, 11):
+            facts = {"accuracy": percent(accuracy, decimals), "baseline": percent(baseline.accuracy, decimals)}
+            if len({text.rstrip("0%") for text in facts.values()}) == 2:
+                break
         yield finding(f"below_baseline-{baseline.rule}", prevalence=prevalence, **facts)
 
 

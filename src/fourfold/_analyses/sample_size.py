@@ -1,8 +1,9 @@
 """How many subjects does a study need?"""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import cycle
 
 from fourfold._analyses.records import Finding, finding
 from fourfold._core import limits
@@ -26,7 +27,7 @@ class SampleSize:
     prevalence: float
     level: float
     half_width: float | None
-    lower_bound: float | None
+    lower_bounds: tuple[float, ...]
     power: float | None
     findings: tuple[Finding, ...]
 
@@ -52,18 +53,19 @@ def for_half_width(expected: Mapping[str, float], prevalence: float, half_width:
         for name, need in needs.items()
         if need.cases * min(need.expected, 1 - need.expected) < 5
     ]
-    return SampleSize(needs, prevalence, level, half_width, None, None, (*rough, finding("expected_cases")))
+    return SampleSize(needs, prevalence, level, half_width, (), None, (*rough, finding("expected_cases")))
 
 
 def for_lower_bound(
-    expected: Mapping[str, float], prevalence: float, bound: float, power: float, level: float
+    expected: Mapping[str, float], prevalence: float, bounds: Sequence[float], power: float, level: float
 ) -> SampleSize:
+    """One bound for all, or one for each."""
     needs, notes = {}, []
-    for name, value in expected.items():
+    for (name, value), bound in zip(expected.items(), cycle(bounds)):
         sizes = cases_for_power(value, bound, Inference(level).tail, power) if value > bound else None
         if sizes is None:
             raise refusal("error.bound_not_below", metric=name, expected=value, bound=bound)
         needs[name] = _need(name, value, sizes[0], prevalence)
         if sizes[1] > sizes[0]:
             notes.append(finding("power_sawtooth", metric=name, fewest=sizes[0], steady=sizes[1]))
-    return SampleSize(needs, prevalence, level, None, bound, power, (*notes, finding("expected_cases")))
+    return SampleSize(needs, prevalence, level, None, tuple(bounds), power, (*notes, finding("expected_cases")))

@@ -9,7 +9,7 @@ from fourfold._analyses.threshold import Status
 from fourfold._api import data
 from fourfold._api.calls import Delivery, public
 from fourfold._api.evaluation_result import EvaluationResult, Verdict, exit_status, verdicts
-from fourfold._api.options import Column, Columns, Numbers, VerdictOptions, listed, refuse_together
+from fourfold._api.options import Column, Columns, Names, Numbers, VerdictOptions, listed, refuse_together
 from fourfold._api.plan_keywords import GOAL_KEYWORDS, goal_of, plan_of
 from fourfold._api.result import MetricTable, Result, speaking
 from fourfold._api.threshold import EXIT_STATUSES, GoalOptions
@@ -19,7 +19,7 @@ from fourfold._core.estimate import Estimate
 from fourfold._core.evidence import Kind
 from fourfold._core.names import find_metric
 from fourfold._core.rows import Rows
-from fourfold._core.spelling import number
+from fourfold._core.spelling import name_key, number
 from fourfold._present.views.threshold import report_of
 
 
@@ -108,6 +108,16 @@ def _thresholds(given: object, names: Sequence[str]) -> list[float | None]:
     return [number(each, "threshold") for each in values * (len(names) // len(values))]
 
 
+def _places(given: object, names: Sequence[str]) -> frozenset[int]:
+    def place_of(name: str) -> int:
+        alike = [place for place, each in enumerate(names) if name_key(each) == name_key(name)]
+        if name not in names and len(alike) != 1:
+            raise refusal("error.not_a_compared_score", name=name, names=list(names))
+        return names.index(name) if name in names else alike[0]
+
+    return frozenset(place_of(str(name)) for name in listed(given))
+
+
 @public
 def compare(
     truth: Column | None = None,
@@ -115,12 +125,14 @@ def compare(
     *,
     score: Columns | None = None,
     threshold: Numbers | Mapping[str, float] | None = None,
+    lower_is_positive_for: Names | None = None,
     **options: Unpack[CompareOptions],
 ) -> ComparisonResult:
     """Paired differences between two or more tests on the same rows: first minus second.
 
     Give the tests as a dict of arrays, or as names of columns in `data`. Scores take a `threshold` each
     (or one for all), or a goal as `choose_threshold` does. `require` bounds the differences.
+    `lower_is_positive_for` names the scores that run the other way, where not all do.
     """
     plan = plan_of(options, on_differences=True)
     refuse_together(predicted=predicted, score=score)
@@ -134,8 +146,14 @@ def compare(
     refuse_together(threshold=threshold, maximize=options.get("maximize"), minimize=options.get("minimize"))
     if kind == "predicted" and (goal or threshold is not None):
         raise refusal("error.only_for_scores", flag="--maximize / --minimize" if goal else "--threshold")
-    thresholds = _thresholds(threshold, [each.name or each.header or kind for each in tests])
-    source = data.source_of("compare", truth, tests, [kind], options)
+    names = [each.name or each.header or kind for each in tests]
+    thresholds, lower_tests = _thresholds(threshold, names), _places(lower_is_positive_for, names)
+    if lower_tests and kind == "predicted":
+        raise refusal("error.only_for_scores", flag="--lower-is-positive-for")
+    refuse_together(
+        lower_is_positive=options.get("lower_is_positive") or None, lower_is_positive_for=lower_tests or None
+    )
+    source = data.source_of("compare", truth, tests, [kind], options, lower_tests=lower_tests)
     delivery = Delivery(options, source.origins)
     study, provenance = data.read(source, options)
     record = analysis.compare(study, plan, thresholds, goal)

@@ -110,6 +110,7 @@ def source_of(
     *,
     threshold: float | None = None,
     row_id: Any = None,
+    lower_tests: frozenset[int] = frozenset(),
 ) -> Source:
     if options.get("data") is None and (truth is None or not tests):
         if isinstance(truth, str | os.PathLike):
@@ -139,6 +140,7 @@ def source_of(
         optional(whole_number, options.get("bins"), "bins", least=2, most=limits.BINS),
         threshold,
         _file_options(options),
+        lower_tests,
     )
     return Source(options.get("data"), request)
 
@@ -154,7 +156,8 @@ def one_test(options: Options, **columns: Any) -> tuple[list[Wanted], list[Kind]
 def read(source: Source, options: Options, *, may_be_empty: bool = False) -> tuple[Study, Provenance]:
     study, provenance = source.read()
     if not (study.rows.used or may_be_empty):
-        raise refusal("error.no_usable_rows", rows=study.rows)
+        has_sheet = any(origin.sheet for origin in provenance.origins)
+        raise refusal("error.no_usable_rows" + "-sheet" * has_sheet, rows=study.rows)
     messages = (*provenance.doubts, *(each.message for each in row_findings(study.rows)))
     if notes := [message.text(language(options)) for message in messages]:
         # Past this function, the public one and its wrapper, to the caller's own line.

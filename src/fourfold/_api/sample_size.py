@@ -6,8 +6,10 @@ from fourfold._analyses import sample_size as sizes
 from fourfold._api.calls import Delivery, public
 from fourfold._api.options import (
     Number,
+    Numbers,
     OutputOptions,
     confidence,
+    listed,
     refuse_together,
     require_all,
 )
@@ -41,14 +43,15 @@ def sample_size(
     specificity: Number | None = None,
     prevalence: Number | None = None,
     half_width: Number | None = None,
-    lower_bound: Number | None = None,
+    lower_bound: Numbers | None = None,
     power: Number | None = None,
     level: Number = 0.95,
     **options: Unpack[OutputOptions],
 ) -> SampleSizeResult:
     """The subjects needed for intervals of a `half_width`, or for their lower limits to clear a `lower_bound`.
 
-    Give the expected `sensitivity`, `specificity` or both. `power` is 80% unless given.
+    Give the expected `sensitivity`, `specificity` or both. Two bounds are for those two, in that order.
+    `power` is 80% unless given.
     """
     delivery = Delivery(options)
     refuse_together(half_width=half_width, lower_bound=lower_bound)
@@ -62,10 +65,11 @@ def sample_size(
     if half_width is not None:
         width = proportion(half_width, "half_width", ends=False)
         record = sizes.for_half_width(expected, share, width, sureness)
-    elif lower_bound is not None:
-        bound = proportion(lower_bound, "lower_bound", ends=False)
+    elif bounds := [proportion(each, "lower_bound", ends=False) for each in listed(lower_bound)]:
+        if len(bounds) > len(expected):
+            raise refusal("error.bound_for_each")
         record = sizes.for_lower_bound(
-            expected, share, bound, confidence(0.8 if power is None else power, "power"), sureness
+            expected, share, bounds, confidence(0.8 if power is None else power, "power"), sureness
         )
     else:
         raise refusal("error.one_flag_needed", flags=["--half-width", "--lower-bound"])

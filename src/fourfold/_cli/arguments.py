@@ -1,6 +1,7 @@
 """From the words of a command line to keywords. Values stay text: the functions check them."""
 
 import getopt
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -17,6 +18,8 @@ def unknown_word(key: str, word: str, known: Iterable[str], **facts: object) -> 
 
 def keywords_of(command: Command, words: Sequence[str]) -> dict[str, Any] | None:
     """None if help was asked for."""
+    if joined := [word for word in words if re.search("\u3000--[a-z]|^--[a-z-]+\u3000", word)]:
+        raise refusal("error.wide_space", word=joined[0])
     parameters = command.keywords
     names = {flag(name): name for name in parameters} | {"-o": "output"}
     spellings = [flag(name)[2:] + "=" * (not is_switch(each)) for name, each in parameters.items()]

@@ -45,9 +45,9 @@ COMMANDS = {
             "compare",
             "data",
             "FILE...",
-            ("prevalence", "predicted", "score", "threshold"),
+            ("prevalence", "predicted", "score", "threshold", "lower_is_positive_for"),
         ),
-        Command("sample-size", "sample_size", "sample_size"),
+        Command("sample-size", "sample_size", "sample_size", also_repeatable=("lower_bound",)),
         Command("true-prevalence", "true_prevalence", "true_prevalence"),
     )
 }

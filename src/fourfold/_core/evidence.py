@@ -91,7 +91,8 @@ class Study:
     tests: tuple[str, ...]
     rows: Rows
     cases: Cases
-    lower_is_positive: bool = False
+    # The places of the scores in which lower is positive.
+    lower_tests: frozenset[int] = frozenset()
     grid: Grid | None = None
     grouping: Grouping | None = None
     # Where some call was indeterminate: all rows of known truth, with calls of 0, 1 or UNDECIDED.
@@ -101,7 +102,7 @@ class Study:
         cases = self.cases.with_outputs(self.cases.outputs[test])
         if self.kind == "predicted":
             return Evidence(self.kind, self.rows, cases.pooled(), undecided=self._undecided(test))
-        ranking = Ranking.of(cases.truth, cases.outputs[0], cases.mass, self.lower_is_positive, self.grid)
+        ranking = Ranking.of(cases.truth, cases.outputs[0], cases.mass, test in self.lower_tests, self.grid)
         return Evidence(self.kind, self.rows, ranking=ranking)
 
     def _undecided(self, test: int) -> Undecided | None:
@@ -134,14 +135,15 @@ class Study:
         """Every test's calls together, unless a score has no threshold."""
         if self.kind == "predicted":
             return self.cases.pooled()
-        cuts = [-each if self.lower_is_positive else each for each in thresholds if each is not None]
+        cuts = [-each if test in self.lower_tests else each for test, each in enumerate(thresholds) if each is not None]
         if len(cuts) < len(self.tests):
             return None
         return self.cases.pooled_as(lambda test, scores: scores >= rounded(cuts[test], scores))
 
     def only(self, test: int) -> "Study":
         cases = self.cases.with_outputs(self.cases.outputs[test])
-        return replace(self, tests=(self.tests[test],), cases=cases, unsettled=None)
+        lower = frozenset([0] if test in self.lower_tests else [])
+        return replace(self, tests=(self.tests[test],), cases=cases, lower_tests=lower, unsettled=None)
 
     def subgroups(self) -> Iterator[tuple[dict[str, str], "Study"]]:
         if grouping := self.grouping:

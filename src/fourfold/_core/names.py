@@ -52,6 +52,10 @@ def senses(name: str) -> list[Sense]:
     ]
 
 
+def _spelling(key: str) -> str:
+    return next((name for name in aliases(_ids_by_name()[key]) if name_key(name) == key), key)
+
+
 def unknown_name(name: str) -> FourfoldError:
     from difflib import get_close_matches
 
@@ -59,7 +63,8 @@ def unknown_name(name: str) -> FourfoldError:
     near = get_close_matches(name_key(name)[:100], known, n=5, cutoff=0.6)
     if not near:
         return refusal("error.unknown_metric", name=name)
-    candidates = list(dict.fromkeys(known[key] for key in near))
+    # A name typed in Japanese gets its near matches in Japanese.
+    candidates = list(dict.fromkeys(known[key] if key.isascii() else _spelling(key) for key in near))
     return refusal("error.misspelt_metric", name=name, near=candidates[:3])
 
 

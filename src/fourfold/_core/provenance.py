@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
@@ -71,12 +71,5 @@ class Provenance:
     columns: tuple[ColumnUse, ...] = ()
     guessed: tuple[ColumnUse, ...] = ()
     indeterminate_as: str = "exclude"
-    # Labels whose meaning follows the rules, but may be a slip.
-    doubtful: Mapping[str, Meaning] = field(default_factory=dict)
-
-    @property
-    def doubts(self) -> list[Message]:
-        return [
-            Message("finding.label_in_doubt", label=label, meaning=Message(f"view.{meaning}_label"))
-            for label, meaning in self.doubtful.items()
-        ]
+    # What was read by the rules, but may be a slip.
+    doubts: tuple[Message, ...] = ()

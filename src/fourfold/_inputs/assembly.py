@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from fourfold._core.mass import Mass, joint_ranks
 from fourfold._core.provenance import ColumnUse, Meaning, Origin, Provenance
 from fourfold._core.rows import Rows
 from fourfold._core.spelling import plain_number
+from fourfold._inputs import doubts
 from fourfold._inputs.collector import Collector, band_names, is_missing_name
 from fourfold._inputs.columns import Column
 from fourfold._inputs.labels import LabelColumn, Seen, settle
@@ -50,14 +52,17 @@ def assemble(collector: Collector, origins: Sequence[Origin]) -> tuple[Study, Pr
     calls = [handled(each, request.indeterminate_as) for each in raw_calls]
     scores = [] if collector.has_calls else entries.keys[1 : 1 + tests]
 
-    gaps = [is_nan for each in scores if (is_nan := np.isnan(each)).any()]
-    if mass.cluster is not None:
+    states = {column: each for (column, *_), each in zip(label_columns, (truth, *calls), strict=True)}
+    for column, each in zip(selection.tests, scores, strict=False):
+        if (is_nan := np.isnan(each)).any():
+            states[column] = is_nan * np.uint8(MISSING)
+    if selection.cluster and mass.cluster is not None:
         names = list(collector.clusters.codes)
-        gaps.append(np.array(list(map(is_missing_name, names)))[mass.cluster])
+        states[selection.cluster] = np.array([MISSING * is_missing_name(name) for name in names], np.uint8)[
+            mass.cluster
+        ]
         mass = replace(mass, cluster=_positions(names, sorted(names))[mass.cluster])
-    state = truth
-    for other in (*calls, *(gap * np.uint8(MISSING) for gap in gaps)):
-        state = np.maximum(state, other)
+    state = reduce(np.maximum, states.values())
 
     cases = Cases(truth == POSITIVE, tuple(scores or [each == POSITIVE for each in calls]), mass)
     is_used = state <= POSITIVE
@@ -66,7 +71,8 @@ def assemble(collector: Collector, origins: Sequence[Origin]) -> tuple[Study, Pr
         is_used &= mass.count > 0
     grouping = _grouping(collector, entries.keys[1 + tests :], state, mass)
     test_names, grid = tuple(column.name for column in selection.tests), collector.heap.grid
-    study = whole = Study(selection.kind, test_names, Rows(mass.rows), cases, request.lower_is_positive, grid, grouping)
+    lower = frozenset(filter(request.is_lower_positive, range(tests)))
+    study = whole = Study(selection.kind, test_names, Rows(mass.rows), cases, lower, grid, grouping)
     if not is_used.all():
         rows = Rows(*(mass[chosen].rows for chosen in (is_used, state == MISSING, state == INDETERMINATE)))
         study = replace(whole.keeping(is_used), rows=rows)
@@ -82,9 +88,11 @@ def assemble(collector: Collector, origins: Sequence[Origin]) -> tuple[Study, Pr
         ColumnUse(column.role, column.name, mappings[place] if place < len(mappings) else None)
         for place, column in enumerate(selection.columns)
     ]
-    doubts = {text: meaning for each in mappings for text, meaning in each.items() if label_key(text) in doubtful}
+    in_doubt = {text: meaning for each in mappings for text, meaning in each.items() if label_key(text) in doubtful}
+    missing = {column.name: mass[each == MISSING].rows for column, each in states.items() if study.rows.missing}
+    notes = (*doubts.doubtful_labels(in_doubt), *doubts.many_missing(study.rows, missing), *collector.doubts)
     guessed = tuple(use for use, column in zip(uses, selection.columns, strict=True) if column.is_guessed)
-    return study, Provenance(tuple(origins), tuple(uses), guessed, request.indeterminate_as, doubts)
+    return study, Provenance(tuple(origins), tuple(uses), guessed, request.indeterminate_as, notes)
 
 
 def _seen(column: Column, registry: Registry, codes: Ints, mass: Mass, origin: Origin) -> LabelColumn:

@@ -15,8 +15,10 @@ from fourfold._core.provenance import Meaning, Origin
 from fourfold._inputs import series
 from fourfold._inputs.columns import Column, Selection
 from fourfold._inputs.counting import count_binary
+from fourfold._inputs.doubts import unused_counts
 from fourfold._inputs.entries import Entries, Heap
 from fourfold._inputs.labels import flagged_meanings, refuse_scores
+from fourfold._inputs.layout import stray_header
 from fourfold._inputs.numbers import NumberReader, refuse_mixed_scales
 from fourfold._inputs.registry import Registry, label_text, name_text
 from fourfold._inputs.request import Request
@@ -25,6 +27,8 @@ from fourfold._inputs.table import Batch, Table
 from fourfold._inputs.vocabulary import MEANINGS, MISSING, label_key
 from fourfold._words import figures
 from fourfold._words.message import Message
+
+_OF_A_CASE = ("truth", "predicted", "score", "probability")
 
 
 def band_names(edges: tuple[float, ...]) -> list[str]:
@@ -42,7 +46,14 @@ class TableReader:
         self.readers: dict[Column, NumberReader] = {}
 
     def locate(self, entry: int) -> Message:
-        return self.origin.row(self.batch.number(entry))
+        """A row's place, and what it seems to be if that is no case."""
+        number = self.batch.number(entry)
+        place = self.origin.row(number)
+        if self.origin.header_row is None or number is None:
+            return place
+        cells = {column: each for column, each in self.batch.cells.items() if column.role in _OF_A_CASE}
+        kind = stray_header(cells, entry, is_under_header=number == self.origin.header_row + 1)
+        return Message(f"error.place_{kind}", place=place) if kind else place
 
     def coded(self, column: Column) -> Coded:
         if not column.edges:
@@ -85,6 +96,7 @@ class Collector:
         kept = threshold and (-threshold if request.lower_is_positive else threshold)
         grid = Grid(request.bins, kept=kept) if request.bins and not self.has_calls else None
         self.heap = Heap(pools=self.has_calls, grid=grid)
+        self.doubts: dict[Message, None] = {}
         self._rows = 0.0
         self._number_readers: dict[int, list[NumberReader]] = {}
 
@@ -93,6 +105,7 @@ class Collector:
         return bool(self._flagged) or not is_usual
 
     def add_table(self, table: Table, selection: Selection) -> None:
+        self.doubts |= dict.fromkeys(unused_counts(table.header, selection))
         reader = TableReader(table.origin, self.request.file.decimal)
         for batch in table.batches(selection):
             if batch.size:
@@ -114,7 +127,7 @@ class Collector:
         label_columns = (selection.truth, *selection.tests)[: len(self.labels)]
         keys: list[Array] = [self._label_codes(reader, *each) for each in zip(label_columns, self.labels, strict=True)]
         if not self.has_calls:
-            keys += [self._scores(reader, column) for column in selection.tests]
+            keys += [self._scores(reader, test, column) for test, column in enumerate(selection.tests)]
         for column, registry in zip(selection.by, self.groups, strict=True):
             keys.append(registry.encode(reader.coded(column), reader.locate))
             if len(registry.codes) > limits.GROUPS + 1:
@@ -147,13 +160,13 @@ class Collector:
             refuse_scores(column.role, column.name, labels)
             raise refusal("error.too_many_labels", column=column.name, place=reader.origin.whole(), limit=limits.LABELS)
 
-    def _scores(self, reader: TableReader, column: Column) -> Floats:
+    def _scores(self, reader: TableReader, test: int, column: Column) -> Floats:
         scores = reader.numbers(column)
         if self.request.missing == "error":
             reader.refuse_any(np.isnan(scores), "error.missing_row", column)
         if column.role == "probability":
             reader.refuse_any((scores < 0) | (scores > 1), "error.not_a_probability", column, scores)
-        return -scores if self.request.lower_is_positive else scores
+        return -scores if self.request.is_lower_positive(test) else scores
 
     def _mass(self, reader: TableReader, selection: Selection) -> Mass:
         mass = Mass(reader.batch.size)

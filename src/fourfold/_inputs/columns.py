@@ -1,7 +1,5 @@
 """From the names that users give, or conventional headers, to columns."""
 
-import re
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -12,6 +10,7 @@ from fourfold._core.evidence import Kind
 from fourfold._core.provenance import Origin
 from fourfold._core.spelling import folded, name_key, plain_number
 from fourfold._inputs.request import Request, Wanted
+from fourfold._inputs.suggestion import TopRows, is_cross_table, suggested_command
 
 _CONVENTIONAL = {
     "truth": ("y_true", "label", "truth", "正解"),
@@ -20,7 +19,6 @@ _CONVENTIONAL = {
     "probability": ("probability",),
 }
 COMPLETE_FIT = 2
-_NAMES_ROWS = re.compile(r"(^|[^a-z])(id|no|name|date|sample|specimen|index)($|[^a-z])|番号|検体|日付|氏名")
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +55,11 @@ def header_key(name: str) -> str:
     return name_key(name.removeprefix("# "))
 
 
+def _one_line(name: str) -> str:
+    """A heading as it can be typed, though its cell holds several lines."""
+    return " ".join(name.strip().splitlines())
+
+
 def fit(request: Request, row: Sequence[str]) -> int:
     """How well a row would do as the header: one for naming the truth, one for naming the tests."""
     keys = set(map(header_key, row))
@@ -69,10 +72,10 @@ def fit(request: Request, row: Sequence[str]) -> int:
     return names([request.truth] if request.truth else [], ["truth"]) + names(request.tests, request.kinds)
 
 
-def select(request: Request, header: Sequence[str], origin: Origin) -> Selection:
+def select(request: Request, header: Sequence[str], origin: Origin, top_rows: TopRows = ()) -> Selection:
     if len(header) > limits.COLUMNS:
         raise refusal("error.too_many_columns", place=origin.whole(), limit=limits.COLUMNS)
-    finder = _Finder(request, header, origin)
+    finder = _Finder(request, header, origin, top_rows)
     truth = finder.named("truth", request.truth) if request.truth else finder.conventional(["truth"])
     tests = [finder.named(request.kinds[0], each) for each in request.tests] or [finder.conventional(request.kinds)]
     count, weight, cluster, row_id = (
@@ -89,18 +92,19 @@ def select(request: Request, header: Sequence[str], origin: Origin) -> Selection
 
 
 class _Finder:
-    def __init__(self, request: Request, header: Sequence[str], origin: Origin) -> None:
+    def __init__(self, request: Request, header: Sequence[str], origin: Origin, top_rows: TopRows) -> None:
         self._request = request
-        self._header = header
+        self._header = list(map(_one_line, header))
+        self._top_rows = top_rows
         self._origin = origin
         self._keys = list(map(header_key, header))
 
     def _places(self, name: str) -> list[int]:
-        exact = [place for place, each in enumerate(self._header) if each.strip() == name.strip()]
+        exact = [place for place, each in enumerate(self._header) if each == _one_line(name)]
         return exact or [place for place, key in enumerate(self._keys) if key == header_key(name)]
 
     def _listing(self) -> dict[str, object]:
-        columns = [name for name in self._header if name.strip()]
+        columns = [name for name in self._header if name]
         return {"place": self._origin.whole(), "columns": columns, "note": self._origin.encoding_note()}
 
     def named(self, role: str, wanted: Wanted) -> Column:
@@ -115,7 +119,7 @@ class _Finder:
             raise refusal(
                 "error.repeated_column", name=wanted.header, place=place, places=[each + 1 for each in places]
             )
-        return Column(role, wanted.name or self._header[places[0]].strip(), places[0])
+        return Column(role, wanted.name or self._header[places[0]], places[0])
 
     def grouping(self, wanted: Wanted) -> Column:
         """A column to group by, with its bands if it is written as "Ct:25,30"."""
@@ -136,6 +140,7 @@ class _Finder:
             return self.named(found[0].role, Wanted(found[0].name))
         if len(found) != 1:
             key = "error.several_conventional" if found else "error.no_conventional"
+            key += "-table" * (not found and is_cross_table(self._top_rows))
             names = [column.name for column in found]
             raise refusal(
                 key,
@@ -149,7 +154,7 @@ class _Finder:
     def _conventional(self, roles: Sequence[str]) -> list[Column]:
         taken = {place for each in self._request.wanted if each.header for place in self._places(each.header)}
         return [
-            Column(role, self._header[place].strip(), place, is_guessed=True)
+            Column(role, self._header[place], place, is_guessed=True)
             for role in roles
             for place, key in enumerate(self._keys)
             if key in map(name_key, _CONVENTIONAL[role]) and place not in taken
@@ -157,21 +162,8 @@ class _Finder:
 
     def _example(self) -> str:
         """A command of the right shape, with the likeliest columns."""
-        request = self._request
-        given = [each.header for each in (request.truth, *request.tests) if each and each.header]
-        names = [name.strip() for name in self._header if name.strip() not in ("", *given)]
-        spare = [name for name in names if not _NAMES_ROWS.search(folded(name))]
-        truths, tests = self._conventional(["truth"]), self._conventional(request.kinds)
-        truth = request.truth.header if request.truth else truths[0].name if truths else next(iter(spare), None)
-        test = (
-            given[-1]
-            if request.tests and given
-            else tests[0].name
-            if tests
-            else next((n for n in spare if n != truth), None)
-        )
-        role = tests[0].role if tests else request.kinds[0]
-        file = self._origin.name or "FILE"
-        return shlex.join(
-            ["fourfold", request.command, file, "--truth", truth or "COLUMN", f"--{role}", test or "COLUMN"]
-        )
+        request, found = self._request, dict[str, str]()
+        for given, roles in (([request.truth], ["truth"]), (request.tests, request.kinds)):
+            named = [(roles[0], each.header) for each in given if each and each.header]
+            found |= dict(named[-1:] or [(column.role, column.name) for column in self._conventional(roles)[:1]])
+        return suggested_command(request, self._origin.name or "FILE", self._header, self._top_rows, found)

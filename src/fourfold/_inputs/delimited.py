@@ -18,6 +18,7 @@ from fourfold._core.provenance import Origin
 from fourfold._inputs import layout
 from fourfold._inputs.columns import Selection
 from fourfold._inputs.layout import Header, is_blank
+from fourfold._inputs.numbers import EXACT_INTEGERS
 from fourfold._inputs.request import Request
 from fourfold._inputs.table import Batch, Table
 from fourfold._inputs.text_stream import TextStream, occurrences
@@ -51,7 +52,7 @@ def delimited_table(stream: TextStream, request: Request) -> Table:
         parser = _Parser(origin, separator, header, selection, request.file.decimal)
         return in_order(parser.batch, _blocks(stream, separator), ahead=2)
 
-    return Table(origin, header.names, batches)
+    return Table(origin, header.names, batches, header.top_rows(_numbered_rows(lines, separator, skip=False)))
 
 
 def _numbered_rows(lines: list[str], separator: str, *, skip: bool) -> Iterator[tuple[int, list[str]]]:
@@ -155,7 +156,9 @@ class _Parser:
             with suppress(pl.exceptions.PolarsError):
                 schema = {**self._schema, **numeric}
                 frame = pl.read_csv(data, skip_lines=1, has_header=False, separator=self.separator, schema=schema)
-                return frame if len(frame) == lines else None
+                # Only as text does a large number show whether it is an integer that lost digits.
+                if not any((frame[name].abs().max() or 0) >= EXACT_INTEGERS for name in numeric):  # type: ignore[operator]
+                    return frame if len(frame) == lines else None
         return None
 
     def _row_by_row(self, text: str, first: int) -> tuple[pl.DataFrame, Ints]:

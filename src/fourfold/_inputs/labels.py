@@ -81,12 +81,13 @@ def settle(columns: Sequence[LabelColumn], flags: LabelFlags, note: Message | st
         _refuse_mixed_coding(column, given, inferred)
 
     is_reversed = any(meaning in _CLASSES and usual(key) not in (meaning, None) for key, meaning in flagged.items())
+    like_truth = set[str]().union(*(each.keys for each in _alike(columns[0], columns, meanings)))
     doubtful = {
         key
         for key, meaning in inferred.items()
         # 弱陽性 as the negative of 陽性, or a stray call that no truth shares. Codes 1 and 2 are usual.
         if (usual(key) not in (meaning, None) and not is_reversed and key != "1")
-        or (usual(key) is None and key not in columns[0].keys)
+        or (usual(key) is None and key in like_truth - columns[0].keys)
     }
     for column in by_vocabulary:
         if is_reversed:
@@ -108,17 +109,25 @@ def _known(keys: set[str], meanings: Mapping[str, Meaning]) -> dict[str, Meaning
     return known
 
 
+def _alike(column: LabelColumn, columns: Sequence[LabelColumn], meanings: Mapping[str, Meaning]) -> list[LabelColumn]:
+    """The columns that name their classes in this one's words. OK/NG beside 良品/不良品 is no third class."""
+    words = {key for key in column.keys if meanings.get(key) not in _NO_CLASS}
+    return [each for each in columns if each.keys & words]
+
+
 def _others(
     columns: Sequence[LabelColumn], meanings: Mapping[str, Meaning], flags: LabelFlags, note: Message | str
 ) -> dict[str, Meaning]:
     """Beside a label given by flag, one other label is the other class."""
-    others = [column.keys - meanings.keys() for column in columns]
-    everywhere = set[str]().union(*others)
+    everywhere = set[str]().union(*(column.keys for column in columns)) - meanings.keys()
     unfamiliar = {key for key in everywhere if usual(key) != "negative"}
     # Once both classes are named, an unfamiliar label is a third. An error cell is never a class.
     allowed = 0 if (flags.positive and flags.negative) or any(map(is_error_cell, unfamiliar)) else 1
-    if len(unfamiliar) > allowed or any(len(each) > 1 for each in others):
-        raise refusal("error.several_other_labels", note=note, **_described(columns, everywhere))
+    for column in columns:
+        alike = _alike(column, columns, meanings)
+        others = set[str]().union(*(each.keys for each in alike)) & everywhere
+        if len(others & unfamiliar) > allowed or len(column.keys & everywhere) > 1:
+            raise refusal("error.several_other_labels", note=note, **_described(alike, others))
     if flags.positive:
         return dict.fromkeys(everywhere, "negative")
     is_reversed = all(usual(label_key(label)) == "positive" for label in flags.negative)

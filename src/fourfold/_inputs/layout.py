@@ -2,8 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
+from typing import Any, Literal
 
 import numpy as np
 
@@ -11,10 +13,12 @@ from fourfold._core.arrays import Bools
 from fourfold._core.errors import refusal
 from fourfold._core.provenance import Origin
 from fourfold._core.spelling import name_key, plain_number
-from fourfold._inputs.columns import COMPLETE_FIT, Selection, fit
+from fourfold._inputs.columns import COMPLETE_FIT, Column, Selection, fit
 from fourfold._inputs.request import Request
+from fourfold._inputs.vocabulary import label_key, usual
 
 HEADER_WITHIN = 200
+_TOP_ROWS = 50
 # A total and a mean may both close a table.
 _CLOSING_ROWS = 2
 # A total's name stands in one of a row's first cells.
@@ -22,9 +26,11 @@ LEADING_CELLS = 2
 _SURE_TOTAL = r"合\s*計|小\s*計|総\s*計|(?i:grand total)"
 _ANY_TOTAL = r"計|(?i:total)"
 _TOTALS = "(sub|grand)?totals?|総?合計|総計|小計|計|summe|gesamt"
-_TOTAL, _TOTAL_OR_MEAN = (
-    re.compile(rf"({words}):?(\(.*\))?") for words in (_TOTALS, f"{_TOTALS}|sum|average|mean|平均")
+_STATISTICS = (
+    "sum|average|avg|mean|median|min(imum)?|max(imum)?|sd|std|st(andard)?dev(iation)?|count"
+    "|(平均|最大|最小)値?|中央値|標準偏差|(件|例|陽性|陰性)数|陽性率"
 )
+_TOTAL, _SUMMARY = (re.compile(rf"({words}):?(\(.*\))?") for words in (_TOTALS, f"{_TOTALS}|{_STATISTICS}"))
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,9 @@ class Header:
     @property
     def is_complete(self) -> bool:
         return self.rank[0] == COMPLETE_FIT
+
+    def top_rows(self, rows: Iterable[tuple[int, list[str]]]) -> list[list[str]]:
+        return list(islice((row for number, row in rows if number > self.number and not is_blank(row)), _TOP_ROWS))
 
 
 def find_header(rows: Iterable[tuple[int, list[str]]], request: Request) -> Header | None:
@@ -66,6 +75,21 @@ def is_blank(row: Iterable[object]) -> bool:
     return all(map(is_empty, row))
 
 
+def stray_header(
+    cells: Mapping[Column, Any], entry: int, *, is_under_header: bool
+) -> Literal["repeated_header", "second_header"] | None:
+    """Whether a row repeats the header, or continues it: units or subheadings, words that no other row holds."""
+    if all(name_key(str(each[entry])) == name_key(column.name) for column, each in cells.items()):
+        return "repeated_header"
+
+    def could_head(column: Any) -> bool:
+        cell = column[entry]
+        is_word = isinstance(cell, str) and not (usual(label_key(cell)) or re.search(r"\d", cell))
+        return is_empty(cell) or (is_word and all(column[at] != cell for at in range(len(column))[1:_TOP_ROWS]))
+
+    return "second_header" if is_under_header and all(map(could_head, cells.values())) else None
+
+
 def refuse_totals(
     suspects: Iterable[tuple[int, Sequence[object]]],
     occurrences: Callable[[int, str], int],
@@ -81,7 +105,7 @@ def refuse_totals(
     times: Counter[tuple[int, str]] = Counter()
     for number, row in suspects:
         cells = ((column, cell) for column, cell in enumerate(row) if not is_empty(cell))
-        for words, (column, cell) in zip((_TOTAL_OR_MEAN, _TOTAL), cells, strict=False):
+        for words, (column, cell) in zip((_SUMMARY, _TOTAL), cells, strict=False):
             if isinstance(cell, str) and words.fullmatch(name_key(cell[:40])):
                 first_rows.setdefault((column, cell), number)
                 times[column, cell] += 1

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from fourfold._core.arrays import Array, Floats
+from fourfold._core.arrays import Array, Bools, Floats
 from fourfold._core.errors import refusal
 from fourfold._inputs.series import Coded, text_of
 from fourfold._inputs.vocabulary import MISSING
 from fourfold._words.message import Message
 
 Locate = Callable[[int], Message]
-_EXACT_INTEGERS = 2**53
+EXACT_INTEGERS = 2**53
 _GLANCE = 1000
 # For each mark: digits grouped by it, and the one such form that could also be a decimal (1,234).
 _GROUPED = {",": r"^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$", ".": r"^[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?$"}
@@ -43,9 +43,13 @@ class NumberReader:
             self.has_bare_above_one = self.has_bare_above_one or bool((np.abs(column) > 1).any())
         if column.dtype.kind == "f":
             return column if column.itemsize <= 8 else column.astype(float)
-        if column.itemsize == 8 and len(column) and max(-int(column.min()), int(column.max())) > _EXACT_INTEGERS:
-            raise refusal("error.integers_too_large", column=self._name)
+        if column.itemsize == 8 and len(column) and max(-int(column.min()), int(column.max())) > EXACT_INTEGERS:
+            self._refuse_inexact((column > EXACT_INTEGERS) | (column < -EXACT_INTEGERS), locate)
         return column.astype(float)
+
+    def _refuse_inexact(self, is_too_large: Bools, locate: Locate) -> None:
+        if is_too_large.any():
+            raise refusal("error.integers_too_large", column=self._name, place=locate(int(is_too_large.argmax())))
 
     def finish(self) -> None:
         sure = self._sure_decimals
@@ -58,8 +62,8 @@ class NumberReader:
         is_typed = [isinstance(value, Real | Decimal | np.bool_) or value is None for value in column.values]
         pairs = list(zip(column.values, is_typed, strict=True))
         typed = [value if is_number else None for value, is_number in pairs]
-        if any(isinstance(value, int) and abs(value) > _EXACT_INTEGERS for value in typed):
-            raise refusal("error.integers_too_large", column=self._name)
+        is_inexact = np.array([isinstance(value, int) and abs(value) > EXACT_INTEGERS for value in typed], dtype=bool)
+        self._refuse_inexact(is_inexact[column.codes], locate)
         numbers = np.array([float(str(each)) if isinstance(each, np.floating) else each for each in typed], dtype=float)
         self.has_bare_above_one |= bool((np.abs(numbers) > 1).any())
         held = np.bincount(column.codes, minlength=len(pairs)) > 0
@@ -83,6 +87,9 @@ class NumberReader:
             places = is_messy.arg_true().to_numpy()
             numbers = numbers.copy()
             numbers[places] = self._of_messy(cells.filter(is_messy), lambda at: locate(int(places[at])))
+        if (is_large := np.abs(numbers) >= EXACT_INTEGERS).any():
+            is_whole = cells.str.contains(r"^\s*[+-]?\d+\s*$") & ~cells.str.contains(rf"^\D*{EXACT_INTEGERS}\s*$")
+            self._refuse_inexact(is_large & is_whole.fill_null(False).to_numpy(), locate)
         # Clean cells matter only beside commas, so a glance does until there is a sign of those.
         has_commas = self._expects_commas or "," in self._sure_decimals or "," in self._doubts
         self._note_marks(cells if has_commas else cells.head(_GLANCE), ".", locate)

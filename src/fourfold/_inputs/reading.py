@@ -60,7 +60,7 @@ class Source:
         collector, origins = None, []
         for opened in self.tables():
             with opened as table:
-                selection = select(self.request, table.header, table.origin)
+                selection = select(self.request, table.header, table.origin, table.top_rows)
                 if collector is None:
                     _check_options(self.request, selection.kind)
                     collector = Collector(self.request, selection)

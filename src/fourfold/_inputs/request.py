@@ -54,6 +54,11 @@ class Request:
     bins: int | None = None
     threshold: float | None = None
     file: FileOptions = field(default_factory=FileOptions)
+    # Of several scores, the places of those in which lower is positive.
+    lower_tests: frozenset[int] = frozenset()
+
+    def is_lower_positive(self, test: int) -> bool:
+        return self.lower_is_positive or test in self.lower_tests
 
     @property
     def wanted(self) -> list[Wanted]:

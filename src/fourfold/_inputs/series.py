@@ -25,6 +25,9 @@ class Coded:
     def __len__(self) -> int:
         return len(self.codes)
 
+    def __getitem__(self, entry: int) -> object:
+        return self.values[int(self.codes[entry])]
+
 
 def library_of(value: object) -> str:
     """The library of the value's class or, for a subclass, of the nearest ancestor that is read here."""

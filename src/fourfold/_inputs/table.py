@@ -28,3 +28,5 @@ class Table:
     origin: Origin
     header: Sequence[str]
     batches: Callable[[Selection], Iterator[Batch]]
+    # The first few rows, where the search for the header has already read them.
+    top_rows: Sequence[Sequence[str]] = ()

@@ -100,7 +100,8 @@ class TextStream:
         return text.removeprefix("\ufeff") if is_first else text
 
     def _read(self, size: int) -> str:
-        text = self.characters(size, finish_line=True)
+        # Older instruments end a file with Ctrl-Z.
+        text = self.characters(size, finish_line=True).removesuffix("\x1a")
         if text and not text.endswith("\n"):
             text += "\n"
         if len(text) - text.rfind("\n", 0, -1) - 2 > limits.LINE_CHARACTERS:

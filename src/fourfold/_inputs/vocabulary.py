@@ -24,17 +24,16 @@ def _keys(labels: str) -> frozenset[str]:
     return frozenset(map(label_key, labels.split(",")))
 
 
-PLUS_SIGNS = _keys("+,++,+++,1+,2+,3+")
-PLUS_MINUS = _keys("±,+/-")
+PLUS_SIGNS = _keys("+,++,+++,++++,1+,2+,3+,4+")
+PLUS_MINUS = _keys("±,+/-,+-")
 MISSING = _keys(",NA,N/A,#N/A,NaN,null,<NA>,NaT,未実施,不明")
 _KNOWN: dict[Meaning, frozenset[str]] = {
-    "positive": _keys(
-        "1,true,yes,y,pos,positive,detected,reactive,+,++,+++,1+,2+,3+,陽性,弱陽性,強陽性,あり,有,はい,検出"
-    ),
-    "negative": _keys(
-        "0,false,no,n,neg,negative,not detected,non-reactive,陰性,なし,無,いいえ,検出せず,検出されず,不検出,未検出"
-    ),
-    "indeterminate": _keys("±,+/-,equivocal,inconclusive,indeterminate,invalid,判定保留,判定不能,無効,疑陽性"),
+    "positive": PLUS_SIGNS
+    | _keys("1,true,yes,y,pos,positive,detected,reactive,陽性,陽性(+),弱陽性,強陽性,あり,有,はい,検出"),
+    "negative": _keys("0,false,no,n,neg,negative,not detected,non-reactive")
+    | _keys("陰性,陰性(-),なし,無,いいえ,検出せず,検出されず,不検出,未検出"),
+    "indeterminate": PLUS_MINUS
+    | _keys("equivocal,inconclusive,indeterminate,invalid,判定保留,保留,判定不能,無効,疑陽性"),
     "missing": MISSING,
 }
 MEANINGS: dict[str, Meaning] = {key: meaning for meaning, keys in _KNOWN.items() for key in keys}

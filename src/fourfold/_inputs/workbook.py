@@ -42,7 +42,7 @@ def workbook_table(path: Path, origin: Origin, request: Request) -> Table:
         raise refusal("error.bad_workbook", place=origin.whole()) from None
     assert chosen.header is not None
     chosen.origin.header_row = chosen.header.number
-    return Table(chosen.origin, chosen.header.names, chosen.batches)
+    return Table(chosen.origin, chosen.header.names, chosen.batches, chosen.top_rows)
 
 
 def _sheet_names(book: CalamineWorkbook, origin: Origin, request: Request) -> list[str]:
@@ -72,6 +72,7 @@ class _Sheet:
         self.header: Header | None = (
             lower if lower and lower.is_complete and not request.file.header_row else layout.find_header(texts, request)
         )
+        self.top_rows = self.header.top_rows(texts) if self.header else []
 
     def _rows(self, selection: Selection | None = None) -> Iterator[tuple[int, list[Any]]]:
         """Rows from the first, with their numbers. Columns begin at the first that holds anything."""

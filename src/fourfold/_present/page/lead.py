@@ -12,7 +12,9 @@ from fourfold._present.text_parts import estimate_text
 from fourfold._present.views.threshold import goal_text
 
 _VERDICTS = ("clear_difference", "no_clear_difference")
-_OF_A_POPULATION = ("low_ppv", "low_npv", "predictive_values")
+_OF_A_POPULATION = ("low_ppv", "low_npv", "predictive_values", "uncertain_predictive_value")
+# With these, the answer may not be of the data that were meant.
+_DOUBTS = ("many_missing", "count_unused", "label_in_doubt", "score_reversed")
 _MOST_ANSWERS = 4
 
 
@@ -50,6 +52,7 @@ def _answers(subject: Subject, findings: Mapping[str, str]) -> Iterator[str]:
             yield from (subject.say("view.about", subject=test.name, text=each) for each in _performance(subject, test))
     yield from leading
     yield from _requirements(subject)
+    yield from (text for text, code in findings.items() if code in _DOUBTS)
 
 
 def lead(subject: Subject, document: Sequence[Block]) -> tuple[list[str], list[str]]:

@@ -53,8 +53,8 @@ def _design(subject: Subject, evaluations: list[Evaluation]) -> Iterator[Message
     positives, negatives = evidence.class_masses
     key = "page.methods_agreement" if plan.agreement else "page.methods_reference"
     yield Message(key, used=evidence.rows.used, positives=positives.rows, negatives=negatives.rows)
-    if evidence.rows.read > evidence.rows.used:
-        yield Message("page.methods_left_out", rows=evidence.rows)
+    if causes := [cause for cause in ("missing", "indeterminate") if getattr(evidence.rows, cause)]:
+        yield Message("-".join(["page.methods_left_out", *causes]), rows=evidence.rows)
     if any(each.indeterminate for each in evaluations):
         handling = Message(f"view.handled_{subject.report.provenance.indeterminate_as}")
         yield Message("page.methods_indeterminate", handling=handling)
@@ -115,9 +115,11 @@ def _paired(subject: Subject, record: Comparison, metrics: list[Metric]) -> Iter
 
 
 def _draws(subject: Subject, said: Iterable[Message]) -> Iterator[Message]:
-    """The number of draws, if a method that was named makes any."""
+    """What was drawn and how often, if a method that was named makes draws."""
     uses = " ".join(each.facts.get("uses", "") for each in said)
-    if any(subject.say(f"method.{method}") in uses for method in _DRAWN_METHODS):
+    named = [method for method in _DRAWN_METHODS if subject.say(f"method.{method}") in uses]
+    yield from (Message(f"page.methods_of_{method}") for method in ("jeffreys", "gamma") if method in named)
+    if named:
         yield Message("page.methods_resamples", resamples=subject.plan.inference.resamples)
 
 

@@ -11,6 +11,7 @@ from fourfold._present.data_parts import Json, estimate_data, estimate_row, grou
 from fourfold._present.document import Block, Heading, Lines, Table
 from fourfold._present.report import Report, Sheet
 from fourfold._present.text_parts import estimate_text, label_of
+from fourfold._present.views.evaluation import indeterminate_table
 from fourfold._present.views.evaluation_data import count_rows, metric_rows
 from fourfold._present.views.threshold import goal_data, goal_text, report_of
 from fourfold._words import figures
@@ -136,6 +137,8 @@ def document(report: Report[Comparison]) -> Iterator[Block]:
     yield from _side_by_side(report, metrics)
     for pair in pairs:
         yield from _differences(report, pair, metrics)
+    for name, evaluation in record.evaluations.items():
+        yield from indeterminate_table(report, evaluation, name)
     yield from study_parts.requirements_table(report, record.requirements)
     estimates = [(m.id, pair.differences[m.id]) for pair in pairs for m in metrics if m.id in pair.differences]
     yield from text_parts.findings_list(report, report.findings, text_parts.gap_notes(report, estimates))

@@ -5,6 +5,7 @@ from typing import Any
 
 from fourfold._analyses.curve import curve
 from fourfold._analyses.evaluation import Evaluation
+from fourfold._analyses.records import Finding
 from fourfold._core import limits
 from fourfold._core.catalogue import CORE, METRICS, Metric
 from fourfold._core.cells import Cells
@@ -90,12 +91,14 @@ def metrics_table(report: Report[Any], record: Evaluation, metrics: Sequence[Met
     return Table([header[0], *header[2:]], [[row[0], *row[2:]] for row in rows])
 
 
-def _indeterminate(report: Report[Any], record: Evaluation) -> Iterator[Block]:
+def indeterminate_table(report: Report[Any], record: Evaluation, name: str | None = None) -> Iterator[Block]:
     if (found := record.indeterminate) is None:
         return
     rate = estimate_text(report, "positive_rate", found.rate)
     handling = Message(f"view.handled_{report.provenance.indeterminate_as}")
-    yield Heading(report.say("view.indeterminate_calls", rate=rate, found=found, handling=handling))
+    suffix = "_agreement" * record.plan.agreement
+    heading = Message(f"view.indeterminate_calls{suffix}", rate=rate, found=found, handling=handling)
+    yield Heading(report.sentence(Finding(heading, name)))
     metrics = [metric for metric in brief_metrics(record) if not metric.depends_on_prevalence] or brief_metrics(record)
     rows = [
         [
@@ -104,7 +107,9 @@ def _indeterminate(report: Report[Any], record: Evaluation) -> Iterator[Block]:
         ]
         for metric in metrics
     ]
-    yield Table([report.say(f"view.{word}") for word in ("of_sample", "as_errors", "as_correct")], rows)
+    yield Table(
+        [report.say(f"view.{word}") for word in ("of_sample", f"as_errors{suffix}", f"as_correct{suffix}")], rows
+    )
 
 
 def _groups(report: Report[Any], record: Evaluation) -> Iterator[Block]:
@@ -149,7 +154,7 @@ def _net_benefit(report: Report[Any], record: Evaluation) -> Iterator[Block]:
 
 def further_tables(report: Report[Any], record: Evaluation) -> Iterator[Block]:
     yield from _net_benefit(report, record)
-    yield from _indeterminate(report, record)
+    yield from indeterminate_table(report, record)
     yield from _groups(report, record)
     yield from study_parts.requirements_table(report, record.requirements)
 

@@ -29,7 +29,8 @@ def sheets(report: Report[SampleSize]) -> Iterator[tuple[str, Sheet]]:
 
 def document(report: Report[SampleSize]) -> Iterator[Block]:
     record = report.record
-    yield Lines([report.say("view.size_for_width" if record.half_width else "view.size_for_bound", plan=record)])
+    key = "view.size_for_width" if record.half_width else "view.size_for_bound"
+    yield Lines([report.say(key, plan=record, bounds=record.lower_bounds)])
     header = [report.say(f"view.{word}") for word in ("metric", "expected", "cases_needed", "subjects_needed")]
     rows = [
         [
