@@ -139,3 +139,11 @@ def test_true_prevalence_undoes_the_test():
     result = ff.true_prevalence(positives=3800, tested=100_000, sensitivity=0.62, specificity=0.98)
     assert result.true_prevalence.value == pytest.approx(0.03)
     assert result.true_prevalence.low < 0.03 < result.true_prevalence.high
+
+
+def test_sensitivity_and_specificity_may_have_a_bound_each():
+    both = ff.sample_size(sensitivity=0.9, specificity=0.99, prevalence=0.1, lower_bound=["80%", "97%"])
+    assert both.n_for_sensitivity == ff.sample_size(sensitivity=0.9, prevalence=0.1, lower_bound=0.8).n
+    assert both.n_for_specificity == ff.sample_size(specificity=0.99, prevalence=0.1, lower_bound=0.97).n
+    with pytest.raises(ff.FourfoldError, match="one for"):
+        ff.sample_size(sensitivity=0.9, prevalence=0.1, lower_bound=[0.8, 0.7])

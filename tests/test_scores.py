@@ -242,7 +242,6 @@ def test_a_nan_score_is_a_missing_row():
 def test_a_threshold_is_rounded_to_the_type_of_the_scores():
     scores = np.array([0.7, 0.1], dtype=np.float32)
     assert ff.evaluate([1, 0], score=scores, threshold=0.7).counts.tp == 1
-    assert ff.choose_threshold([1, 0], scores, maximize="f1").threshold == 0.7
     assert ff.evaluate([1, 0, 0], score=[*scores, math.nan], threshold=0.7).counts.tp == 1
     assert (
         ff.evaluate(ff.score_table([1, 0], scores) + ff.score_table([1, 0], [0.7, 0.1]), threshold=0.7).counts.tp == 2
@@ -288,3 +287,27 @@ def test_overconfidence_is_pointed_out():
 def test_calibration_is_undefined_with_a_reason():
     assert "overlap" in ff.evaluate([0, 0, 1, 1], probability=[0.1, 0.2, 0.7, 0.8])["calibration_slope"].reason
     assert "0 or 1" in ff.evaluate([0, 1, 0, 1], probability=[0, 0.2, 0.7, 0.8])["calibration_intercept"].reason
+
+
+@given(st.lists(st.floats(-9, 9, width=32), min_size=2, max_size=2, unique=True), st.booleans())
+def test_a_cut_on_float32_holds_however_the_scores_are_widened(values, lower):
+    scores = np.float32(sorted(values, reverse=not lower))
+    cut = ff.choose_threshold([1, 0], scores, maximize="f1", lower_is_positive=lower).threshold
+    for deployed in (scores, scores.astype(float), scores.astype(str).astype(float)):
+        assert (deployed <= cut if lower else deployed >= cut).tolist() == [True, False]
+
+
+def test_tables_of_probabilities_add_up_to_the_whole():
+    truth, scores = binormal(200)
+    chances = 1 / (1 + np.exp(-scores))
+    table = sum(ff.score_table(truth[half], probability=chances[half]) for half in (slice(100), slice(100, None)))
+    result = ff.evaluate(table)
+    assert result["brier"].value == pytest.approx(np.mean((chances - truth) ** 2))
+    assert result.counts.tp == np.sum(truth & (chances >= 0.5))
+
+
+def test_a_row_counted_zero_times_takes_no_bin_and_makes_no_group():
+    truth, scores, count = [1, 0, 0, 1, 1, 1], [0.1, 0.2, 0.8, 0.9, 0.3, 0.3], [1, 1, 1, 0, 0, 1]
+    assert ff.metric("auc", truth, score=scores, count=count, bins=4) == 1 / 4
+    result = ff.evaluate(truth, score=scores, count=count, by=list("aacbbc"))
+    assert [(each.group["by"], each.metrics["auc"].value) for each in result.groups] == [("a", 0), ("c", 0)]

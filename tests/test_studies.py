@@ -3,6 +3,8 @@
 import math
 
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 from scipy import stats
 from sklearn import metrics as sk
@@ -184,9 +186,10 @@ def test_differences_follow_the_stated_prevalence_and_each_threshold():
     )
     assert result["ppv"].low < result["ppv"].value == pytest.approx(first - second)
     assert result.evaluations["c"].threshold == 2
-    by_name = ff.compare(truth, score=scores, threshold={"c": 3, "a": 1, "b": 2}, metrics="recall")
-    assert [each.threshold for each in by_name.evaluations.values()] == [1, 2, 3]
-    for wrong in ({"a": 1}, [1, 2]):
+    for cuts in ({"c": 3, "a": 1, "b": 2}, pd.Series({"c": 3, "a": 1, "b": 2}), pd.Series([1, 2, 3])):
+        by_name = ff.compare(truth, score=scores, threshold=cuts, metrics="recall")
+        assert [each.threshold for each in by_name.evaluations.values()] == [1, 2, 3]
+    for wrong in ({"a": 1}, [1, 2], {1, 2, 3}, pd.Series({"x": 1, "y": 2, "z": 3})):
         with pytest.raises(ff.FourfoldError, match="one for each"):
             ff.compare(truth, score=scores, threshold=wrong)
 
@@ -218,3 +221,51 @@ def test_indeterminate_calls_that_decide_a_comparison_or_a_group():
     grouped = ff.evaluate([1] * 1100, [1] * 1050 + ["±"] * 50, **options)
     assert grouped.requirements[0].status == "pass"
     assert "indeterminate_changes_verdict" in codes(grouped.to_dict())
+
+
+def test_scores_that_run_in_opposite_directions_are_compared():
+    truth, level = binormal(300)
+    ct, site = 30 - binormal(300, seed=1)[1] - truth, np.arange(300) % 2
+    given = ff.compare(
+        truth, score={"level": level, "Ct": ct}, threshold=[1, 29], lower_is_positive_for="ct", by=site, resamples=100
+    )
+    negated = ff.compare(truth, score={"level": level, "Ct": -ct}, threshold=[1, -29], by=site, resamples=100)
+    assert given["auc"].value == pytest.approx(sk.roc_auc_score(truth, level) - sk.roc_auc_score(truth, -ct))
+    for key in ("pairs", "group_pairs"):
+        assert given.to_dict()[key] == negated.to_dict()[key]
+    assert given.evaluations["Ct"].to_dict()["groups"] == negated.evaluations["Ct"].to_dict()["groups"]
+    assert "--lower-is-positive-for" in str(ff.compare(truth, score={"level": level, "Ct": ct}))
+    with pytest.raises(ff.FourfoldError, match="not among the scores"):
+        ff.compare(truth, score={"level": level, "Ct": ct}, lower_is_positive_for="Cq")
+
+
+def test_an_unchanged_ranking_is_not_inferior():
+    truth, scores = binormal(3000)
+    result = ff.compare(truth, score={"new": np.tanh(scores), "old": scores}, require="auc>=-0.01")
+    assert result["auc"].high == pytest.approx(proportion_confint(0, truth.sum(), method="wilson")[1])
+    assert result.passed
+
+
+@pytest.mark.parametrize(("bound", "passed"), [(0.8, True), (0.9, False), (0.99, False)])
+def test_only_a_pass_is_true(bound, passed):
+    result = ff.evaluate(tp=90, fn=10, fp=2, tn=98, require=f"sensitivity>={bound}")
+    assert result.passed is all(result.requirements) is passed
+
+
+def test_no_false_positive_in_a_small_study_promises_no_perfect_ppv():
+    small, large = (ff.evaluate(tp=40, fn=10, fp=0, tn=tn, prevalence=0.001).to_dict() for tn in (50, 50_000))
+    assert "uncertain_predictive_value" in codes(small)
+    assert "uncertain_predictive_value" not in codes(large)
+
+
+def test_groups_keep_their_account_of_rows_at_each_prevalence():
+    with pytest.warns(ff.FourfoldWarning):
+        result = ff.evaluate([1, 0, 1, 0], ["1", "0", "±", None], by=list("abab"), prevalence=[0.1, 0.2])
+    assert [(each.group["by"], each.prevalence) for each in result.groups[:3]] == [("a", 0.1), ("a", 0.2), ("b", 0.1)]
+    assert sum(each.counts for each in result.groups[::2]).rows == result.rows
+    assert pl.concat([ff.evaluate([1, 0], [1, 0]).to_frame(), result.to_frame()])["group"].n_unique() == 3
+
+
+def test_a_comparison_shows_each_tests_worst_case(write):
+    path = write("label,a,b\n1,1,±\n1,1,1\n0,0,0\n")
+    assert '"b": Indeterminate calls: 33.3%' in run("compare", path, "--predicted", "a", "--predicted", "b").out

@@ -203,3 +203,9 @@ def test_the_scorer_takes_routed_weights():
             for scoring in (ff.scorer("mcc"), get_scorer("matthews_corrcoef"))
         )
     assert (ours.best_threshold_, ours.best_score_) == pytest.approx((theirs.best_threshold_, theirs.best_score_))
+
+
+def test_the_scorer_names_a_label_that_the_model_spells_otherwise():
+    features, truth = [[0], [1], [2], [3]], ["well", "well", "sick", "sick"]
+    with pytest.raises(ff.FourfoldError, match="'sick', 'well'"):
+        ff.scorer("auc", positive="Sick")(LogisticRegression().fit(features, truth), features, truth)

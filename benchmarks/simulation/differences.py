@@ -107,7 +107,7 @@ def _one_grouped_study(
     whole = estimator(study, seed, cut=0.0)
     whole = Estimator(whole.evidence, replace(whole.plan, prevalences=(_RARE.prevalence,)))
     metrics = [METRICS[name] for name in ("sensitivity", "specificity", "ppv", "npv", "auc")]
-    group = next(groups_of(study, 0, whole, metrics))
+    group = next(groups_of(study, whole, metrics))
 
     own = np.array([design.prevalence for design in designs])
     shifted = expit(logit(own) + logit(_RARE.prevalence) - logit(np.average(own, weights=sizes)))

@@ -87,7 +87,7 @@ class Weighted:
         else:
             noise, by_class = _noise(rng, self.rows), np.where(truth, self.prevalence, 1 - self.prevalence)
             weight = by_class if self.by == "class" else rng.lognormal(0, 0.7, self.rows)
-        return Sample(truth, noise, Mass(self.rows, None, weight, weight**2))
+        return Sample(truth, noise, Mass(self.rows, weight=weight))
 
 
 @dataclass(frozen=True)
@@ -125,6 +125,8 @@ CLUSTERED = (
     Clustered(15, 20, 0.4, "sites", 0.2),
     Clustered(15, 20, 0.4, "readers", 0.2),
     Clustered(60, 20, 0.1, "readers", 0.2),
+    # Rows that are nearly copies, so that two tests disagree on whole patients.
+    Clustered(60, 20, 0.5, "patients", 0.99),
 )
 
 

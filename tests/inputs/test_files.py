@@ -150,7 +150,15 @@ def test_percent_signs_are_exact_and_decimal_settles_doubt(write):
         ("label,score\n1,90%\n0,15\n", "% sign"),
         ("label;score\n1;1.234\n0;0,5\n", "--decimal"),
         ("label,score,y_pred\n1,0.9,1\n", "--predicted"),
-        ("a,b\n1,0.9\n", "--truth a --predicted b"),
+        ("a,b\n1,0.9\n", "--truth a --score b"),
+        ("site,age,pcr,kit\nx,31,陽性,(+)\ny,52,陰性,(-)\n", "--truth pcr --predicted kit"),
+        (",sick,well\nkit +,31,1\nkit -,19,49\n", "--tp"),
+        ('"the\nlabel",score\n1,0.9\n', '"the label"'),
+        ("id,label,score\na,1,0.9\nb,0,0.1\n最大値,1,0.9\n", "line 4"),
+        ("id,label,score\na,1,0.9\nb,0,0.1\nMedian,0,0.5\n", "line 4"),
+        ("label,score\n,ng/mL\n1,0.9\n", "units"),
+        ("label,predicted\n1,1\nlabel,predicted\n0,1\n", "repeats the header"),
+        ("label,score\n0,9007199254740992\n1,9007199254740993\n", "2^53 in line 3"),
         ('{"label": 1, "score": 2}\n{"label": 0, "score": }\n', "line 2"),
         ('[{"label": 1, "score": 2, "score": 3}]', "twice"),
         ('[{"label": 1, "score": 2}, {"label": 0, "score": [1]}]', "row 2"),
@@ -315,3 +323,23 @@ def test_the_hash_is_of_the_bytes_that_were_read(hashed_at_once, write, monkeypa
     assert first.sha256 == digest
     path.write_text("changed")
     assert second.sha256 == (None if hashed_at_once == 10 else digest)
+
+
+def test_an_integer_too_large_to_keep_is_found_in_a_late_block(write, monkeypatch):
+    monkeypatch.setattr(text_stream, "BLOCK_CHARACTERS", 64)
+    start = "label,score\n" + "0,0.5\n" * 400
+    assert "line 402" in refused("evaluate", write(start + "1,1700000000000000001\n"))
+    assert answer("evaluate", write(start + "1,1.7e18\n1,inf\n"))["metrics"]["auc"]["value"] == 1
+
+
+def test_a_closing_ctrl_z_is_no_row(write):
+    assert answer("evaluate", write("label,predicted\r\n1,1\r\n0,1\r\n\x1a"))["counts"] == cells(1, 0, 1, 0)
+
+
+def test_a_table_that_was_probably_meant_otherwise_says_so(write):
+    counted = write("正解,予測,件数\n1,1,31\n1,0,19\n0,1,1\n0,0,49\n")
+    assert '"件数" says how many cases' in run("evaluate", counted).out
+    assert "count_unused" not in codes(answer("evaluate", counted, "--count", "件数"))
+    pivot = write("正解,予測,件数\n1,1,31\n,0,19\n0,1,1\n,0,49\n")
+    assert '"正解" is missing in 68.0% of rows' in run("evaluate", pivot, "--count", "件数").out
+    assert "many_missing" not in codes(answer("evaluate", write("label,predicted\n,1\n" + "1,1\n" * 10)))

@@ -116,7 +116,6 @@ def test_the_tuned_count_agrees_with_scikit_learn_and_checks_every_value(kind):
         ([1, 0], np.eye(2), r"\[:, 1\]"),
         ([1, 0], [0.9, 0.2], "probability"),
         ([0.9, 0.2], [1, 0], "actual class"),
-        ([], [], "no rows"),
         ([1, 0], {1, 0}, "one value for each row"),
         ("y", "p", "data="),
     ],
@@ -133,3 +132,11 @@ def test_the_callers_arrays_are_neither_changed_nor_kept():
     before = result.curve()
     scores[:], truth[:] = 0, False
     assert result.curve().equals(before)
+
+
+def test_an_empty_batch_adds_nothing_but_cannot_be_evaluated():
+    truth, scores = [1, 0], np.float32([0.7, 0.2])
+    assert ff.confusion_matrix([], []) == ff.ConfusionMatrix(tp=0, fn=0, fp=0, tn=0)
+    assert ff.score_table([], []) + ff.score_table(truth, scores) == ff.score_table(truth, scores)
+    with pytest.raises(ff.FourfoldError, match="no rows"):
+        ff.evaluate([], [])

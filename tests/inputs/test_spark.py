@@ -52,6 +52,7 @@ def frames():
         (ff.evaluate, {"score": "single", "threshold": 0.7, "weight": "w", "count": "n", "by": "site"}),
         (ff.evaluate, {"score": "text"}),
         (ff.evaluate, {"score": "s", "bins": 300, "threshold": 0.123, "lower_is_positive": True}),
+        (ff.evaluate, {"score": "s", "bins": 50, "count": "n"}),
         (ff.choose_threshold, {"score": "s", "maximize": "recall", "subject_to": "ppv>=0.6", "guarantee": 0.9}),
         (ff.choose_threshold, {"score": "single", "maximize": "f1", "bins": 100, "weight": "w"}),
         (ff.compare, {"predicted": ["a", "b"], "by": "site", "weight": "w"}),
@@ -80,3 +81,12 @@ def test_what_cannot_be_summarised_is_refused(frames, function, options, named, 
     monkeypatch.setattr(limits, "SPARK_ENTRIES", 1000)
     with pytest.raises(ff.FourfoldError, match=named):
         function("the.truth", data=frames[1], positive="sick", **options)
+
+
+def test_columns_that_spark_would_take_for_numbers_are_refused(frames):
+    frame = frames[1].selectExpr("b", "array(s, s) as pair", "timestamp_seconds(n) as time")
+    for options, named in (({"score": "pair"}, "vector_to_array"), ({"score": "time"}, "must hold numbers")):
+        with pytest.raises(ff.FourfoldError, match=named):
+            ff.evaluate("b", data=frame, bins=10, **options)
+    with pytest.raises(ff.FourfoldError, match="by its name"):
+        ff.evaluate(frame.b, frame.b)

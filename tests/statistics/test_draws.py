@@ -73,3 +73,38 @@ def test_draws_under_weights_and_clusters_ignore_the_row_order():
     )
     for metric in ("mcc", "f1", "ks", "average_precision"):
         assert limits(first[metric]) == pytest.approx(limits(second[metric]), abs=1e-9)
+
+
+@pytest.mark.parametrize("copies", [5, 50])
+def test_copying_the_rows_of_every_cluster_changes_no_interval(copies):
+    rng = np.random.default_rng(0)
+    truth = np.arange(40) < 20
+    first = rng.normal(size=40) + 4 * truth
+    second = np.where(np.arange(40) < 3, 0, first)
+
+    def intervals(times):
+        y, a, b, cluster = (np.repeat(each, times) for each in (truth, first, second, np.arange(40)))
+        result = ff.compare(y, score={"a": a, "b": b}, threshold=2, cluster=cluster, prevalence=0.03)
+        tables = result, result.evaluations["a"]
+        return [limit for each in tables for name in ("average_precision", "ks") for limit in limits(each[name])] + [
+            *limits(result["sensitivity"]),
+            result["sensitivity"].p,
+        ]
+
+    assert intervals(copies) == pytest.approx(intervals(1))
+    assert intervals(copies)[-1] > 0.05
+
+
+def test_large_clusters_of_unrelated_rows_lose_little():
+    rng = np.random.default_rng(0)
+    truth = rng.random(20_000) < 0.5
+    calls = {name: truth ^ (rng.random(20_000) < 0.05) for name in "ab"}
+    plain, clustered = (ff.compare(truth, calls, cluster=each)["recall"] for each in (None, np.arange(20_000) % 40))
+    assert clustered.high - clustered.low == pytest.approx(plain.high - plain.low, rel=0.3)
+
+
+def test_a_weighted_difference_of_nothing_has_p_1_in_any_order():
+    truth, first, second = np.array([[1, 0, 1, 0, 0, 0, 1, 0], [0, 1, 0, 0, 0, 0, 0, 0], [1, 1, 1, 1, 1, 0, 1, 1]])
+    weight = np.array([0.2, 0.2, 0.3, 0.2, 0.3, 0.1, 0.1, 0.1])
+    for rows in (slice(None), slice(None, None, -1)):
+        assert ff.compare(truth[rows], [first[rows], second[rows]], weight=weight[rows])["accuracy"].p == 1

@@ -14,8 +14,9 @@ from fourfold._core.cases import Cases
 from fourfold._core.catalogue import METRICS, Metric
 from fourfold._core.cells import SAMPLE, Cells, Population
 from fourfold._core.estimate import Estimate, has_width, undefined, why, with_interval, without_interval
+from fourfold._core.rules import TOLERANCE
 from fourfold._stats.delong import paired_variance
-from fourfold._stats.design import degrees_of_freedom
+from fourfold._stats.design import degrees_of_freedom, unit_size
 from fourfold._stats.draws import Spread, cell_draws, halves, repeat
 from fourfold._stats.inference import two_sided_p
 from fourfold._stats.kosinski import kosinski_p
@@ -101,10 +102,13 @@ class Differences:
 
     def _delong(self, value: float) -> Estimate:
         variance = self._auc_variance
+        if variance < NO_VARIANCE and abs(value) < TOLERANCE:
+            # No case is placed differently, so the doubt is that of a paired table with no discordant pair.
+            limits = tango_limits(0, 0, min(map(unit_size, self._tests[0].evidence.class_masses)), self._inference)
+            return replace(with_interval(value, limits, "tango", (-1, 1)), p=1.0, p_method="delong")
         if variance < NO_VARIANCE:
             first, second = (test.estimate(METRICS["auc"]) for test in self._tests)
-            estimate = with_interval(value, newcombe_limits(first, second), "newcombe", (-1, 1))
-            return replace(estimate, p=1.0, p_method="delong") if abs(value) < 1e-12 else estimate
+            return with_interval(value, newcombe_limits(first, second), "newcombe", (-1, 1))
         error, degrees = math.sqrt(variance), degrees_of_freedom(*self._tests[0].evidence.class_masses)
         limits = plain_limits(value, self._inference.critical(degrees) * error)
         estimate = with_interval(value, limits, "delong_paired", (-1, 1))
@@ -120,7 +124,7 @@ class Differences:
         spread, (low, high) = spread_of(metric, population, value, bootstrap), metric.range
         method = "bootstrap" if bootstrap else "joint_draws"
         estimate = with_interval(value, spread.limits(self._inference), method, (low - high, high - low))
-        p = 1.0 if value == 0 else spread.p_against_zero()
+        p = 1.0 if abs(value) < TOLERANCE else spread.p_against_zero()
         return estimate if p is None else replace(estimate, p=p, p_method="draws")
 
     def _count_spread(self, metric: Metric, population: Population, _: float, bootstrap: bool) -> Spread:

@@ -24,8 +24,8 @@ def row_findings(rows: Rows) -> Iterator[Finding]:
 def sample_findings(evidence: Evidence, plan: Plan) -> Iterator[Finding]:
     """What limits every figure from these rows."""
     positives, negatives = evidence.class_masses
-    if min(positives.rows, negatives.rows) < FEW_CASES:
-        yield finding("few_cases", positives=positives.rows, negatives=negatives.rows)
+    if min(positives.weighty_rows, negatives.weighty_rows) < FEW_CASES:
+        yield finding("few_cases", positives=positives.weighty_rows, negatives=negatives.weighty_rows)
     if positives.cluster is not None and min(positives.units, negatives.units) < FEW_CLUSTERS:
         yield finding("few_cases-clusters", positives=positives.units, negatives=negatives.units)
     if plan.agreement:
@@ -56,6 +56,6 @@ def score_findings(evidence: Evidence, sample: Figures, plan: Plan) -> Iterator[
             yield finding("binned-auc", bins=bins, low=low, high=high)
         else:
             yield finding("binned", bins=bins)
-    rarest, negatives = min(plan.prevalences, default=math.inf), evidence.ranking.negatives.mass.rows
+    rarest, negatives = min(plan.prevalences, default=math.inf), evidence.ranking.negatives.mass.weighty_rows
     if "average_precision" in sample.metrics and negatives * rarest < _FEW_FALSE_ALARMS:
         yield finding("few_cases-average_precision", prevalence=rarest, negatives=negatives)

@@ -145,7 +145,7 @@ class ScoreEstimator:
             starts = [steps._replace(tp=steps.tp - steps.gain * (1 - TOLERANCE)) for steps in negatives_first]
             worst = (worst + float(statistic(starts))) / 2
         values = value, best, worst
-        return max(least, min(values) - TOLERANCE), min(most, max(values) + TOLERANCE)
+        return max(least, min(values)), min(most, max(values))
 
     def _widened(self, estimate: Estimate, metric: Metric, population: Population) -> Estimate:
         """The interval with the doubt that binning adds."""
@@ -153,7 +153,7 @@ class ScoreEstimator:
             return estimate
         lowest, highest = self._bounds(metric, population, value)
         if metric.id == "auc":
-            estimate = replace(estimate, bounds=(lowest, highest))
+            estimate = replace(estimate, bounds=(max(0.0, lowest - TOLERANCE), min(1.0, highest + TOLERANCE)))
         if estimate.low is None or estimate.high is None:
             return estimate
         least, most = self._span(metric)

@@ -1,6 +1,6 @@
 """`compare`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Unpack
 
@@ -8,10 +8,11 @@ from fourfold._analyses import comparison as analysis
 from fourfold._analyses.threshold import Status
 from fourfold._api import data
 from fourfold._api.calls import Delivery, public
-from fourfold._api.evaluation_result import EvaluationResult, Verdict, exit_status, verdicts
+from fourfold._api.evaluation_result import EvaluationResult
+from fourfold._api.gates import GatedResult
 from fourfold._api.options import Column, Columns, Names, Numbers, VerdictOptions, listed, refuse_together
 from fourfold._api.plan_keywords import GOAL_KEYWORDS, goal_of, plan_of
-from fourfold._api.result import MetricTable, Result, speaking
+from fourfold._api.result import MetricTable, speaking
 from fourfold._api.threshold import EXIT_STATUSES, GoalOptions
 from fourfold._core import limits
 from fourfold._core.errors import refusal
@@ -38,7 +39,7 @@ class Pair:
     differences: MetricTable
 
 
-class ComparisonResult(Result[analysis.Comparison]):
+class ComparisonResult(GatedResult[analysis.Comparison]):
     @property
     def rows(self) -> Rows:
         return self._report.record.rows
@@ -69,13 +70,9 @@ class ComparisonResult(Result[analysis.Comparison]):
         )
 
     @property
-    def status(self) -> Status | None:
+    def goal_status(self) -> Status | None:
         """Of the search for each score's threshold, where a goal was given."""
         return self._report.record.status
-
-    @property
-    def requirements(self) -> tuple[Verdict, ...]:
-        return verdicts(self._report.record.requirements)
 
     def __getitem__(self, name: str) -> Estimate:
         """The difference in a metric, where there is only one."""
@@ -84,23 +81,26 @@ class ComparisonResult(Result[analysis.Comparison]):
             metric = find_metric(name)
             if len(record.evaluations) > 2 or (len(pairs) > 1 and metric.depends_on_prevalence):
                 raise refusal("error.several_pairs")
+            if metric.needs == "calls" and record.status not in (None, "found"):
+                raise refusal("error.no_threshold_found", status=record.status)
             if metric.id not in pairs[0].differences:
                 record.plan.check(metric, next(iter(record.evaluations.values())).evidence)
         return pairs[0].differences[name]
 
     @property
     def _exit_status(self) -> int:
-        record = self._report.record
-        statuses = {exit_status(record.requirements), EXIT_STATUSES[record.status or "found"]}
+        statuses = {super()._exit_status, EXIT_STATUSES[self.goal_status or "found"]}
         return 1 if 1 in statuses else max(statuses)
 
 
 def _thresholds(given: object, names: Sequence[str]) -> list[float | None]:
-    if isinstance(given, Mapping):
-        values, fits = [given.get(name) for name in names], set(given) == set(names)
+    # A pandas series is read by its labels, unless those are mere positions.
+    by_name = {str(name): value for name, value in given.items()} if hasattr(given, "items") else None
+    if by_name is not None and (isinstance(given, Mapping) or list(by_name) != list(map(str, range(len(by_name))))):
+        values, fits = [by_name.get(name) for name in names], set(by_name) == set(names)
     else:
         values = listed(given)
-        fits = len(values) in (0, 1, len(names))
+        fits = len(values) in (0, 1) or (len(values) == len(names) and not isinstance(given, Set))
     if not fits:
         raise refusal("error.threshold_for_each", names=list(names))
     if not values:

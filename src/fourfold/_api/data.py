@@ -33,7 +33,7 @@ from fourfold._inputs.request import (
     Request,
     Wanted,
 )
-from fourfold._inputs.series import text_of
+from fourfold._inputs.series import library_of, text_of
 
 _READING = (*DataOptions.__annotations__, *DesignOptions.__annotations__, *ScoreOptions.__annotations__)
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
@@ -41,6 +41,11 @@ _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "s
 
 def _is_name(value: object, options: Options) -> bool:
     return isinstance(value, str | os.PathLike) or (options.get("data") is not None and isinstance(value, Integral))
+
+
+def _is_array_of_names(value: Any) -> bool:
+    """Such as a slice of a frame's `columns`."""
+    return type(value).__name__ == "Index" and library_of(value) == "pandas"
 
 
 def wanted(value: Any, options: Options, name: str | None = None) -> Wanted | None:
@@ -56,6 +61,8 @@ def wanted(value: Any, options: Options, name: str | None = None) -> Wanted | No
 
 def several_wanted(value: Any, options: Options, role: str) -> tuple[Wanted, ...]:
     """One column, a list of columns, or columns by name. A list of plain values is one column."""
+    if options.get("data") is not None and _is_array_of_names(value):
+        value = list(value)
     if isinstance(value, Mapping) or (hasattr(value, "columns") and hasattr(value, "shape")):
         names = (
             list(value) if isinstance(value, Mapping) else getattr(value, "column_names", None) or list(value.columns)
@@ -154,7 +161,7 @@ def one_test(options: Options, **columns: Any) -> tuple[list[Wanted], list[Kind]
 
 
 def read(source: Source, options: Options, *, may_be_empty: bool = False) -> tuple[Study, Provenance]:
-    study, provenance = source.read()
+    study, provenance = source.read(may_be_empty=may_be_empty)
     if not (study.rows.used or may_be_empty):
         has_sheet = any(origin.sheet for origin in provenance.origins)
         raise refusal("error.no_usable_rows" + "-sheet" * has_sheet, rows=study.rows)

@@ -61,7 +61,7 @@ def evaluate(
     columns = {"predicted": predicted, "score": score, "probability": probability}
     study, provenance, more_files = None, None, {}
     if evidence := data.summary_evidence(truth, options, **columns, id=id, errors=errors):
-        delivery, evidence = Delivery(options), evidence.at(cut)
+        delivery, evidence = Delivery(options), evidence.at(default_threshold(evidence.kind, cut))
         study = study_of(truth) if isinstance(truth, ConfusionMatrix) else None
     else:
         if id is not None:

@@ -1,18 +1,16 @@
 """What `evaluate` returns, and the other results hold."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from fourfold._analyses import evaluation as analysis
 from fourfold._analyses.curve import curve
 from fourfold._analyses.estimator import Estimator
-from fourfold._analyses.requirements import Requirement, Status, worst
-from fourfold._api.options import (
-    Number,
-)
-from fourfold._api.result import MetricTable, Result, speaking
+from fourfold._api.gates import GatedResult
+from fourfold._api.options import Number
+from fourfold._api.result import MetricTable, speaking
 from fourfold._core.catalogue import Metric
 from fourfold._core.cells import SAMPLE, Population
 from fourfold._core.errors import refusal
@@ -29,31 +27,18 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Verdict:
-    rule: str
-    status: Status
-
-
-@dataclass(frozen=True)
 class Subgroup:
-    """`metrics`, and their `differences` from all other rows, are at the stated prevalence if there is one."""
+    """`metrics`, and their `differences` from all other rows, are with the whole at `prevalence`, if one is stated."""
 
     group: Mapping[str, str]
+    prevalence: float | None
     rows: Rows
     counts: ConfusionMatrix | None
     metrics: MetricTable
     differences: MetricTable
 
 
-def verdicts(requirements: Iterable[Requirement]) -> tuple[Verdict, ...]:
-    return tuple(Verdict(each.rule.text, each.status) for each in requirements)
-
-
-def exit_status(requirements: Iterable[Requirement]) -> int:
-    return {"pass": 0, "fail": 1, "inconclusive": 3}[worst(each.status for each in requirements)]
-
-
-class EvaluationResult(Result[analysis.Evaluation]):
+class EvaluationResult(GatedResult[analysis.Evaluation]):
     def __getitem__(self, name: str) -> Estimate:
         """A metric by any of its names, at the stated prevalence if there is one."""
         plan = self._report.record.plan
@@ -95,35 +80,28 @@ class EvaluationResult(Result[analysis.Evaluation]):
         return self._report.record.evidence.threshold
 
     @property
-    def requirements(self) -> tuple[Verdict, ...]:
-        return verdicts(self._report.record.requirements)
-
-    @property
     def groups(self) -> tuple[Subgroup, ...]:
+        """One for each group and stated prevalence."""
         record, lang = self._report.record, self._report.lang
-        with speaking(lang):
-            if record.groups and len(record.plan.ruling) > 1:
-                raise refusal("error.one_prevalence")
         return tuple(
             Subgroup(
                 dict(group.name),
+                population.prevalence,
                 group.rows,
-                ConfusionMatrix(**group.counts._asdict()) if group.counts else None,
+                ConfusionMatrix(**group.counts._asdict(), _left_out=replace(group.rows, used=0))
+                if group.counts
+                else None,
                 MetricTable(figures.metrics, lang),
                 MetricTable(figures.differences, lang),
             )
             for group in record.groups
-            for figures in group.at_prevalence or (group.sample,)
+            for population, figures in zip(record.plan.ruling, group.at_prevalence or (group.sample,), strict=True)
         )
 
     def curve(self) -> "pl.DataFrame":
         """The counts and the metrics at every cut, strictest first."""
         with speaking(self._report.lang):
             return as_frame(Sheet(curve(self._report.record)))
-
-    @property
-    def _exit_status(self) -> int:
-        return exit_status(self._report.record.requirements)
 
 
 def _computed(record: analysis.Evaluation, population: Population, metric: Metric) -> Estimate:

@@ -114,7 +114,7 @@ class MetricTable(Mapping[str, Estimate]):
                 metric = find_metric(name)
                 if metric.id not in self._known:
                     if self._compute is None:
-                        raise refusal("error.not_computed", metric=metric.id)
+                        raise refusal("error.not_computed", metric=metric.id, known=list(self._known))
                     return worded(self._compute(metric), self._lang)
                 name = metric.id
             return worded(self._known[name], self._lang)

@@ -60,11 +60,15 @@ class Scorer:
     threshold. So the parts that it is handed give the metric's worst value instead.
     """
 
-    def __init__(self, whole: Any, parts: Any) -> None:
+    def __init__(self, whole: Any, parts: Any, label: object) -> None:
+        self._label = label
         self._whole = whole
         self._parts = parts
 
     def __call__(self, estimator: Any, features: Any, truth: Any, **keywords: Any) -> float:
+        classes = np.asarray(getattr(estimator, "classes_", ())).tolist()
+        if self._label is not None and len(classes) == 2 and self._label not in classes:
+            raise refusal("error.scorer_label_differs", label=repr(self._label), classes=list(map(repr, classes)))
         return float(self._whole(estimator, features, truth, **keywords))
 
     def set_score_request(self, **requests: Any) -> "Scorer":
@@ -115,4 +119,4 @@ def scorer(
         )
         for must_be_finite in (False, True)
     )
-    return Scorer(whole, parts)
+    return Scorer(whole, parts, labels[0] if len(labels) == 1 else None)

@@ -66,19 +66,29 @@ def confusion_matrix(
 
 @public
 def score_table(
-    truth: Column | None = None, score: Column | None = None, **options: Unpack[SummaryOptions]
+    truth: Column | None = None,
+    score: Column | None = None,
+    *,
+    probability: Column | None = None,
+    **options: Unpack[SummaryOptions],
 ) -> ScoreTable:
     """The positives and negatives at each score. Tables add up; `evaluate` and `choose_threshold` take them.
 
+    A table of a `probability` also gives the Brier score, log loss and calibration.
     With `bins`, a table has at most that many entries however many rows it holds.
     """
-    if not options and (arrays := quick_scores(truth, score)) and (ranking := complete_ranking(*arrays)):
+    if (
+        not options
+        and probability is None
+        and (arrays := quick_scores(truth, score))
+        and (ranking := complete_ranking(*arrays))
+    ):
         return ScoreTable(_parts=(ranking,), rows=Rows(sum(each.mass.rows for each in ranking.classes)))
-    tests, kinds = data.one_test(options, score=score)
+    tests, kinds = data.one_test(options, score=score, probability=probability)
     study, _ = data.read(data.source_of("evaluate", truth, tests, kinds, options), options, may_be_empty=True)
     ranking = study.evidence().ranking
     assert ranking is not None
-    return ScoreTable(_parts=(ranking,), rows=study.rows)
+    return ScoreTable(_parts=(ranking,), rows=study.rows, _are_probabilities=study.kind == "probability")
 
 
 @public

@@ -56,6 +56,10 @@ class Mass:
         return self.size if self.count is None else int(self.count.sum())
 
     @property
+    def weighty_rows(self) -> int:
+        return self.rows if self.weight is None else int(self.counts.sum(where=self.weight > 0))
+
+    @property
     def total(self) -> float:
         return float(self.rows if self.weight is None else self.weight.sum())
 
@@ -66,7 +70,7 @@ class Mass:
             has_weight = np.zeros(self.cluster.max(initial=0) + 1, dtype=bool)
             has_weight[self.cluster[self.weights > 0]] = True
             return int(np.count_nonzero(has_weight))
-        return self.rows if self.weight is None else int(self.counts.sum(where=self.weight > 0))
+        return self.weighty_rows
 
     def blocks(self) -> Iterator[tuple[slice, "Mass"]]:
         """At least one, and each short enough for its temporaries not to matter."""

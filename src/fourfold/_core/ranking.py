@@ -73,6 +73,8 @@ class Ranking:
         return self.grid is not None and self.grid.dropped_bits > 0
 
     def __add__(self, other: "Ranking") -> "Ranking":
+        if not ((self.size and other.size) or self.grid or other.grid):
+            return self if self.size else other
         sides = [self.classes, other.classes]
         if self.positives.scores.dtype != other.positives.scores.dtype:
             sides = [(_widened(positives), _widened(negatives)) for positives, negatives in sides]
@@ -98,9 +100,11 @@ class Ranking:
         return rounded(np.negative(thresholds) if self.lower_is_positive else thresholds, self.positives.scores)
 
     def shown(self, cuts: Floats) -> Floats:
-        """Held scores as users wrote them: a float32 0.7 is 0.7."""
-        values = as_written(cuts)
-        return (-values if self.lower_is_positive else values) + 0.0
+        """Held scores as thresholds. A float32 score is met whether it is then widened or printed and read back."""
+        return self.oriented(np.minimum(as_written(cuts), cuts))
+
+    def oriented(self, held: Floats) -> Floats:
+        return (-held if self.lower_is_positive else held) + 0.0
 
     def cuts(self) -> Floats:
         """Every distinct score, ascending."""

@@ -39,6 +39,12 @@ def plain_number(text: str) -> float | None:
 
 def number(value: object, keyword: str) -> float:
     """An option's value: a number, a percentage or a fraction."""
+    if math.isnan(result := _parsed(value)):
+        raise refusal("error.not_a_number", flag=flag(keyword), value=value)
+    return result
+
+
+def _parsed(value: object) -> float:
     result = math.nan
     if isinstance(value, str):
         top, slash, bottom = folded(value).partition("/")
@@ -48,8 +54,6 @@ def number(value: object, keyword: str) -> float:
             result = numerator / denominator
     elif not isinstance(value, bool) and hasattr(value, "__float__") and not getattr(value, "ndim", 0):
         result = math.inf if isinstance(value, int) and abs(value) > 1e300 else float(value)
-    if math.isnan(result):
-        raise refusal("error.not_a_number", flag=flag(keyword), value=value)
     return result
 
 
@@ -82,7 +86,7 @@ def whole_number(value: object, keyword: str, least: int = 0, most: int = limits
     elif isinstance(value, str) and _THOUSANDS.fullmatch(folded(value)):
         result = float(folded(value).replace(",", ""))
     else:
-        result = number(value, keyword)
+        result = _parsed(value)
     if not least <= result <= most or result != int(result):
         raise refusal("error.not_whole", flag=flag(keyword), value=value, least=least, most=most)
     return int(result)

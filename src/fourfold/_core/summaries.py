@@ -11,6 +11,7 @@ from fourfold._core.cases import Cases
 from fourfold._core.cells import Cells
 from fourfold._core.errors import refusal
 from fourfold._core.evidence import UNDECIDED, Evidence, Study
+from fourfold._core.floats import as_written
 from fourfold._core.mass import Mass
 from fourfold._core.ranking import Ranking
 from fourfold._core.rows import Rows
@@ -65,6 +66,7 @@ class ScoreTable:
     # Each part is under half the one before it, so a long run of sums does not sort the whole each time.
     _parts: tuple[Ranking, ...]
     rows: Rows
+    _are_probabilities: bool = False
 
     @cached_property
     def _ranking(self) -> Ranking:
@@ -76,7 +78,7 @@ class ScoreTable:
 
     @property
     def scores(self) -> Floats:
-        return self._ranking.shown(self._ranking.cuts()[::-1])
+        return self._ranking.oriented(as_written(self._ranking.cuts()[::-1]))
 
     @property
     def positives(self) -> Ints:
@@ -97,7 +99,8 @@ class ScoreTable:
         parts = [*self._parts, other._ranking]
         while len(parts) > 1 and (parts[-2].size <= 2 * parts[-1].size or parts[-2].grid or parts[-1].grid):
             parts[-2:] = [parts[-2] + parts[-1]]
-        return ScoreTable(_parts=tuple(parts), rows=self.rows + other.rows)
+        are_probabilities = self._are_probabilities and other._are_probabilities
+        return ScoreTable(_parts=tuple(parts), rows=self.rows + other.rows, _are_probabilities=are_probabilities)
 
     def __radd__(self, other: int) -> "ScoreTable":
         """`sum()` starts from 0."""
@@ -127,7 +130,9 @@ def evidence_of(summary: ConfusionMatrix | ScoreTable) -> Evidence:
     if not summary.rows.used:
         raise refusal("error.empty_summary")
     if isinstance(summary, ScoreTable):
-        return Evidence("score", summary.rows, ranking=summary._ranking)
+        return Evidence(
+            "probability" if summary._are_probabilities else "score", summary.rows, ranking=summary._ranking
+        )
     return study_of(summary).evidence()
 
 

@@ -144,10 +144,14 @@ def _grouping(collector: Collector, codes: Sequence[Ints], state: Array, mass: M
         raise refusal("error.too_many_groups", columns=[column.name for column in columns], limit=limits.GROUPS)
     example = np.empty(groups, dtype=np.intp)
     example[group] = np.arange(len(group))
+    table = np.bincount(4 * group + state, mass.count, 4 * groups).reshape(groups, 4).astype(np.int64)
+    # A group whose counts are all 0 was not observed.
+    has_rows = table.any(axis=1)
     names = tuple(
         {column.name: order[rank[entry]] for column, order, rank in zip(columns, orders, ranks, strict=True)}
-        for entry in example
+        for entry in example[has_rows]
     )
-    table = np.bincount(4 * group + state, mass.count, 4 * groups).reshape(groups, 4).astype(np.int64).tolist()
-    rows = tuple(Rows(each[NEGATIVE] + each[POSITIVE], each[MISSING], each[INDETERMINATE]) for each in table)
-    return Grouping(names, rows, group)
+    rows = (
+        Rows(each[NEGATIVE] + each[POSITIVE], each[MISSING], each[INDETERMINATE]) for each in table[has_rows].tolist()
+    )
+    return Grouping(names, tuple(rows), (np.cumsum(has_rows) - has_rows).astype(group.dtype)[group])

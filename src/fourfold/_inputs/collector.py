@@ -95,9 +95,12 @@ class Collector:
         threshold = default_threshold(selection.kind, request.threshold)
         kept = threshold and (-threshold if request.lower_is_positive else threshold)
         grid = Grid(request.bins, kept=kept) if request.bins and not self.has_calls else None
-        self.heap = Heap(pools=self.has_calls, grid=grid)
+        outputs = [np.zeros(0, np.uint8 if self.has_calls else float)] * len(selection.tests)
+        codes = np.zeros(0, np.uint8)
+        nothing = Entries([codes, *outputs, *[codes] * len(selection.by)], Mass(0))
+        self.heap = Heap(nothing, pools=self.has_calls, grid=grid)
         self.doubts: dict[Message, None] = {}
-        self._rows = 0.0
+        self.rows = 0.0
         self._number_readers: dict[int, list[NumberReader]] = {}
 
     def _could_be_refused(self, label: str) -> bool:
@@ -119,24 +122,20 @@ class Collector:
                 self._number_readers.setdefault(place, []).append(numbers)
                 refuse_mixed_scales(column.name, self._number_readers[place])
 
-    @property
-    def is_empty(self) -> bool:
-        return not self._rows
-
     def _entries(self, reader: TableReader, selection: Selection) -> Entries:
         label_columns = (selection.truth, *selection.tests)[: len(self.labels)]
         keys: list[Array] = [self._label_codes(reader, *each) for each in zip(label_columns, self.labels, strict=True)]
+        mass = reader.batch.mass or self._mass(reader, selection)
         if not self.has_calls:
-            keys += [self._scores(reader, test, column) for test, column in enumerate(selection.tests)]
+            keys += [self._scores(reader, test, column, mass) for test, column in enumerate(selection.tests)]
         for column, registry in zip(selection.by, self.groups, strict=True):
             keys.append(registry.encode(reader.coded(column), reader.locate))
             if len(registry.codes) > limits.GROUPS + 1:
                 raise refusal("error.too_many_groups", columns=[column.name], limit=limits.GROUPS)
-        mass = reader.batch.mass or self._mass(reader, selection)
         if selection.cluster:
             mass = replace(mass, cluster=self._cluster_codes(reader, selection.cluster))
-        self._rows += mass.size if mass.count is None else mass.count.sum(dtype=float)
-        if self._rows > limits.COUNT:
+        self.rows += mass.size if mass.count is None else mass.count.sum(dtype=float)
+        if self.rows > limits.COUNT:
             raise refusal("error.too_many_rows", limit=limits.COUNT)
         return Entries(keys, mass)
 
@@ -160,12 +159,15 @@ class Collector:
             refuse_scores(column.role, column.name, labels)
             raise refusal("error.too_many_labels", column=column.name, place=reader.origin.whole(), limit=limits.LABELS)
 
-    def _scores(self, reader: TableReader, test: int, column: Column) -> Floats:
+    def _scores(self, reader: TableReader, test: int, column: Column, mass: Mass) -> Floats:
         scores = reader.numbers(column)
         if self.request.missing == "error":
-            reader.refuse_any(np.isnan(scores), "error.missing_row", column)
+            reader.refuse_any(np.isnan(scores) & (mass.counts > 0), "error.missing_row", column)
         if column.role == "probability":
             reader.refuse_any((scores < 0) | (scores > 1), "error.not_a_probability", column, scores)
+        if self.heap.grid and mass.count is not None:
+            # A score that no row has must not take up a bin.
+            scores = np.where(mass.count > 0, scores, np.nan)
         return -scores if self.request.is_lower_positive(test) else scores
 
     def _mass(self, reader: TableReader, selection: Selection) -> Mass:

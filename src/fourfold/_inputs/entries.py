@@ -25,7 +25,9 @@ class Entries:
 class Heap:
     """Pools as it grows, so that counts and binned scores take flat memory. Exact scores are only kept."""
 
-    def __init__(self, *, pools: bool, grid: Grid | None) -> None:
+    def __init__(self, nothing: Entries, *, pools: bool, grid: Grid | None) -> None:
+        """`nothing` is the total of no batches."""
+        self._nothing = nothing
         self.grid = grid
         self._pools = pools or grid is not None
         self._parts: list[Entries] = []
@@ -41,7 +43,7 @@ class Heap:
             self._size = self._pooled_size = self._parts[0].mass.size
 
     def total(self) -> Entries:
-        parts, self._parts = self._parts, []
+        parts, self._parts = self._parts or [self._nothing], []
         entries = parts[0]
         if len(parts) > 1:
             keys = [joined(column) for column in zip(*(part.keys for part in parts), strict=True)]

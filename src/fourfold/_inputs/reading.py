@@ -56,7 +56,7 @@ class Source:
         for file in self._files:
             yield open_table(file, self.request)
 
-    def read(self) -> tuple[Study, Provenance]:
+    def read(self, *, may_be_empty: bool = False) -> tuple[Study, Provenance]:
         collector, origins = None, []
         for opened in self.tables():
             with opened as table:
@@ -68,7 +68,7 @@ class Source:
                     self.request = replace(self.request, kinds=(selection.kind,))
                 collector.add_table(table, selection)
                 origins.append(table.origin)
-        if collector is None or collector.is_empty:
+        if collector is None or not (collector.rows or (may_be_empty and not self._files)):
             raise refusal("error.no_rows", place=origins[0].whole())
         return assemble(collector, origins)
 

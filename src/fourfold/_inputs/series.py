@@ -53,6 +53,8 @@ def plain(column: Any, name: str) -> Any:
     if isinstance(column, Coded) or is_numeric_array(column):
         return column
     convert = {"pandas": _of_pandas, "polars": _of_polars, "pyarrow": _of_arrow, "torch": _of_tensor}
+    if library_of(column) == "pyspark":
+        raise refusal("error.arrays_beside_data")
     return convert.get(library_of(column), _of_python)(column, name)
 
 

@@ -20,6 +20,8 @@ from fourfold._inputs.vocabulary import MISSING
 
 # Java would also read "3d" as 3.
 _PLAIN_NUMBER = r"(?i)^\s*[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf(inity)?)\s*$"
+_TIMES = ("timestamp", "date", "interval")
+_NESTED = ("vector", "array", "map", "struct")
 
 
 def spark_table(frame: Any, request: Request) -> Table:
@@ -31,6 +33,9 @@ def spark_table(frame: Any, request: Request) -> Table:
     def batches(selection: Selection) -> Iterator[Batch]:
         if selection.kind != "predicted" and len(selection.tests) > 1:
             raise refusal("error.spark_paired_scores")
+        for column in selection.columns:
+            if frame.dtypes[column.index][1].startswith(_NESTED):
+                raise refusal("error.spark_nested", column=column.name)
         # Names of our own, since users' names may hold dots and backticks.
         yield _Grouper(frame.toDF(*(f"c{place}" for place in range(len(frame.columns)))), request, selection).batch()
 
@@ -63,9 +68,17 @@ class _Grouper:
     def _number(self, column: Column) -> Any:
         """Null where missing, or where the cell is text. A float keeps its own type."""
         cell, kind = self._cell(column), self._frame.dtypes[column.index][1]
-        value = cell if kind == "float" else cell.try_cast("double")
+        # Spark would take a time for its seconds.
+        value = (
+            cell if kind == "float" else (cell.cast("string") if kind.startswith(_TIMES) else cell).try_cast("double")
+        )
         is_exact = {"string": lambda: cell.rlike(_PLAIN_NUMBER), "bigint": lambda: cell.between(-(2**53), 2**53)}
         return sql.when(~sql.isnan(value) & (is_exact[kind]() if kind in is_exact else True), value)
+
+    def _observed(self, column: Column) -> Any:
+        """A score that no row has must not take up a bin."""
+        count, value = self._selection.count, self._number(column)
+        return sql.when(self._number(count) > 0, value) if count and not column.edges else value
 
     def _rounded(self, column: Column, threshold: float) -> Any:
         return sql.lit(threshold).cast("float" if self._frame.dtypes[column.index][1] == "float" else "double")
@@ -83,7 +96,7 @@ class _Grouper:
                 # One of a bin's own values stands for it, and the driver finds the same bin again.
                 keys += [each.alias(f"bin{place}_{at}") for at, each in enumerate(bins)]
                 strictest = sql.max if self._request.lower_is_positive else sql.min
-                totals[f"k{place}"] = strictest(self._number(column))
+                totals[f"k{place}"] = strictest(self._observed(column))
                 text = sql.lower(sql.trim(self._cell(column).cast("string")))
                 totals[f"text{place}"] = sql.min(sql.when(self._number(column).isNull() & ~text.isin(*MISSING), text))
         keys += self._add_mass(totals)
@@ -124,7 +137,7 @@ class _Grouper:
 
     def _bins(self, column: Column) -> list[Any] | None:
         """Expressions that together name a value's band or bin; None where the value itself is the key."""
-        request, value = self._request, self._number(column)
+        request, value = self._request, self._observed(column)
         if column.edges:
             return [value >= self._rounded(column, edge) for edge in column.edges]
         if not request.bins or column.role not in ("score", "probability"):

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 _HARMLESS = re.compile(r"[+-]?\d+(\.\d+)?|[-+＋－]")
+_TEXT_COLUMNS = ("group", "method", "reason", "p_method", "pair")
 
 
 def _cell(value: object) -> object:
@@ -53,4 +54,7 @@ def csv_file(text: str) -> bytes:
 def as_frame(sheet: Sheet) -> "pl.DataFrame":
     import polars as pl
 
-    return pl.DataFrame(dict(sheet.columns), strict=False)
+    frame = pl.DataFrame(dict(sheet.columns), strict=False)
+    # A column's type must not depend on its being empty, or two results' frames would not stack.
+    empty = (name for name, kind in frame.schema.items() if kind == pl.Null)
+    return frame.cast({name: pl.String if name in _TEXT_COLUMNS else pl.Float64 for name in empty})

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from fourfold._core.arrays import Bools, Floats, Numbers
+from fourfold._core.arrays import Array, Bools, Floats, Numbers
 from fourfold._core.mass import Mass
 from fourfold._stats.inference import Inference
 
@@ -54,6 +54,23 @@ def unit_size(mass: Mass) -> float:
     if mass.is_plain:
         return mass.total
     return mass.total**2 / sum_of_squares((part, 1.0) for _, part in mass.blocks())
+
+
+def independent_weight(by_unit: Array, mass: Mass) -> float:
+    """How much weight tells as much as one independent row, from one class's weight in each unit and ordered cell.
+
+    It is the largest design effect of any cell or leading run of cells: from a row's weight, where clusters
+    do not matter, to a cluster's, where its rows are copies or nothing varies.
+    """
+    if not (total := mass.total):
+        return 0.0
+    of_row, of_cluster = float(mass.squared_weights.sum()) / total, total / unit_size(mass)
+    hits, sizes = np.hstack([by_unit, by_unit.cumsum(axis=1)]), by_unit.sum(axis=1, keepdims=True)
+    shares = hits.sum(axis=0) / total
+    varies = np.minimum(shares, 1 - shares) > 1e-9
+    hits, shares = hits[:, varies], shares[varies]
+    effects = ((hits - shares * sizes) ** 2).sum(axis=0) / (total * shares * (1 - shares))
+    return min(max(float(effects.max()), of_row), of_cluster) if varies.any() else of_cluster
 
 
 def effective_size(is_hit: Bools, mass: Mass, inference: Inference) -> float:

@@ -14,7 +14,8 @@ from fourfold._core.cases import Cases
 from fourfold._core.mass import Mass
 from fourfold._core.ordering import dense_ranks
 from fourfold._core.parallel import in_parallel, spans
-from fourfold._stats.design import degrees_of_freedom
+from fourfold._core.rules import TOLERANCE
+from fourfold._stats.design import degrees_of_freedom, independent_weight
 from fourfold._stats.inference import Inference, Limits, two_sided_p
 
 Draw = Callable[[np.random.Generator, int], Floats]
@@ -49,6 +50,9 @@ def cell_draws(cell: Ints, class_of_cell: Bools, mass: Mass, prior: Numbers | No
         unit, units = dense_ranks(mass.cluster)
         units = min(units, _MOST_UNITS)
         by_unit = np.bincount(unit % units * cells + cell, mass.weights, units * cells).reshape(units, cells)
+        # Half a row would count for nothing beside clusters of many rows that are alike.
+        for members in () if prior is None else (class_of_cell, ~class_of_cell):
+            typical[members] = independent_weight(by_unit[:, members], mass[members[cell]]) or overall
 
         def draw_clusters(rng: np.random.Generator, times: int) -> Floats:
             if prior is None:
@@ -118,7 +122,7 @@ class Spread:
         defined = self.values[~np.isnan(self.values)]
         if not len(defined) or self.degrees < 1:
             return None
-        beyond = min(np.count_nonzero(defined <= 0), np.count_nonzero(defined >= 0))
+        beyond = min(np.count_nonzero(defined <= TOLERANCE), np.count_nonzero(defined >= -TOLERANCE))
         p = min(1.0, 2 * (int(beyond) + 1) / (len(defined) + 1))
         if math.isinf(self.degrees):
             return p

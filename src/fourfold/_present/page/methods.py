@@ -53,8 +53,8 @@ def _design(subject: Subject, evaluations: list[Evaluation]) -> Iterator[Message
     positives, negatives = evidence.class_masses
     key = "page.methods_agreement" if plan.agreement else "page.methods_reference"
     yield Message(key, used=evidence.rows.used, positives=positives.rows, negatives=negatives.rows)
-    if causes := [cause for cause in ("missing", "indeterminate") if getattr(evidence.rows, cause)]:
-        yield Message("-".join(["page.methods_left_out", *causes]), rows=evidence.rows)
+    if causes := "-".join(cause for cause in ("missing", "indeterminate") if getattr(evidence.rows, cause)):
+        yield Message(f"page.methods_left_out-{causes}", rows=evidence.rows)
     if any(each.indeterminate for each in evaluations):
         handling = Message(f"view.handled_{subject.report.provenance.indeterminate_as}")
         yield Message("page.methods_indeterminate", handling=handling)

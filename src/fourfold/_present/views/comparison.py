@@ -27,10 +27,13 @@ def _p_values(difference: Estimate) -> Json:
 
 def _pair_data(pair: Pair, lang: Lang) -> Json:
     differences = {name: estimate_data(each, lang) | _p_values(each) for name, each in pair.differences.items()}
+    if "auc" in differences:
+        differences["auc"]["standard_error"] = pair.differences["auc"].standard_error
     return {
         "first": pair.first,
         "second": pair.second,
         "prevalence": pair.prevalence,
+        "group": pair.group and dict(pair.group),
         "differences": differences,
     }
 
@@ -41,10 +44,10 @@ def data(report: Report[Comparison]) -> Json:
         "rows": rows_data(record.rows),
         "level": record.plan.inference.level,
         "goal": record.goal and goal_data(record.goal),
-        "status": record.status,
+        "goal_status": record.status,
         "evaluations": {name: report_of(report, each).data() for name, each in record.evaluations.items()},
         "pairs": [_pair_data(pair, lang) for pair in record.pairs],
-        "group_pairs": [{"group": dict(pair.group or {})} | _pair_data(pair, lang) for pair in record.group_pairs],
+        "group_pairs": [_pair_data(pair, lang) for pair in record.group_pairs],
         **study_parts.requirements_data(record.requirements, lang),
     }
 

@@ -1,0 +1,40 @@
+"""What the results that take `require` have in common."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeVar
+
+from fourfold._analyses.requirements import Status, worst
+from fourfold._api.result import Result
+
+if TYPE_CHECKING:
+    from fourfold._analyses.comparison import Comparison
+    from fourfold._analyses.evaluation import Evaluation
+
+Gated = TypeVar("Gated", "Evaluation", "Comparison")
+_EXIT_STATUSES = {"pass": 0, "fail": 1, "inconclusive": 3}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """True only if it passed."""
+
+    rule: str
+    status: Status
+
+    def __bool__(self) -> bool:
+        return self.status == "pass"
+
+
+class GatedResult(Result[Gated]):
+    @property
+    def requirements(self) -> tuple[Verdict, ...]:
+        return tuple(Verdict(each.rule.text, each.status) for each in self._report.record.requirements)
+
+    @property
+    def passed(self) -> bool:
+        """Whether the command would exit with 0: nothing failed, and nothing is undecided."""
+        return self._exit_status == 0
+
+    @property
+    def _exit_status(self) -> int:
+        return _EXIT_STATUSES[worst(each.status for each in self.requirements)]
