@@ -13,6 +13,7 @@ from support import assert_same, binormal, cells, codes, pairwise_auc
 
 import fourfold as ff
 from fourfold._analyses.score_estimates import ScoreEstimator
+from fourfold._core import sorting
 from fourfold._core.catalogue import FROM_SCORES
 from fourfold._core.cells import SAMPLE
 from fourfold._core.ordering import dense_ranks, order_of
@@ -77,6 +78,37 @@ def test_the_packed_sort_is_exact_or_stands_aside(pair):
     ranks = stats.rankdata(scores[kept])
     assert ff.metric("auc", truth, score=scores) == pytest.approx(sk.roc_auc_score(truth[kept], ranks), abs=1e-13)
     assert ff.metric("AP", truth, score=scores) == pytest.approx(sk.average_precision_score(truth[kept], ranks))
+
+
+@pytest.mark.parametrize("is_slow", [False, True])
+@pytest.mark.parametrize("kind", [np.float64, np.float32, np.uint64])
+def test_either_means_of_sorting_gives_numpys_order(monkeypatch, is_slow, kind):
+    monkeypatch.setattr(sorting, "numpy_sorts_slowly", lambda: is_slow)
+    rng = np.random.default_rng(0)
+    if kind is np.uint64:
+        values = rng.integers(0, 2**64, 1_100_000, dtype=kind)
+    else:
+        values = rng.normal(size=1_100_000).astype(kind)
+        values[rng.integers(0, len(values), 60)] = [inf, -inf, 0.0, -0.0, math.nan, -math.nan] * 10
+    expected = np.sort(values)
+    sorting.sort_in_place(values)
+    assert np.array_equal(values, expected, equal_nan=True)
+
+
+@pytest.mark.parametrize("levels", [1, 2, 100, 1900])
+@pytest.mark.parametrize("kind", [np.float64, np.float32])
+def test_hashed_ties_count_every_row(levels, kind):
+    rng = np.random.default_rng(levels)
+    truth = rng.random(700_000) < 0.3
+    scores = rng.choice(rng.normal(size=levels), len(truth)).astype(kind)
+    scores[rng.integers(0, len(truth), 600)] = [inf, -inf, 0.0, -0.0, math.nan, 7.5] * 100
+    scores[rng.integers(0, len(truth), 500)] = rng.normal(size=500)
+    kept = ~np.isnan(scores)
+    ranks = stats.rankdata(scores[kept])
+    for labels, values in ((truth, scores), (truth[kept], scores[kept]), (truth[kept][::-1], scores[kept][::-1])):
+        auc, precision = (ff.metric(name, labels, score=values) for name in ("auc", "AP"))
+        assert auc == pytest.approx(sk.roc_auc_score(truth[kept], ranks), abs=1e-13)
+        assert precision == pytest.approx(sk.average_precision_score(truth[kept], ranks), abs=1e-13)
 
 
 def test_a_stated_prevalence_reweights_the_classes():

@@ -3,23 +3,12 @@
 import numpy as np
 
 from fourfold._core.arrays import Array, Floats, Ints
-from fourfold._core.parallel import in_parallel, shares, spans
+from fourfold._core.parallel import spans
+from fourfold._core.sorting import sort_in_place
 
-_WORTH_THREADS = 1 << 19
 _CACHE_SIZED = 1 << 16
 _WORTH_BISECTING = 1 << 12
 _KEYS_AN_ANCHOR = 64
-
-
-def sort_in_place(values: Array) -> None:
-    if len(values) <= _WORTH_THREADS:
-        values.sort()
-        return
-    parts = shares(len(values), _WORTH_THREADS)
-    # One pivot a call: NumPy vectorises only that case.
-    for part in parts[:-1]:
-        values[part.start :].partition(part.stop - part.start)
-    in_parallel(lambda part: values[part].sort(), parts)
 
 
 def ordered_bits(values: Array) -> Array:
@@ -35,10 +24,10 @@ def ordered_bits(values: Array) -> Array:
 
 
 def order_of(values: Array) -> Ints:
-    """The positions that put floats, or integers from 0 up, in ascending order."""
-    if len(values) < 2:
-        return np.arange(len(values))
-    lowest, highest = ordered_bits(np.array([values.min(), values.max()]))
+    """The positions that put floats, or integers from 0 up, in ascending order. NaN stands last."""
+    if len(values) < 2 or np.isnan(least := values.min()):
+        return values.argsort(kind="stable")
+    lowest, highest = ordered_bits(np.array([least, values.max()]))
     position_bits = (len(values) - 1).bit_length()
     dropped_bits = max(0, int(highest - lowest).bit_length() + position_bits - 64)
     packed = np.empty(len(values), dtype=np.uint64)

@@ -8,9 +8,10 @@ import math
 import numpy as np
 
 from fourfold._core.arrays import Bools, Floats, Ints
-from fourfold._core.ordering import run_starts, sort_in_place
+from fourfold._core.ordering import run_starts
 from fourfold._core.parallel import in_parallel, shares, spans
 from fourfold._core.ranking import Steps
+from fourfold._core.sorting import sort_in_place
 
 _WORTH_PACKING = 1 << 18
 _CACHE_SIZED = 1 << 16

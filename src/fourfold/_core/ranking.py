@@ -13,8 +13,9 @@ from fourfold._core.errors import refusal
 from fourfold._core.floats import as_written, rounded
 from fourfold._core.grid import Grid
 from fourfold._core.mass import Mass
-from fourfold._core.ordering import is_new, run_starts, sort_in_place
+from fourfold._core.ordering import is_new, run_starts
 from fourfold._core.parallel import in_parallel, spans
+from fourfold._core.sorting import sort_in_place
 from fourfold._core.tally import Tally, tallies
 
 _STEPS_A_BLOCK = 1 << 15

@@ -3,18 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 
 from fourfold._core.arrays import Array, Bools, Floats, Ints
 from fourfold._core.mass import Mass, pool_in_blocks
-from fourfold._core.ordering import order_of, run_starts, search_sorted, sort_in_place
+from fourfold._core.ordering import order_of, run_starts, search_sorted
 from fourfold._core.parallel import in_parallel, shares, spans
+from fourfold._core.sorting import sort_in_place
+from fourfold._core.ties import count_ties
 
 _CACHE_SIZED = 1 << 16
-_TIED_CHUNK = 1 << 18
-_PROBE = 1 << 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,12 +106,16 @@ def tallies(truth: Bools, scores: Floats, mass: Mass) -> tuple[Tally, Tally]:
     """The positives' and the negatives' tallies."""
     if not mass.is_single:
         return Tally.of(scores, mass, truth), Tally.of(scores, mass, ~truth)
-    if len(scores) <= _CACHE_SIZED:
-        positives, negatives = scores[truth], scores[~truth]
-    elif len(run_starts(np.sort(scores[:: len(scores) // _PROBE]))) < _PROBE // 4:
-        return _tallies_of_ties(truth, scores)
-    else:
-        positives, negatives = _split(truth, scores)
+    if len(scores) <= _CACHE_SIZED or (ties := count_ties(truth, scores)) is None:
+        return _sorted_tallies(truth, scores)
+    counted = (Tally.of(ties.levels, Mass(len(count), count), count > 0) for count in (ties.positives, ties.negatives))
+    others = _sorted_tallies(truth[ties.uncounted], scores[ties.uncounted])
+    positives, negatives = (Tally.joined([own, other.distinct()]) for own, other in zip(counted, others, strict=True))
+    return positives, negatives
+
+
+def _sorted_tallies(truth: Bools, scores: Floats) -> tuple[Tally, Tally]:
+    positives, negatives = (scores[truth], scores[~truth]) if len(scores) <= _CACHE_SIZED else _split(truth, scores)
     sort_in_place(positives)
     sort_in_place(negatives)
     return Tally(positives, Mass(len(positives))), Tally(negatives, Mass(len(negatives)))
@@ -139,27 +142,4 @@ def _split(truth: Bools, scores: Floats) -> tuple[Array, Array]:
             next_positive, next_negative = next_positive + len(places), next_negative + size
 
     in_parallel(gather, range(len(parts)))
-    return positives, negatives
-
-
-def _tallies_of_ties(truth: Bools, scores: Floats) -> tuple[Tally, Tally]:
-    """With few distinct scores, chunks shrink to almost nothing once sorted, and never leave the cache."""
-
-    def count_share(part: slice) -> list[tuple[Floats, Ints, Ints]]:
-        # One buffer serves every chunk, since fresh memory is slow to touch.
-        buffer, counted = np.empty(_TIED_CHUNK, scores.dtype), []
-        for chunk in spans(part.stop - part.start, _TIED_CHUNK):
-            ordered = buffer[: chunk.stop - chunk.start]
-            ordered[:] = scores[part][chunk]
-            chosen = ordered.take(np.flatnonzero(truth[part][chunk]), mode="clip")
-            ordered.sort()
-            chosen.sort()
-            starts = run_starts(ordered)
-            positives = np.diff(chosen.searchsorted(ordered[starts]), append=len(chosen))
-            counted.append((ordered[starts], positives, np.diff(starts, append=len(ordered)) - positives))
-        return counted
-
-    chunks = chain.from_iterable(in_parallel(count_share, shares(len(scores), _TIED_CHUNK)))
-    values, *counts = map(np.concatenate, zip(*chunks, strict=True))
-    positives, negatives = (Tally.of(values, Mass(len(values), count), count > 0) for count in counts)
     return positives, negatives

@@ -9,6 +9,7 @@ from fourfold._core.floats import joined
 from fourfold._core.grid import Grid
 from fourfold._core.mass import Mass, pool
 from fourfold._core.ordering import dense_ranks
+from fourfold._core.sorting import sort_in_place
 
 _POOL_AFTER = 1 << 19
 _FEW_LABELS = 8
@@ -75,7 +76,7 @@ class Heap:
         codes, floors, counts = [], [], []
         for code in range(int(truth.max()) + 1):
             ordered = scores.take(np.flatnonzero(truth == code))
-            ordered.sort()
+            sort_in_place(ordered)
             floors.append(self._floors(ordered, self.grid or grid))
             counts.append(np.diff(ordered.searchsorted(floors[-1]), append=len(ordered)))
             codes.append(np.full(len(floors[-1]), code, dtype=truth.dtype))
