@@ -193,3 +193,40 @@ def test_a_long_group_name_is_wrapped(marker, tmp_path):
     svg = drawn(result, "groups", tmp_path)
     assert name in "".join(texts(svg))
     assert float(ElementTree.fromstring(svg).attrib["width"]) < 520
+
+
+@pytest.mark.parametrize("lower", [False, True])
+@pytest.mark.parametrize("kind", [np.float32, np.float64])
+@pytest.mark.parametrize(
+    "spread", [np.positive, np.exp, lambda each: np.exp(3 * each).round(), lambda each: each * 1e37]
+)
+def test_the_bars_beyond_the_cut_are_the_positive_calls(marker, spread, kind, lower):
+    truth, score = marker[0], spread(marker[1]).astype(kind)
+    for cut in map(float, np.sort(score)[[0, 100, 200, -1]]):
+        result = ff.evaluate(truth, score=score, threshold=cut, lower_is_positive=lower, interval="none")
+        (bars,) = tables_with(result.chart("scores"), "share")
+        is_called = score <= cut if lower else score >= cut
+        for side, members in enumerate((truth, ~truth)):
+            shares = {(bar["from"] + bar["to"]) / 2: abs(bar["share"]) for bar in bars if bar["side"] == side}
+            assert sum(shares.values()) == pytest.approx(1)
+            beyond = sum(share for centre, share in shares.items() if (centre < cut) == lower)
+            assert beyond == pytest.approx(is_called[members].mean())
+
+
+@pytest.mark.parametrize("name", ["scores", "thresholds"])
+@pytest.mark.parametrize("lower", [False, True])
+def test_only_skewed_scores_get_a_logarithmic_axis(marker, name, lower, tmp_path):
+    truth, score = marker
+    skewed, even = (
+        set(texts(drawn(ff.evaluate(truth, score=each, lower_is_positive=lower, lang="en"), name, tmp_path)))
+        for each in (np.exp(2 * score).round(1), score + 10)
+    )
+    assert {"0", "1", "10", "100", "The score axis is logarithmic, except near 0."} <= skewed
+    assert not any("logarithmic" in text for text in even)
+
+
+def test_groups_show_the_fraction_that_was_observed(tmp_path):
+    truth, call, site = [1, 1, 1, 0, 0, 1, 0, 0], [1, 1, 0, 0, 1, 1, 0, 0], list("AAAAABBB")
+    result = ff.evaluate(truth, call, by=site, prevalence=0.1, metrics=["sensitivity", "ppv"], lang="en")
+    sizes = [text.rsplit(" ", 1)[1] for text in texts(drawn(result, "groups", tmp_path)) if re.search(r"\d\)$", text)]
+    assert sizes == ["(3/4)", "(2/3)", "(1/1)", "(n=8)", "(n=5)", "(n=3)"]

@@ -8,6 +8,7 @@ from fourfold._core.catalogue import METRICS
 from fourfold._core.estimate import Estimate
 from fourfold._present.charts import style
 from fourfold._present.charts.datasets import column_of, dataset, goal_metrics
+from fourfold._present.charts.score_scale import ScoreScale
 from fourfold._present.charts.style import Panel, Spec, number
 from fourfold._present.charts.subject import Subject, Test
 from fourfold._present.text_parts import estimate_text
@@ -102,7 +103,9 @@ def thresholds(subject: Subject) -> Iterator[Panel]:
     columns = style.folded([column_of(metric) for metric in metrics])
     lines = style.series("series", [subject.name_of(metric.id) for metric in metrics], columns=2)
     point = dataset(subject, "point")
-    x = style.score_axis(subject, "threshold", subject.say("chart.threshold_axis", sign=test.sign))
+    assert test.ranking is not None
+    scale = ScoreScale.of(subject, test.ranking)
+    x = scale.axis("threshold", subject.say("chart.threshold_axis", sign=test.sign))
     spec = style.plot(
         {
             "data": dataset(subject, "curve"),
@@ -115,4 +118,5 @@ def thresholds(subject: Subject) -> Iterator[Panel]:
         style.dots(point, "threshold", "value", lines["color"], columns),
     )
     setting = [subject.population_text(population), subject.cut_text()]
-    yield Panel(style.titled(subject, "chart.thresholds"), setting, infinite_note(subject, test), spec)
+    notes = scale.notes(subject) + infinite_note(subject, test)
+    yield Panel(style.titled(subject, "chart.thresholds"), setting, notes, spec)

@@ -12,6 +12,7 @@ from fourfold._present.charts.png import recompressed
 from fourfold._present.charts.style import Panel, Spec
 from fourfold._present.charts.subject import subject_of
 from fourfold._present.report import Report
+from fourfold._present.terminal import wrap
 from fourfold._words.message import Message
 
 if TYPE_CHECKING:
@@ -25,8 +26,8 @@ _TITLE_COLUMNS, _NOTE_COLUMNS = 50, 70
 def _with_title(report: Report[Any], panel: Panel) -> Spec:
     notes = ("" if report.lang == "ja" else " ").join(panel.notes)
     texts = (report.say("chart.separator").join(filter(None, panel.setting)), notes)
-    subtitle = [line for text in texts for line in style.wrapped(text, _NOTE_COLUMNS)]
-    title = {"text": style.wrapped(panel.title, _TITLE_COLUMNS)} | ({"subtitle": subtitle} if subtitle else {})
+    subtitle = [line for text in texts if text for line in wrap(text, _NOTE_COLUMNS)]
+    title = {"text": wrap(panel.title, _TITLE_COLUMNS)} | ({"subtitle": subtitle} if subtitle else {})
     return panel.spec | {"title": title}
 
 

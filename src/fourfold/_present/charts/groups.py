@@ -11,7 +11,8 @@ from fourfold._present.charts import style
 from fourfold._present.charts.datasets import finite
 from fourfold._present.charts.style import Panel, number
 from fourfold._present.charts.subject import Subject
-from fourfold._present.text_parts import group_label, is_percent
+from fourfold._present.terminal import wrap
+from fourfold._present.text_parts import fraction_text, group_label, is_percent
 from fourfold._words import figures
 
 _USUAL = ("sensitivity", "specificity", "ppv", "npv", "auc", "ppa", "npa", "opa")
@@ -29,6 +30,19 @@ def metrics_of(subject: Subject, evaluation: Evaluation) -> list[Metric]:
 def _estimates(evaluation: Evaluation, metric: Metric, place: int) -> list[Estimate]:
     parts: list[Evaluation | Group] = [evaluation, *evaluation.groups]
     return [(part.at_prevalence or (part.sample,))[place].metrics[metric.id] for part in parts]
+
+
+def _labels(subject: Subject, evaluation: Evaluation, metric: Metric, place: int) -> list[list[str]]:
+    """Each row's name with its x/n, or with its size where the figure is no single observed fraction."""
+    is_restated = metric.depends_on_prevalence and not subject.populations[place].is_sample
+    is_observed = not (is_restated or subject.is_comparison or subject.is_weighted)
+    parts = [(subject.say("chart.all_rows"), evaluation.sample, evaluation.evidence.rows)]
+    parts += [(group_label(subject.report, each.name), each.sample, each.rows) for each in evaluation.groups]
+    labels = []
+    for name, sample, rows in parts:
+        fraction = fraction_text(metric.id, sample.cells) if is_observed else ""
+        labels.append(wrap(f"{figures.shortened(name)} ({fraction or f'n={rows.used:,}'})", _LABEL_COLUMNS))
+    return labels
 
 
 def _panel(subject: Subject, metric: Metric, place: int, labels: list[list[str]]) -> Panel:
@@ -89,9 +103,6 @@ def _panel(subject: Subject, metric: Metric, place: int, labels: list[list[str]]
 def groups(subject: Subject) -> Iterator[Panel]:
     evaluation = subject.tests[0].evaluation
     assert evaluation is not None
-    sizes = [(subject.say("chart.all_rows"), evaluation.evidence.rows.used)]
-    sizes += [(figures.shortened(group_label(subject.report, each.name)), each.rows.used) for each in evaluation.groups]
-    labels = [style.wrapped(f"{name} (n={size:,})", _LABEL_COLUMNS) for name, size in sizes]
     for metric in metrics_of(subject, evaluation):
         for place in range(len(subject.populations) if metric.depends_on_prevalence else 1):
-            yield _panel(subject, metric, place, labels)
+            yield _panel(subject, metric, place, _labels(subject, evaluation, metric, place))

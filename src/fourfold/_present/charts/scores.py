@@ -12,15 +12,11 @@ from fourfold._core.tally import Tally
 from fourfold._present.charts import style
 from fourfold._present.charts.curves import infinite_note
 from fourfold._present.charts.datasets import Row, dataset
+from fourfold._present.charts.score_scale import ScoreScale, finite_part
 from fourfold._present.charts.style import Panel, number
 from fourfold._present.charts.subject import Subject
 
 _BARS = 30
-
-
-def _finite(scores: Floats) -> Floats:
-    infinity = scores.dtype.type(np.inf)
-    return scores[scores.searchsorted(-infinity, "right") : scores.searchsorted(infinity)]
 
 
 def _grades(ranking: Ranking, finite: list[Floats]) -> list[Row]:
@@ -46,18 +42,35 @@ def _weights(tally: Tally, starts: Floats, end: float) -> list[float]:
     return list(map(float, -np.diff(tally.weight_from(bounds))))
 
 
-def _bars(ranking: Ranking) -> Iterator[Row]:
+def _edges(ends: list[float], cut: float | None, scale: ScoreScale) -> Floats:
+    """Evenly spaced along the axis. One is the cut, so that no bar holds calls of both kinds."""
+    low, high = min(ends), max(ends)
+    margin = (abs(low) or 1) / 2 if low == high else 0
+    span = np.array([low - margin, high + margin])
+    (first, last), steps = scale.place(span), np.linspace(0, 1, _BARS + 1)
+    if cut is None or not low < cut <= high:
+        edges = scale.score_at(first * (1 - steps) + last * steps)
+        edges[[0, -1]] = span
+        return edges
+    (anchor,), width = scale.place(np.array([cut])), last / _BARS - first / _BARS
+    below = math.ceil(anchor / width - first / width)
+    edges = scale.score_at(anchor + width * np.arange(-below, max(_BARS - below, 0) + 2))
+    edges[[0, below, -1]] = min(edges[0], low), cut, max(edges[-1], high)
+    return edges
+
+
+def _bars(ranking: Ranking, threshold: float | None, scale: ScoreScale) -> Iterator[Row]:
     """Each bar's share of its class: upward for the positives, downward for the negatives."""
-    finite = [_finite(each.scores) for each in ranking.classes]
+    finite = [finite_part(each.scores) for each in ranking.classes]
     if not (ends := [float(score) for scores in finite for score in (*scores[:1], *scores[-1:])]):
         return
-    if grades := _grades(ranking, finite):
+    if not scale.knee and (grades := _grades(ranking, finite)):
         yield from grades
         return
-    low, high = min(ends), max(ends)
-    steps = np.linspace(0, 1, _BARS + 1)
-    margin = (abs(low) or 1) / 2 if low == high else 0
-    edges = ((low - margin) * (1 - steps) + (high + margin) * steps).astype(finite[0].dtype)
+    cut = None if threshold is None else float(ranking.held(threshold)[0])
+    limit = np.finfo(finite[0].dtype).max
+    with np.errstate(over="ignore"):
+        edges = _edges(ends, cut, scale).clip(-limit, limit).astype(finite[0].dtype)
     shown = ranking.shown(edges).tolist()
     for side, tally in enumerate(ranking.classes):
         for bar, weight in enumerate(_weights(tally, edges[:-1], edges[-1])):
@@ -73,12 +86,13 @@ def scores(subject: Subject) -> Iterator[Panel]:
     labels = [subject.say(word, rows=each.mass.rows) for word, each in zip(words, test.ranking.classes, strict=True)]
     colour = style.symbols("side", labels)["color"]
     colour["scale"]["range"] = [style.VERMILION, "#7fb8d8"]
+    scale = ScoreScale.of(subject, test.ranking)
     spec = style.plot(
         {
-            "data": {"values": list(_bars(test.ranking))},
+            "data": {"values": list(_bars(test.ranking, test.threshold, scale))},
             "mark": {"type": "rect", "stroke": "white", "strokeWidth": 0.6},
             "encoding": {
-                "x": style.score_axis(subject, "from", subject.score_name(test)),
+                "x": scale.axis("from", subject.score_name(test)),
                 "x2": {"field": "to"},
                 "y": number("share", subject.say("chart.class_share"), labelExpr="format(abs(datum.value), '~%')"),
                 "y2": {"datum": 0},
@@ -88,5 +102,5 @@ def scores(subject: Subject) -> Iterator[Panel]:
         style.rule({"values": [{"zero": 0}]}, "y", "zero"),
         style.rule(dataset(subject, "point"), "x", "threshold"),
     )
-    notes = infinite_note(subject, test) + [subject.say("chart.binned")] * test.ranking.is_binned
+    notes = scale.notes(subject) + infinite_note(subject, test) + [subject.say("chart.binned")] * test.ranking.is_binned
     yield Panel(style.titled(subject, "chart.scores"), [subject.cut_text()], notes, spec)

@@ -1,8 +1,6 @@
 """The look that all charts share. Users' text is only ever a label, never a field's name."""
 
 import json
-import re
-import unicodedata
 from collections.abc import Sequence
 from itertools import cycle, islice
 from typing import Any, NamedTuple
@@ -59,17 +57,6 @@ def plot(*layers: Spec, height: int = 280, width: int = WIDTH) -> Spec:
     return {"width": width, "height": height, "layer": list(layers)}
 
 
-def wrapped(text: str, columns: int) -> list[str]:
-    """Vega breaks no lines. Japanese breaks anywhere but beside its punctuation."""
-    lines = [""]
-    for word in re.findall(r"[（「]?(?:[!-~]+|.)[、。）」]* *", text):
-        width = sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in (lines[-1] + word).rstrip())
-        if width > columns and lines[-1]:
-            lines.append("")
-        lines[-1] += word
-    return [line.rstrip() for line in lines if line]
-
-
 def picked(labels: Sequence[str | list[str]], index: str) -> str:
     """An expression for the label at an index."""
     return f"{json.dumps(list(labels), ensure_ascii=False)}[{index}]"
@@ -85,10 +72,6 @@ def number(field: str, title: str | None = None, scale: Spec | None = None, **ax
 
 def share(field: str, title: str) -> Spec:
     return number(field, title, {"domain": [0, 1]}, format=".0%")
-
-
-def score_axis(subject: Subject, field: str, title: str) -> Spec:
-    return number(field, title, {"zero": subject.is_probability, "nice": subject.is_probability})
 
 
 def _styles(styles: Sequence[Any], count: int) -> list[Any]:
