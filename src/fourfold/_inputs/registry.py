@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 
@@ -33,7 +34,8 @@ class Registry:
         self.codes: dict[str, int] = {}
         # Where a value first stands. Finding that is a pass over the batch, so it is kept only where needed.
         self.places: dict[str, Message] = {}
-        self._spell = spell
+        # Clusters come back in every batch, by the hundred thousand.
+        self._spell = lru_cache(maxsize=None, typed=True)(spell)
         self._needs_place = needs_place
 
     def encode(self, column: Coded, locate: Locate) -> Ints:
