@@ -217,12 +217,17 @@ def test_the_bars_beyond_the_cut_are_the_positive_calls(marker, spread, kind, lo
 @pytest.mark.parametrize("lower", [False, True])
 def test_only_skewed_scores_get_a_logarithmic_axis(marker, name, lower, tmp_path):
     truth, score = marker
-    skewed, even = (
+    skewed, offset, even, two_ends = (
         set(texts(drawn(ff.evaluate(truth, score=each, lower_is_positive=lower, lang="en"), name, tmp_path)))
-        for each in (np.exp(2 * score).round(1), score + 10)
+        for each in (
+            np.exp(2 * score).round(1),
+            np.exp(2 * score) - 0.2,
+            score + 10,
+            1 / (1 + np.exp(-9 * truth + 4.5 - score)),
+        )
     )
-    assert {"0", "1", "10", "100", "The score axis is logarithmic, except near 0."} <= skewed
-    assert not any("logarithmic" in text for text in even)
+    assert {"0", "1", "10", "100", "The score axis is logarithmic, except near 0."} <= skewed & offset
+    assert not any("logarithmic" in text for text in even | two_ends)
 
 
 def test_groups_show_the_fraction_that_was_observed(tmp_path):

@@ -1,7 +1,6 @@
 """The axis along which a score is laid out."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,9 +10,9 @@ from fourfold._core.ranking import Ranking
 from fourfold._present.charts.style import Spec, number
 from fourfold._present.charts.subject import Subject
 
-# A linear axis is given up when this share of the rows would lie in this share of its length.
-_BULK, _CORNER = 0.75, 0.1
+_PARTS, _QUANTILES = 30, np.linspace(0, 1, 1001)
 _MOST_DECADES, _MOST_TICKS = 9, 7
+_ENDS = (slice(1), slice(-1, None))
 
 
 def finite_part(scores: Floats) -> Floats:
@@ -31,20 +30,26 @@ class ScoreScale:
 
     @staticmethod
     def of(subject: Subject, ranking: Ranking) -> "ScoreScale":
+        """Logarithmic where that at least halves the tallest bar."""
         linear = ScoreScale(subject.is_probability)
-        parts = [finite_part(each.scores) for each in ranking.classes]
-        ends = ranking.oriented(np.concatenate([end for scores in parts for end in (scores[:1], scores[-1:])]))
-        if subject.is_probability or not len(ends) or ends.min() < 0:
+        ends = ranking.oriented(
+            np.concatenate([finite_part(each.scores)[end] for each in ranking.classes for end in _ENDS])
+        )
+        # No axis can spread scores that are 0.
+        samples = [ranking.oriented(each.scores_at(_QUANTILES)).astype(float) for each in ranking.classes]
+        samples = [each[np.isfinite(each) & (each != 0)] for each in samples]
+        if subject.is_probability or not all(map(len, samples)) or ends.max() <= max(ends.min(), 0):
             return linear
         low, high = float(ends.min()), float(ends.max())
-        corner = ranking.held(low + _CORNER * (high - low))
-        beyond = sum(each.weight_from(each.scores.searchsorted(corner))[0] for each in ranking.classes)
-        share = beyond / sum(each.total for each in ranking.classes)
-        if low == high or (share if ranking.lower_is_positive else 1 - share) < _BULK:
-            return linear
-        least = min(_nearest_to_zero(scores) for scores in parts)
-        knee = max(least / 10 if low else least, high / 10**_MOST_DECADES)
-        return ScoreScale(knee=knee, span=(low, high)) if 0 < knee < _CORNER * high else linear
+        knee = low / 10 if low > 0 else float(np.quantile(abs(np.concatenate(samples)), 0.2, method="lower"))
+        bent = ScoreScale(knee=max(knee, max(high, -low) / 10**_MOST_DECADES), span=(low, high))
+        return bent if 2 * bent._crowding(samples, bent.span) < linear._crowding(samples, bent.span) else linear
+
+    def _crowding(self, samples: list[Floats], span: tuple[float, float]) -> float:
+        """The largest share of a class that falls in one short part of the axis."""
+        first, last = self.place(np.array(span)) / _PARTS
+        parts = ((self.place(each) / _PARTS - first) / (last - first) * _PARTS for each in samples)
+        return max(float(np.bincount(each.astype(int)).max()) / len(each) for each in parts)
 
     def place(self, scores: Floats) -> Floats:
         """Where scores lie along the axis."""
@@ -66,16 +71,10 @@ class ScoreScale:
     def _ticks(self, knee: float) -> list[float]:
         low, high = self.span
 
-        def within(mantissas: tuple[int, ...], step: int) -> Iterator[float]:
-            for power in range(math.floor(math.log10(knee)), math.floor(math.log10(high)) + 1, step):
-                yield from (tick for each in mantissas if max(low, knee) <= (tick := float(f"{each}e{power}")) <= high)
+        def within(mantissas: tuple[int, ...], step: int) -> list[float]:
+            powers = range(math.floor(math.log10(knee)), math.floor(math.log10(max(high, -low))) + 1, step)
+            sizes = [size for power in powers for each in mantissas if (size := float(f"{each}e{power}")) >= knee]
+            return sorted(tick for tick in (0.0, *sizes, *(-size for size in sizes)) if low <= tick <= high)
 
-        choices = (list(within(*each)) for each in (((1, 2, 5), 1), ((1, 3), 1), ((1,), 1), ((1,), 2)))
-        return [0.0] * (low == 0) + next(ticks for ticks in choices if len(ticks) <= _MOST_TICKS)
-
-
-def _nearest_to_zero(scores: Floats) -> float:
-    """The least size above 0 among ascending scores."""
-    zero = scores.dtype.type(0)
-    beside = (*scores[: scores.searchsorted(zero)][-1:], *scores[scores.searchsorted(zero, "right") :][:1])
-    return min((abs(float(each)) for each in beside), default=math.inf)
+        choices = (within(*each) for each in (((1, 2, 5), 1), ((1, 3), 1), ((1,), 1), ((1,), 2), ((1,), 4)))
+        return next(ticks for ticks in choices if len(ticks) <= _MOST_TICKS)
