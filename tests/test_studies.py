@@ -269,3 +269,8 @@ def test_groups_keep_their_account_of_rows_at_each_prevalence():
 def test_a_comparison_shows_each_tests_worst_case(write):
     path = write("label,a,b\n1,1,±\n1,1,1\n0,0,0\n")
     assert '"b": Indeterminate calls: 33.3%' in run("compare", path, "--predicted", "a", "--predicted", "b").out
+
+
+def test_numbered_groups_come_in_their_numbers_order():
+    result = ff.evaluate([1, 0] * 4, [1, 0] * 4, by=np.repeat(["L10", "L2", "7", "L1"], 2))
+    assert [[*group["group"].values()] for group in result.to_dict()["groups"]] == [["7"], ["L1"], ["L2"], ["L10"]]

@@ -209,3 +209,36 @@ def test_the_scorer_names_a_label_that_the_model_spells_otherwise():
     features, truth = [[0], [1], [2], [3]], ["well", "well", "sick", "sick"]
     with pytest.raises(ff.FourfoldError, match="'sick', 'well'"):
         ff.scorer("auc", positive="Sick")(LogisticRegression().fit(features, truth), features, truth)
+
+
+def test_a_cut_that_calls_everyone_positive_says_so():
+    truth, score = [1] * 10 + [0] * 10, [0, *range(5, 14), *[0] * 8, 1, 2]
+    for floor, is_constant in (("sensitivity>=95%", True), ("sensitivity>=90%", False)):
+        goal = {"maximize": "specificity", "subject_to": floor}
+        for result in (
+            ff.choose_threshold(truth, score, **goal),
+            ff.compare(truth, score={"a": score, "b": score}, **goal),
+        ):
+            assert ("clears_nobody" in codes(result.to_dict())) == is_constant
+
+
+def test_a_constraint_that_collapses_on_held_out_rows_is_named():
+    random = np.random.default_rng(4)
+    truth = np.arange(6000) < 1000
+    score = random.normal(size=6000) + 3 * truth
+    # Only a cut above every negative passes, and the highest negative beats the one that is chosen without it.
+    fragile = ff.choose_threshold(truth, score, maximize="recall", subject_to="ppv>=90%", prevalence=1e-5)
+    assert fragile.to_dict()["held_out"]["ppv"]["high"] < 0.9
+    assert "held_out_misses" in codes(fragile.to_dict())
+    assert "held_out_misses" not in codes(
+        ff.choose_threshold(truth, score, maximize="recall", subject_to="ppv>=90%").to_dict()
+    )
+
+
+def test_a_goal_that_only_the_bins_miss_blames_the_bins():
+    score = np.linspace(1, 2, 2000)
+    goal = {"maximize": "specificity", "subject_to": ["sensitivity>=100%", "specificity>=100%"], "lang": "en"}
+    assert ff.choose_threshold(np.arange(2000) > 1236, score, **goal).threshold == score[1237]
+    binned = ff.choose_threshold(np.arange(2000) > 1236, score, bins=16, **goal).to_dict()
+    assert binned["status"] == "unreachable"
+    assert "raise --bins" in binned["findings"][0]["message"]

@@ -13,7 +13,7 @@ from fourfold._analyses.indeterminate import changed_verdicts
 from fourfold._analyses.plan import Plan
 from fourfold._analyses.records import Finding, Metrics, finding
 from fourfold._analyses.requirements import Check, Requirement, judge
-from fourfold._analyses.threshold import Status, promise, search
+from fourfold._analyses.threshold import Status, constant_call, promise, search
 from fourfold._core.catalogue import Metric
 from fourfold._core.cells import Population
 from fourfold._core.estimate import undefined
@@ -88,6 +88,7 @@ def compare(study: Study, plan: Plan, thresholds: Sequence[float | None], goal: 
     )
     findings = (
         *notes,
+        *(Finding(note.message, name) for name, each in evaluations.items() if goal for note in constant_call(each)),
         *_verdicts(pairs, plan),
         *(Finding(message, name) for name, evaluation in evaluations.items() for message in _about_one(evaluation)),
         *changed_verdicts(requirements, study, lambda other: compare(other, plan, thresholds).requirements),

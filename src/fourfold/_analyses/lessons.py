@@ -24,7 +24,7 @@ def population_findings(figures: Figures, *, alone: bool, is_sample: bool = Fals
         yield finding(key, prevalence=prevalence, ppv=_frequency(ppv), npv=_frequency(npv))
         for name in () if is_sample else ("ppv", "npv"):
             if (estimate := figures.metrics.get(name)) and estimate.low is not None and estimate.low < 0.5:
-                yield finding("uncertain_predictive_value", metric=name, low=estimate.low)
+                yield finding("uncertain_predictive_value", metric=name, low=estimate.low, prevalence=prevalence)
     if accuracy < baseline.accuracy - TOLERANCE:
         # As many decimals as it takes to tell the two apart.
         for decimals in range(1, 11):

@@ -13,11 +13,13 @@ from fourfold._analyses.evaluation import Evaluation, evaluate
 from fourfold._analyses.goal import Goal, unbeaten
 from fourfold._analyses.plan import Plan
 from fourfold._analyses.records import Finding, Metrics, finding
+from fourfold._analyses.requirements import judge
 from fourfold._analyses.threshold_checks import cut_range, held_out_calls
 from fourfold._core.arrays import Floats
-from fourfold._core.catalogue import FROM_COUNTS
+from fourfold._core.catalogue import FROM_COUNTS, Metric
 from fourfold._core.cells import Cells
 from fourfold._core.errors import refusal
+from fourfold._core.estimate import Estimate
 from fourfold._core.evidence import Evidence, Study
 from fourfold._core.parallel import in_parallel, spans
 from fourfold._core.ranking import Ranking
@@ -129,8 +131,24 @@ def _found_findings(choice: Choice) -> Iterator[Finding]:
     yield from promise(choice.goal)
     if len(choice.tied_thresholds) > 1:
         yield finding("tied_thresholds", thresholds=choice.tied_thresholds)
-    if (cells := choice.evaluation.sample.cells) and not cells.tp:
-        yield finding("catches_nobody")
+    yield from constant_call(choice.evaluation)
+    for rule in choice.goal.constraints if choice.held_out else ():
+        estimate = (choice.held_out or {})[rule.metric.id]
+        if estimate.low is not None and judge(rule, estimate, choice.evaluation.plan.inference) == "fail":
+            yield finding("held_out_misses", rule=rule.text, reached=_reached(rule.metric, estimate))
+
+
+def constant_call(evaluation: Evaluation) -> Iterator[Finding]:
+    """A chosen cut can meet its goal by giving up a whole class."""
+    if cells := evaluation.sample.cells:
+        yield from (
+            finding(code) for code, right in (("catches_nobody", cells.tp), ("clears_nobody", cells.tn)) if not right
+        )
+
+
+def _reached(metric: Metric, estimate: Estimate) -> Message:
+    key = "finding.reached" if metric.is_proportion else "finding.reached-figure"
+    return Message(key, metric=metric.id, value=estimate.value)
 
 
 def _missed(evidence: Evidence, found: Search, goal: Goal, plan: Plan) -> Choice:
@@ -146,15 +164,8 @@ def _missed(evidence: Evidence, found: Search, goal: Goal, plan: Plan) -> Choice
     reached = _metrics_of(evidence.at(threshold), goal, plan)
     choice = replace(choice, nearest=(threshold, reached))
     if found.status == "unreachable":
-        values = [
-            Message(
-                "finding.reached" if rule.metric.is_proportion else "finding.reached-figure",
-                metric=rule.metric.id,
-                value=reached[rule.metric.id].value,
-            )
-            for rule in goal.constraints
-        ]
-        note = finding("unreachable", threshold=threshold, values=values)
+        values = [_reached(rule.metric, reached[rule.metric.id]) for rule in goal.constraints]
+        note = finding("unreachable" + "-binned" * ranking.is_binned, threshold=threshold, values=values)
     else:
         positives, negatives = needed = _needed(ranking, goal)
         choice = replace(choice, needed=needed)

@@ -1,6 +1,7 @@
 """From collected entries to a study: labels get their meaning, and every row is accounted for."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
@@ -121,9 +122,10 @@ def _positions(names: Sequence[str], ordered: Sequence[str]) -> Ints:
     return np.array([position[name] for name in names], dtype=np.int32)
 
 
-def _natural(name: str) -> tuple[bool, float, str]:
+def _natural(name: str) -> tuple[bool, float, str, str]:
+    """Numbers by size, L2 before L10, and the blank last."""
     number = plain_number(name)
-    return not name, math.inf if number is None else number, name
+    return not name, math.inf if number is None else number, re.sub(r"\d+", lambda run: run[0].zfill(20), name), name
 
 
 def _grouping(collector: Collector, codes: Sequence[Ints], state: Array, mass: Mass) -> Grouping | None:

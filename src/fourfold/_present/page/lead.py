@@ -13,8 +13,16 @@ from fourfold._present.views.threshold import goal_text
 
 _VERDICTS = ("clear_difference", "no_clear_difference")
 _OF_A_POPULATION = ("low_ppv", "low_npv", "predictive_values", "uncertain_predictive_value")
-# With these, the answer may not be of the data that were meant.
-_DOUBTS = ("many_missing", "count_unused", "label_in_doubt", "score_reversed")
+# With these, the answer may not be of the data that were meant, or of any use.
+_DOUBTS = (
+    "many_missing",
+    "count_unused",
+    "label_in_doubt",
+    "score_reversed",
+    "catches_nobody",
+    "clears_nobody",
+    "held_out_misses",
+)
 _MOST_ANSWERS = 4
 
 

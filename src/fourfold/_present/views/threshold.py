@@ -67,7 +67,7 @@ def data(report: Report[Choice]) -> Json:
 def sheets(report: Report[Choice]) -> Iterator[tuple[str, Sheet]]:
     record = report.record
     nearest_cut, nearest = record.nearest or (None, None)
-    bases = {"sample": record.achieved, "held_out": record.held_out, "nearest": nearest}
+    bases = {"achieved": record.achieved, "held_out": record.held_out, "nearest": nearest}
     head: Json = {
         "status": record.status,
         "threshold": record.threshold,
