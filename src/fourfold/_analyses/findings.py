@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from fourfold._analyses.plan import Plan
 from fourfold._analyses.records import Figures, Finding, finding
 from fourfold._core.evidence import Evidence
+from fourfold._core.ordering import ends_of
 from fourfold._core.rows import Rows
 
 FEW_CASES = 30
@@ -39,7 +40,7 @@ def score_findings(evidence: Evidence, sample: Figures, plan: Plan) -> Iterator[
         return
     if evidence.threshold is not None:
         cut = evidence.ranking.held(evidence.threshold)[0]
-        ends = [score for each in evidence.ranking.classes for score in (*each.scores[:1], *each.scores[-1:])]
+        ends = ends_of(each.scores for each in evidence.ranking.classes)
         if not evidence.ranking.is_binned and not min(ends) <= cut <= max(ends):
             yield finding("threshold_outside", threshold=evidence.threshold)
     auc = sample.metrics.get("auc")

@@ -132,18 +132,21 @@ def _found_findings(choice: Choice) -> Iterator[Finding]:
     if len(choice.tied_thresholds) > 1:
         yield finding("tied_thresholds", thresholds=choice.tied_thresholds)
     yield from constant_call(choice.evaluation)
-    for rule in choice.goal.constraints if choice.held_out else ():
-        estimate = (choice.held_out or {})[rule.metric.id]
+    if choice.held_out is None:
+        return
+    for rule in choice.goal.constraints:
+        estimate = choice.held_out[rule.metric.id]
         if estimate.low is not None and judge(rule, estimate, choice.evaluation.plan.inference) == "fail":
             yield finding("held_out_misses", rule=rule.text, reached=_reached(rule.metric, estimate))
 
 
 def constant_call(evaluation: Evaluation) -> Iterator[Finding]:
     """A chosen cut can meet its goal by giving up a whole class."""
-    if cells := evaluation.sample.cells:
-        yield from (
-            finding(code) for code, right in (("catches_nobody", cells.tp), ("clears_nobody", cells.tn)) if not right
-        )
+    cells = evaluation.sample.cells
+    if cells and not cells.tp:
+        yield finding("catches_nobody")
+    if cells and not cells.tn:
+        yield finding("clears_nobody")
 
 
 def _reached(metric: Metric, estimate: Estimate) -> Message:

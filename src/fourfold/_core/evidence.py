@@ -63,6 +63,10 @@ class Evidence:
         return self.calls.mass[self.calls.truth], self.calls.mass[~self.calls.truth]
 
     @property
+    def is_weighted(self) -> bool:
+        return self.class_masses[0].weight is not None
+
+    @property
     def class_totals(self) -> tuple[float, float]:
         positives, negatives = self.class_masses
         return positives.total, negatives.total

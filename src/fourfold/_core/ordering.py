@@ -1,5 +1,7 @@
 """Orders and ranks by sorting packed values, which NumPy does several times faster than `argsort`."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from fourfold._core.arrays import Array, Floats, Ints
@@ -59,6 +61,11 @@ def _misplaced(packed: Array, position: np.uint64, values: Array) -> Ints:
     lengths = stops - packed.searchsorted(broken ^ position)
     places: Ints = np.arange(lengths.sum()) + np.repeat(stops - np.cumsum(lengths), lengths)
     return places
+
+
+def ends_of(ascending: Iterable[Floats]) -> list[float]:
+    """The first and last value of each array that has any."""
+    return [float(value) for values in ascending for value in (*values[:1], *values[-1:])]
 
 
 def run_starts(ordered: Array) -> Ints:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from fourfold._analyses.records import Figures
 from fourfold._core.catalogue import METRICS
 from fourfold._core.estimate import Estimate
+from fourfold._core.ordering import ends_of
 from fourfold._present.charts import style
 from fourfold._present.charts.datasets import column_of, dataset, goal_metrics
 from fourfold._present.charts.score_scale import ScoreScale
@@ -90,7 +91,7 @@ def lift(subject: Subject) -> Iterator[Panel]:
 
 def infinite_note(subject: Subject, test: Test) -> list[str]:
     assert test.ranking is not None
-    ends = (float(score) for each in test.ranking.classes for score in (*each.scores[:1], *each.scores[-1:]))
+    ends = ends_of(each.scores for each in test.ranking.classes)
     return [subject.say("chart.infinite")] if any(map(math.isinf, ends)) else []
 
 

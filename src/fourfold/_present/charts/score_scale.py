@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from fourfold._core.arrays import Floats
+from fourfold._core.ordering import ends_of
 from fourfold._core.ranking import Ranking
 from fourfold._present.charts.style import Spec, number
 from fourfold._present.charts.subject import Subject
 
-_PARTS, _QUANTILES = 30, np.linspace(0, 1, 1001)
+BARS = 30
+_QUANTILES = np.linspace(0, 1, 1001)
 _MOST_DECADES, _MOST_TICKS = 9, 7
-_ENDS = (slice(1), slice(-1, None))
 
 
 def finite_part(scores: Floats) -> Floats:
@@ -31,14 +32,14 @@ class ScoreScale:
     @staticmethod
     def of(subject: Subject, ranking: Ranking) -> "ScoreScale":
         """Logarithmic where that at least halves the tallest bar."""
-        linear = ScoreScale(subject.is_probability)
-        ends = ranking.oriented(
-            np.concatenate([finite_part(each.scores)[end] for each in ranking.classes for end in _ENDS])
-        )
+        if subject.is_probability:
+            return ScoreScale(is_probability=True)
+        linear = ScoreScale()
+        ends = ranking.oriented(np.array(ends_of(finite_part(each.scores) for each in ranking.classes)))
         # No axis can spread scores that are 0.
         samples = [ranking.oriented(each.scores_at(_QUANTILES)).astype(float) for each in ranking.classes]
         samples = [each[np.isfinite(each) & (each != 0)] for each in samples]
-        if subject.is_probability or not all(map(len, samples)) or ends.max() <= max(ends.min(), 0):
+        if not all(map(len, samples)) or ends.max() <= max(ends.min(), 0):
             return linear
         low, high = float(ends.min()), float(ends.max())
         knee = low / 10 if low > 0 else float(np.quantile(abs(np.concatenate(samples)), 0.2, method="lower"))
@@ -46,9 +47,9 @@ class ScoreScale:
         return bent if 2 * bent._crowding(samples, bent.span) < linear._crowding(samples, bent.span) else linear
 
     def _crowding(self, samples: list[Floats], span: tuple[float, float]) -> float:
-        """The largest share of a class that falls in one short part of the axis."""
-        first, last = self.place(np.array(span)) / _PARTS
-        parts = ((self.place(each) / _PARTS - first) / (last - first) * _PARTS for each in samples)
+        """The largest share of a class that falls in one bar."""
+        first, last = self.place(np.array(span)) / BARS
+        parts = ((self.place(each) / BARS - first) / (last - first) * BARS for each in samples)
         return max(float(np.bincount(each.astype(int)).max()) / len(each) for each in parts)
 
     def place(self, scores: Floats) -> Floats:

@@ -7,26 +7,25 @@ from itertools import pairwise
 import numpy as np
 
 from fourfold._core.arrays import Floats
+from fourfold._core.ordering import ends_of
 from fourfold._core.ranking import Ranking
 from fourfold._core.tally import Tally
 from fourfold._present.charts import style
 from fourfold._present.charts.curves import infinite_note
 from fourfold._present.charts.datasets import Row, dataset
-from fourfold._present.charts.score_scale import ScoreScale, finite_part
+from fourfold._present.charts.score_scale import BARS, ScoreScale, finite_part
 from fourfold._present.charts.style import Panel, number
 from fourfold._present.charts.subject import Subject
-
-_BARS = 30
 
 
 def _grades(ranking: Ranking, finite: list[Floats]) -> list[Row]:
     """For a scale of few steps, a bar centred on each, so that none seems to lie on the wrong side of the cut."""
-    if any(np.count_nonzero(scores[1:] != scores[:-1]) > _BARS for scores in finite):
+    if any(np.count_nonzero(scores[1:] != scores[:-1]) > BARS for scores in finite):
         return []
     grades = np.unique(np.concatenate([np.unique(scores) for scores in finite]))
     shown = ranking.shown(grades).tolist()
     step = min((abs(second - first) for first, second in pairwise(shown)), default=0)
-    if not 0 < abs(shown[-1] - shown[0]) <= _BARS * step < math.inf:
+    if not 0 < abs(shown[-1] - shown[0]) <= BARS * step < math.inf:
         return []
     return [
         {"side": side, "from": grade - 0.4 * step, "to": grade + 0.4 * step, "share": sign * weight / tally.total}
@@ -47,14 +46,14 @@ def _edges(ends: list[float], cut: float | None, scale: ScoreScale) -> Floats:
     low, high = min(ends), max(ends)
     margin = (abs(low) or 1) / 2 if low == high else 0
     span = np.array([low - margin, high + margin])
-    (first, last), steps = scale.place(span), np.linspace(0, 1, _BARS + 1)
+    (first, last), steps = scale.place(span), np.linspace(0, 1, BARS + 1)
     if cut is None or not low < cut <= high:
         edges = scale.score_at(first * (1 - steps) + last * steps)
         edges[[0, -1]] = span
         return edges
-    (anchor,), width = scale.place(np.array([cut])), last / _BARS - first / _BARS
+    (anchor,), width = scale.place(np.array([cut])), last / BARS - first / BARS
     below = math.ceil(anchor / width - first / width)
-    edges = scale.score_at(anchor + width * np.arange(-below, max(_BARS - below, 0) + 2))
+    edges = scale.score_at(anchor + width * np.arange(-below, max(BARS - below, 0) + 2))
     edges[[0, below, -1]] = min(edges[0], low), cut, max(edges[-1], high)
     return edges
 
@@ -62,7 +61,7 @@ def _edges(ends: list[float], cut: float | None, scale: ScoreScale) -> Floats:
 def _bars(ranking: Ranking, threshold: float | None, scale: ScoreScale) -> Iterator[Row]:
     """Each bar's share of its class: upward for the positives, downward for the negatives."""
     finite = [finite_part(each.scores) for each in ranking.classes]
-    if not (ends := [float(score) for scores in finite for score in (*scores[:1], *scores[-1:])]):
+    if not (ends := ends_of(finite)):
         return
     if not scale.knee and (grades := _grades(ranking, finite)):
         yield from grades

@@ -78,7 +78,7 @@ class Subject:
     @property
     def is_weighted(self) -> bool:
         evaluation = self.tests[0].evaluation
-        return evaluation is not None and evaluation.evidence.class_masses[0].weight is not None
+        return evaluation is not None and evaluation.evidence.is_weighted
 
     def prevalence(self, population: Population) -> float:
         """NaN where it means nothing."""

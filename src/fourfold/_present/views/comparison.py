@@ -102,7 +102,7 @@ def _side_by_side(report: Report[Comparison], metrics: Sequence[Metric]) -> Iter
             )
         if not index and (calls := [each.evidence.calls.counted_cells() for each in tests if each.evidence.calls]):
             cells = report.say("view.cells_agreement") if record.plan.agreement else " / ".join(Cells._fields).upper()
-            if tests[0].evidence.class_masses[0].weight is not None:
+            if tests[0].evidence.is_weighted:
                 cells = report.say("view.unweighted", cells=cells)
             rows.append([cells, *(" / ".join(map(figures.count, each)) for each in calls)])
         columns = [each.sample if prevalence is None else each.at_prevalence[index] for each in tests]

@@ -97,7 +97,7 @@ def indeterminate_table(report: Report[Any], record: Evaluation, name: str | Non
     rate = estimate_text(report, "positive_rate", found.rate)
     handling = Message(f"view.handled_{report.provenance.indeterminate_as}")
     suffix = "_agreement" * record.plan.agreement
-    weighted = "" if record.evidence.class_masses[0].weight is None else Message("view.by_weight")
+    weighted = Message("view.by_weight") if record.evidence.is_weighted else ""
     heading = Message(f"view.indeterminate_calls{suffix}", rate=rate, weighted=weighted, found=found, handling=handling)
     yield Heading(report.sentence(Finding(heading, name)))
     metrics = [metric for metric in brief_metrics(record) if not metric.depends_on_prevalence] or brief_metrics(record)
