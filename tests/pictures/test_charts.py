@@ -187,6 +187,18 @@ def test_the_steps_of_a_short_scale_each_have_a_centred_bar(lower):
     assert centres == {5: 0.75, 3: 0.25, 1: -0.5, 2: -0.5}
 
 
+@pytest.mark.parametrize("name", ["scores", "thresholds"])
+@pytest.mark.parametrize("steps", [[4, 2, 3, 1], [1, 1, 1, 1]])
+def test_scores_too_small_for_an_axis_are_refused(name, steps, tmp_path):
+    def of_size(size):
+        return ff.evaluate([1, 1, 0, 0], score=np.array(steps) * size, lang="en")
+
+    with pytest.raises(ff.FourfoldError, match="span at least 1e-300"):
+        of_size(1e-320).save(tmp_path / "refused.svg", chart=name)
+    assert not (tmp_path / "refused.svg").exists()
+    assert drawn(of_size(1e-300), name, tmp_path)
+
+
 def test_a_long_group_name_is_wrapped(marker, tmp_path):
     name = "大学医学部附属病院臨床検査部" * 3
     result = ff.evaluate(marker[0], marker[1] > 0, by=np.resize([name, "B"], 300), metrics="sensitivity")

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from fourfold._present.charts import curves, groups, matrix, prevalence, probabilities, scores
+from fourfold._present.charts.score_scale import fits_an_axis
 from fourfold._present.charts.style import Panel
 from fourfold._present.charts.subject import Subject
 
@@ -24,8 +25,8 @@ CHARTS = {
     "prevalence": Chart(prevalence.prevalence, ("reference", "cut", "both_classes"), each_test=True),
     "roc": Chart(curves.roc, ("reference", "score", "both_classes")),
     "pr": Chart(curves.precision_recall, ("reference", "score", "both_classes", "prevalence"), each_population=True),
-    "thresholds": Chart(curves.thresholds, ("score",), each_test=True, each_population=True),
-    "scores": Chart(scores.scores, ("score",), each_test=True),
+    "thresholds": Chart(curves.thresholds, ("score", "range"), each_test=True, each_population=True),
+    "scores": Chart(scores.scores, ("score", "range"), each_test=True),
     "calibration": Chart(
         probabilities.calibration, ("reference", "probability", "unbinned", "both_classes", "prevalence"), True, True
     ),
@@ -45,6 +46,7 @@ def unmet_need(subject: Subject, name: str) -> str | None:
         "reference": not subject.plan.agreement,
         "both_classes": all(test.totals),
         "score": ranking is not None,
+        "range": all(fits_an_axis(each.ranking) for each in subject.tests if each.ranking),
         "probability": subject.is_probability,
         "unbinned": not (ranking and ranking.is_binned),
         "prevalence": not math.isnan(subject.prevalence(subject.populations[0])),
@@ -64,7 +66,7 @@ def suited(subject: Subject) -> str:
         return "thresholds"
     is_about_prevalence = bool(subject.plan.prevalences) and not (subject.is_comparison and subject.tests[0].ranking)
     wanted = ["prevalence"] * is_about_prevalence + ["roc", "matrix", "scores"]
-    return next(name for name in wanted if unmet_need(subject, name) is None)
+    return next((name for name in wanted if unmet_need(subject, name) is None), wanted[-1])
 
 
 def panels(subject: Subject, name: str) -> Iterator[tuple[Subject, Panel]]:

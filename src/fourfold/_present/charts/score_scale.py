@@ -14,11 +14,18 @@ from fourfold._present.charts.subject import Subject
 BARS = 30
 _QUANTILES = np.linspace(0, 1, 1001)
 _MOST_DECADES, _MOST_TICKS = 9, 7
+# Below this the renderer overflows as it spaces the ticks.
+_SMALLEST_RANGE = 1e-300
 
 
 def finite_part(scores: Floats) -> Floats:
     infinity = scores.dtype.type(np.inf)
     return scores[scores.searchsorted(-infinity, "right") : scores.searchsorted(infinity)]
+
+
+def fits_an_axis(ranking: Ranking) -> bool:
+    ends = ends_of(finite_part(each.scores) for each in ranking.classes) or [0]
+    return not 0 < (max(ends) - min(ends) or abs(ends[0])) < _SMALLEST_RANGE
 
 
 @dataclass(frozen=True)
