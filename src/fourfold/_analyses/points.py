@@ -26,7 +26,7 @@ def point_estimate(metric: Metric, cells: Cells, population: Population = SAMPLE
     if not math.isnan(value):
         return Estimate(value=value)
     assert metric.formula is not None
-    if metric.depends_on_prevalence and not population.is_sample:
+    if metric.is_restated_in(population):
         if math.isnan(population.restate(cells).total):
             return undefined(empty_class(cells.positives, cells.negatives) or Message("reason.no_limits"))
         cells = population.restate(cells)

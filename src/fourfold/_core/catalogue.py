@@ -41,6 +41,9 @@ class Metric:
         """The cells in a proportion's denominator."""
         return self.formula.operands[1].summed_cells if self.formula else frozenset()
 
+    def is_restated_in(self, population: Population) -> bool:
+        return self.depends_on_prevalence and not population.is_sample
+
     def of(self, cells: Cells, population: Population = SAMPLE) -> Numbers:
         """The value of a count metric: NaN for 0/0, infinity for x/0."""
         assert self.formula is not None

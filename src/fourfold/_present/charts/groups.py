@@ -34,7 +34,7 @@ def _estimates(evaluation: Evaluation, metric: Metric, place: int) -> list[Estim
 
 def _labels(subject: Subject, evaluation: Evaluation, metric: Metric, place: int) -> list[list[str]]:
     """Each row's name with its x/n, or with its size where the figure is no single observed fraction."""
-    is_restated = metric.depends_on_prevalence and not subject.populations[place].is_sample
+    is_restated = metric.is_restated_in(subject.populations[place])
     is_observed = not (is_restated or subject.is_comparison or subject.is_weighted)
     parts = [(subject.say("chart.all_rows"), evaluation.sample, evaluation.evidence.rows)]
     parts += [(group_label(subject.report, each.name), each.sample, each.rows) for each in evaluation.groups]
@@ -94,7 +94,7 @@ def _panel(subject: Subject, metric: Metric, place: int, labels: list[list[str]]
         notes.append(subject.say("chart.not_drawn"))
     population = subject.populations[place]
     setting = []
-    if metric.depends_on_prevalence and not population.is_sample:
+    if metric.is_restated_in(population):
         setting.append(subject.say("chart.whole_at", prevalence=population.prevalence))
     setting += [subject.cut_text()] if metric.needs == "calls" else []
     return Panel(subject.say("chart.groups", metric=subject.name_of(metric.id)), setting, notes, spec)

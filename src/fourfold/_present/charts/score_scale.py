@@ -23,8 +23,12 @@ def finite_part(scores: Floats) -> Floats:
     return scores[scores.searchsorted(-infinity, "right") : scores.searchsorted(infinity)]
 
 
+def _finite_ends(ranking: Ranking) -> list[float]:
+    return ends_of(finite_part(each.scores) for each in ranking.classes)
+
+
 def fits_an_axis(ranking: Ranking) -> bool:
-    ends = ends_of(finite_part(each.scores) for each in ranking.classes) or [0]
+    ends = _finite_ends(ranking) or [0]
     return not 0 < (max(ends) - min(ends) or abs(ends[0])) < _SMALLEST_RANGE
 
 
@@ -42,7 +46,7 @@ class ScoreScale:
         if subject.is_probability:
             return ScoreScale(is_probability=True)
         linear = ScoreScale()
-        ends = ranking.oriented(np.array(ends_of(finite_part(each.scores) for each in ranking.classes)))
+        ends = ranking.oriented(np.array(_finite_ends(ranking)))
         # No axis can spread scores that are 0.
         samples = [ranking.oriented(each.scores_at(_QUANTILES)).astype(float) for each in ranking.classes]
         samples = [each[np.isfinite(each) & (each != 0)] for each in samples]

@@ -60,7 +60,7 @@ def _design(subject: Subject, evaluations: list[Evaluation]) -> Iterator[Message
         yield Message("page.methods_indeterminate", handling=handling)
     if plan.case_control:
         yield Message("page.methods_case_control")
-    if positives.weight is not None:
+    if evidence.is_weighted:
         yield Message("page.methods_weighted")
     if positives.cluster is not None:
         yield Message("page.methods_clustered")

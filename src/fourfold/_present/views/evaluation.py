@@ -54,7 +54,7 @@ def matrices(report: Report[Any], record: Evaluation) -> Iterator[Block]:
         yield Lines([report.say("view.classes", positives=positives, negatives=negatives)])
         return
     yield text_parts.matrix_table(report, calls.counted_cells(), agreement=agreement)
-    if calls.mass.weight is not None:
+    if record.evidence.is_weighted:
         yield Heading(report.say("view.weighted"))
         yield text_parts.matrix_table(report, calls.weighted_cells(), agreement=agreement)
 

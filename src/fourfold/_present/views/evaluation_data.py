@@ -61,7 +61,7 @@ def data(report: Report[Evaluation]) -> Json:
         "threshold": number(evidence.threshold),
         "lower_is_positive": evidence.ranking and evidence.ranking.lower_is_positive,
         "counts": counts_data(calls.counted_cells() if calls else None),
-        "weighted_counts": counts_data(calls.weighted_cells()) if calls and calls.mass.weight is not None else None,
+        "weighted_counts": counts_data(calls.weighted_cells()) if calls and evidence.is_weighted else None,
         "metrics": metrics_data(record.sample.metrics, lang),
         "baseline": baseline_data(record.sample.baseline),
         "at_prevalence": [
