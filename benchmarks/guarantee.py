@@ -12,10 +12,10 @@ from simulation.cuts import Flat, Scored, goal_of, outcomes, rankings
 from simulation.populations import Marker
 from simulation.sampling import DRAWS, generator
 
-from fourfold._analyses.count_estimates import CountEstimator
-from fourfold._analyses.goal import Goal
-from fourfold._analyses.threshold import search
-from fourfold._analyses.threshold_checks import cut_range, held_out_calls
+from fourfold._analyses.cuts.checks import cut_range, held_out_calls
+from fourfold._analyses.cuts.goal import Goal
+from fourfold._analyses.estimators.counts import CountEstimator
+from fourfold._analyses.questions.threshold import search
 from fourfold._stats.inference import Inference
 
 RUNS = 2000

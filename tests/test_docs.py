@@ -12,7 +12,7 @@ from support import ROOT, run
 
 import fourfold as ff
 from fourfold._core import limits
-from fourfold._core.catalogue import PURPOSES
+from fourfold._core.metrics.catalogue import PURPOSES
 from fourfold._present.markdown import escaped
 from fourfold._words.texts import topic
 

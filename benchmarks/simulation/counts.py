@@ -7,12 +7,12 @@ from itertools import product
 import numpy as np
 from scipy.stats import binom
 
-from fourfold._analyses.count_estimates import CountEstimator
-from fourfold._analyses.scenario import Test
-from fourfold._analyses.true_prevalence import true_prevalence
-from fourfold._core.cases import Cases
-from fourfold._core.catalogue import METRICS
-from fourfold._core.cells import SAMPLE, Cells, Population
+from fourfold._analyses.estimators.counts import CountEstimator
+from fourfold._analyses.questions.scenario import StatedTest
+from fourfold._analyses.questions.true_prevalence import true_prevalence
+from fourfold._core.metrics.catalogue import METRICS
+from fourfold._core.summaries.cases import Cases
+from fourfold._core.summaries.cells import SAMPLE, Cells, Population
 from fourfold._stats.inference import Inference
 from simulation import ledger as required
 from simulation.ledger import Ledger, Line
@@ -57,7 +57,7 @@ def proportions(ledger: Ledger) -> None:
     for tested, prevalence, accuracy in product((30, 200, 2000), (0.01, 0.1, 0.4), _TESTS):
         cells = true_cells(*accuracy, prevalence)
         for hits, chance in _outcomes(tested, cells.tp + cells.fp):
-            estimate = true_prevalence(hits, tested, Test(*accuracy), Inference()).true
+            estimate = true_prevalence(hits, tested, StatedTest(*accuracy), Inference()).true
             ledger.cover(line, f"{prevalence} of {tested}, test {accuracy}", estimate, prevalence, chance)
 
 

@@ -8,13 +8,13 @@ from typing import Protocol
 import numpy as np
 from scipy.special import ndtr
 
-from fourfold._analyses.goal import Goal
-from fourfold._analyses.threshold import search
-from fourfold._core.catalogue import METRICS
-from fourfold._core.cells import Cells, Population
-from fourfold._core.mass import Mass
-from fourfold._core.ranking import Ranking
-from fourfold._core.rules import parse_rule
+from fourfold._analyses.cuts.goal import Goal
+from fourfold._analyses.questions.threshold import search
+from fourfold._core.metrics.catalogue import METRICS
+from fourfold._core.metrics.rules import parse_rule
+from fourfold._core.summaries.cells import Cells, Population
+from fourfold._core.summaries.frequencies import Frequencies
+from fourfold._core.summaries.ranking import Ranking
 from simulation.populations import true_cells
 
 CONFIDENCE = 0.95
@@ -61,7 +61,7 @@ def goal_of(objective: str, rules: Sequence[str], prevalence: float | None) -> G
 def rankings(population: Scored, rng: np.random.Generator, positives: Sequence[int], rows: int) -> Iterator[Ranking]:
     for count in positives:
         truth = np.arange(rows) < count
-        yield Ranking.of(truth, population.scores(truth, rng.standard_normal(rows)), Mass(rows))
+        yield Ranking.of(truth, population.scores(truth, rng.standard_normal(rows)), Frequencies(rows))
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,14 @@ from itertools import product
 import numpy as np
 from scipy.special import expit, logit
 
-from fourfold._analyses.differences import Differences
-from fourfold._analyses.estimator import Estimator
-from fourfold._analyses.subgroups import groups_of
-from fourfold._core.cases import Cases
-from fourfold._core.catalogue import METRICS
-from fourfold._core.cells import SAMPLE, Population
-from fourfold._core.evidence import Grouping
-from fourfold._core.rows import Rows
+from fourfold._analyses.estimators.differences import Differences
+from fourfold._analyses.estimators.estimator import Estimator
+from fourfold._analyses.estimators.subgroups import groups_of
+from fourfold._core.metrics.catalogue import METRICS
+from fourfold._core.summaries.cases import Cases
+from fourfold._core.summaries.cells import SAMPLE, Population
+from fourfold._core.summaries.evidence import Grouping
+from fourfold._core.summaries.rows import Rows
 from fourfold._stats.inference import IntervalChoice
 from simulation import ledger as required
 from simulation.ledger import Ledger, Line
@@ -98,7 +98,7 @@ def _one_grouped_study(
     # Each group's scores are moved so that one cut, 0, is each marker's own.
     drawn, sizes = [design.draw(rng) for design in designs], [design.rows for design in designs]
     parts = [
-        Cases(each.truth, (marker.scores(each.truth, each.noise[0]) - marker.cut,), each.mass)
+        Cases(each.truth, (marker.scores(each.truth, each.noise[0]) - marker.cut,), each.frequencies)
         for each, marker in zip(drawn, markers, strict=True)
     ]
     rows = tuple(Rows(used=size) for size in sizes)

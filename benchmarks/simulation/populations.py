@@ -8,8 +8,8 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit, logit, ndtr, ndtri
 
-from fourfold._core.catalogue import Metric
-from fourfold._core.cells import Cells
+from fourfold._core.metrics.catalogue import Metric
+from fourfold._core.summaries.cells import Cells
 
 MIN_SPECIFICITY = 0.8
 _GRID = (np.arange(100_000) + 0.5) / 100_000

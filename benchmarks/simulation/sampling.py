@@ -8,12 +8,12 @@ from zlib import crc32
 
 import numpy as np
 
-from fourfold._analyses.estimator import Estimator
+from fourfold._analyses.estimators.estimator import Estimator
 from fourfold._analyses.plan import Plan
-from fourfold._core.cases import Cases
-from fourfold._core.evidence import Kind, Study
-from fourfold._core.mass import Mass
-from fourfold._core.rows import Rows
+from fourfold._core.summaries.cases import Cases
+from fourfold._core.summaries.evidence import OutputKind, Study
+from fourfold._core.summaries.frequencies import Frequencies
+from fourfold._core.summaries.rows import Rows
 from fourfold._stats.inference import Inference, IntervalChoice
 from simulation.populations import MIN_SPECIFICITY, Marker
 
@@ -28,7 +28,7 @@ class Sample:
 
     truth: np.ndarray
     noise: np.ndarray
-    mass: Mass
+    frequencies: Frequencies
 
     def with_close_tests(self) -> "Sample":
         """The tests correlated at 0.98, as two versions of one model are: they disagree on few rows."""
@@ -38,9 +38,9 @@ class Sample:
     def study(self, markers: Sequence[Marker]) -> Study:
         return self.study_of([each.scores(self.truth, noise) for each, noise in zip(markers, self.noise, strict=False)])
 
-    def study_of(self, outputs: Sequence[np.ndarray], kind: Kind = "score") -> Study:
+    def study_of(self, outputs: Sequence[np.ndarray], kind: OutputKind = "score") -> Study:
         names = ("first", "second")[: len(outputs)]
-        return Study(kind, names, Rows(used=len(self.truth)), Cases(self.truth, tuple(outputs), self.mass))
+        return Study(kind, names, Rows(used=len(self.truth)), Cases(self.truth, tuple(outputs), self.frequencies))
 
 
 class Design(Protocol):
@@ -63,7 +63,7 @@ class Plain:
         return f"{self.rows} rows at {self.prevalence:.0%}"
 
     def draw(self, rng: np.random.Generator) -> Sample:
-        return Sample(rng.random(self.rows) < self.prevalence, _noise(rng, self.rows), Mass(self.rows))
+        return Sample(rng.random(self.rows) < self.prevalence, _noise(rng, self.rows), Frequencies(self.rows))
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ class Weighted:
         else:
             noise, by_class = _noise(rng, self.rows), np.where(truth, self.prevalence, 1 - self.prevalence)
             weight = by_class if self.by == "class" else rng.lognormal(0, 0.7, self.rows)
-        return Sample(truth, noise, Mass(self.rows, weight=weight))
+        return Sample(truth, noise, Frequencies(self.rows, weight=weight))
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ class Clustered:
         truth = (rng.random(self.clusters)[cluster] if self.unit == "patients" else rng.random(rows)) < self.prevalence
         effect = _noise(rng, self.clusters)[:, cluster] * (np.where(truth, 1, -1) if self.unit == "readers" else 1)
         noise = math.sqrt(self.correlation) * effect + math.sqrt(1 - self.correlation) * _noise(rng, rows)
-        return Sample(truth, noise, Mass(rows, cluster=cluster))
+        return Sample(truth, noise, Frequencies(rows, cluster=cluster))
 
 
 PLAIN = (Plain(40, 0.5), Plain(200, 0.1), Plain(200, 0.5), Plain(2000, 0.02), Plain(2000, 0.3))

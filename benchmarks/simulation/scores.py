@@ -5,9 +5,9 @@ from itertools import product
 
 from scipy.special import expit
 
-from fourfold._analyses.score_estimates import ScoreEstimator
-from fourfold._core.catalogue import METRICS
-from fourfold._core.cells import SAMPLE, Population
+from fourfold._analyses.estimators.scores import ScoreEstimator
+from fourfold._core.metrics.catalogue import METRICS
+from fourfold._core.summaries.cells import SAMPLE, Population
 from fourfold._stats.inference import Inference, IntervalChoice
 from simulation import ledger as required
 from simulation.ledger import Ledger, Line

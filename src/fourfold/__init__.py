@@ -21,7 +21,7 @@ if _TYPE_CHECKING:
     from fourfold._api.true_prevalence import true_prevalence
     from fourfold._core.errors import FourfoldError, FourfoldWarning
     from fourfold._core.estimate import Estimate
-    from fourfold._core.summaries import ConfusionMatrix, ScoreTable
+    from fourfold._core.summaries.additive import ConfusionMatrix, ScoreTable
 
 __all__ = [
     "ConfusionMatrix",
@@ -57,7 +57,7 @@ _HOMES = {
     "_api.true_prevalence": ("true_prevalence",),
     "_core.errors": ("FourfoldError", "FourfoldWarning"),
     "_core.estimate": ("Estimate",),
-    "_core.summaries": ("ConfusionMatrix", "ScoreTable"),
+    "_core.summaries.additive": ("ConfusionMatrix", "ScoreTable"),
 }
 
 if not _TYPE_CHECKING:

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, field
 
-from fourfold._core import catalogue
-from fourfold._core.catalogue import METRICS, Metric
-from fourfold._core.cells import SAMPLE, Population
 from fourfold._core.errors import refusal
-from fourfold._core.evidence import Evidence
-from fourfold._core.rules import Rule
+from fourfold._core.metrics import catalogue
+from fourfold._core.metrics.catalogue import METRICS, Metric
+from fourfold._core.metrics.rules import Rule
+from fourfold._core.summaries.cells import SAMPLE, Population
+from fourfold._core.summaries.evidence import Evidence
 from fourfold._stats.inference import Inference
+from fourfold._words.message import OptionName
 
 # Against a comparator that is no reference standard, only these mean anything.
 _AGREEING = (*catalogue.AGREEMENT, METRICS["kappa"])
@@ -31,7 +32,7 @@ class Plan:
         return tuple(Population(prevalence) for prevalence in self.prevalences)
 
     @property
-    def ruling(self) -> tuple[Population, ...]:
+    def populations(self) -> tuple[Population, ...]:
         """Where requirements and differences are judged."""
         return self.stated or (SAMPLE,)
 
@@ -41,7 +42,7 @@ class Plan:
         for metric in (*self.metrics, *required):
             self.check(metric, evidence)
         if self.min_specificity is not None and evidence.ranking is None:
-            raise refusal("error.only_for_scores", flag="--min-specificity")
+            raise refusal("error.only_for_scores", option=OptionName("min_specificity"))
         if self.agreement:
             self.check(_AGREEING[0], evidence)
         if self.case_control and not self.prevalences and (moved := [m for m in required if m.depends_on_prevalence]):

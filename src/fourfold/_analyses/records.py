@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from fourfold._core.cells import Cells
 from fourfold._core.estimate import Estimate
+from fourfold._core.summaries.cells import Cells
 from fourfold._words.message import Message
 
 Metrics = Mapping[str, Estimate]

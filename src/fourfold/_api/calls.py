@@ -11,11 +11,11 @@ from typing import Any, ParamSpec, TypeVar, get_args
 
 import numpy as np
 
-from fourfold._api.options import DEFAULTS, Chart, Options, choice, given, language, listed, optional
+from fourfold._api.options import DEFAULTS, ChartName, Options, choice, given, language, listed, optional
 from fourfold._core.errors import FourfoldError, flag, refusal
 from fourfold._core.provenance import Origin, Provenance
 from fourfold._present.output import PICTURES, Format, as_file, check_targets, write_whole
-from fourfold._present.report import Kind, Report
+from fourfold._present.report import Report, ReportKind
 
 Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
@@ -104,7 +104,7 @@ class Delivery:
         self.lang = language(options)
         self.format: Format = choice(given(options, "format"), "format", Format)
         self._paths = [as_path(each) for each in listed(options.get("output"))]
-        self._chart = optional(choice, options.get("chart"), "chart", choices=Chart)
+        self._chart = optional(choice, options.get("chart"), "chart", choices=ChartName)
         if self._chart and not any(path.suffix.lower() in PICTURES for path in self._paths):
             raise refusal("error.chart_needs_picture")
         inputs = list(inputs)
@@ -113,7 +113,7 @@ class Delivery:
 
     def report(
         self,
-        kind: Kind,
+        kind: ReportKind,
         record: Record,
         provenance: Provenance | None = None,
         *,

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Unpack
 
-from fourfold._analyses import comparison as analysis
-from fourfold._analyses.threshold import Status
+from fourfold._analyses.questions import comparison as analysis
+from fourfold._analyses.questions.threshold import SearchStatus
 from fourfold._api import data
 from fourfold._api.calls import Delivery, public
 from fourfold._api.evaluation_result import EvaluationResult
@@ -17,11 +17,12 @@ from fourfold._api.threshold import EXIT_STATUSES, GoalOptions
 from fourfold._core import limits
 from fourfold._core.errors import refusal
 from fourfold._core.estimate import Estimate
-from fourfold._core.evidence import Kind
-from fourfold._core.names import find_metric
-from fourfold._core.rows import Rows
+from fourfold._core.metrics.names import find_metric
 from fourfold._core.spelling import name_key, number
+from fourfold._core.summaries.evidence import OutputKind
+from fourfold._core.summaries.rows import Rows
 from fourfold._present.views.threshold import report_of
+from fourfold._words.message import OptionName
 
 
 class CompareOptions(VerdictOptions, GoalOptions, total=False):
@@ -70,7 +71,7 @@ class ComparisonResult(GatedResult[analysis.Comparison]):
         )
 
     @property
-    def goal_status(self) -> Status | None:
+    def goal_status(self) -> SearchStatus | None:
         """Of the search for each score's threshold, where a goal was given."""
         return self._report.record.status
 
@@ -136,7 +137,7 @@ def compare(
     """
     plan = plan_of(options, on_differences=True)
     refuse_together(predicted=predicted, score=score)
-    kind: Kind = "score" if predicted is None else "predicted"
+    kind: OutputKind = "score" if predicted is None else "predicted"
     tests = data.several_wanted(score if predicted is None else predicted, options, kind)
     if not 2 <= len(tests) <= limits.MODELS:
         raise refusal("error.two_tests_needed", limit=limits.MODELS)
@@ -145,11 +146,11 @@ def compare(
     goal = goal_of(options, plan) if any(options.get(name) is not None for name in GOAL_KEYWORDS) else None
     refuse_together(threshold=threshold, maximize=options.get("maximize"), minimize=options.get("minimize"))
     if kind == "predicted" and (goal or threshold is not None):
-        raise refusal("error.only_for_scores", flag="--maximize / --minimize" if goal else "--threshold")
+        raise refusal("error.only_for_scores", option="--maximize / --minimize" if goal else "--threshold")
     names = [each.name or each.header or kind for each in tests]
     thresholds, lower_tests = _thresholds(threshold, names), _places(lower_is_positive_for, names)
     if lower_tests and kind == "predicted":
-        raise refusal("error.only_for_scores", flag="--lower-is-positive-for")
+        raise refusal("error.only_for_scores", option=OptionName("lower_is_positive_for"))
     refuse_together(
         lower_is_positive=options.get("lower_is_positive") or None, lower_is_positive_for=lower_tests or None
     )

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from numbers import Integral
 from typing import Any
 
-from fourfold._analyses.findings import row_findings
+from fourfold._analyses.findings.samples import row_findings
 from fourfold._api.options import (
     DataOptions,
     DesignOptions,
@@ -19,21 +19,22 @@ from fourfold._api.options import (
     optional,
 )
 from fourfold._core import limits
-from fourfold._core.errors import FourfoldWarning, flag, refusal
-from fourfold._core.evidence import Evidence, Kind, Study
+from fourfold._core.errors import FourfoldWarning, refusal
 from fourfold._core.provenance import Provenance
 from fourfold._core.spelling import whole_number
-from fourfold._core.summaries import ConfusionMatrix, ScoreTable, evidence_of
+from fourfold._core.summaries.additive import ConfusionMatrix, ScoreTable, evidence_of
+from fourfold._core.summaries.evidence import Evidence, OutputKind, Study
+from fourfold._inputs.formats.series import library_of, text_of
 from fourfold._inputs.reading import Source
 from fourfold._inputs.request import (
+    ColumnRef,
     FileOptions,
     IndeterminateChoice,
     LabelFlags,
     MissingChoice,
     Request,
-    Wanted,
 )
-from fourfold._inputs.series import library_of, text_of
+from fourfold._words.message import OptionName
 
 _READING = (*DataOptions.__annotations__, *DesignOptions.__annotations__, *ScoreOptions.__annotations__)
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
@@ -48,18 +49,18 @@ def _is_array_of_names(value: Any) -> bool:
     return type(value).__name__ == "Index" and library_of(value) == "pandas"
 
 
-def wanted(value: Any, options: Options, name: str | None = None) -> Wanted | None:
+def wanted(value: Any, options: Options, name: str | None = None) -> ColumnRef | None:
     if value is None:
         return None
     if not _is_name(value, options):
         own_name = getattr(value, "name", None)
-        return Wanted(values=value, name=name or (own_name if isinstance(own_name, str) else None))
+        return ColumnRef(values=value, name=name or (own_name if isinstance(own_name, str) else None))
     if options.get("data") is None:
         raise refusal("error.name_without_data", name=value)
-    return Wanted(header=str(value), name=name)
+    return ColumnRef(header=str(value), name=name)
 
 
-def several_wanted(value: Any, options: Options, role: str) -> tuple[Wanted, ...]:
+def several_wanted(value: Any, options: Options, role: str) -> tuple[ColumnRef, ...]:
     """One column, a list of columns, or columns by name. A list of plain values is one column."""
     if options.get("data") is not None and _is_array_of_names(value):
         value = list(value)
@@ -81,7 +82,7 @@ def several_wanted(value: Any, options: Options, role: str) -> tuple[Wanted, ...
     found = [each for each in columns if each]
     written = [each.name or each.header for each in found]
     return tuple(
-        Wanted(each.header, each.values, f"{each.name or role}_{place + 1}")
+        ColumnRef(each.header, each.values, f"{each.name or role}_{place + 1}")
         if each.header is None and written.count(each.name) > 1
         else each
         for place, each in enumerate(found)
@@ -96,7 +97,7 @@ def _file_options(options: Options) -> FileOptions:
             raise refusal("error.bad_separator", value=options["separator"])
     encoding = options.get("encoding")
     if encoding is not None:
-        from fourfold._inputs.text_stream import encoding_named
+        from fourfold._inputs.formats.text_stream import encoding_named
 
         encoding = encoding_named(str(encoding))
     return FileOptions(
@@ -111,8 +112,8 @@ def _file_options(options: Options) -> FileOptions:
 def source_of(
     command: str,
     truth: Any,
-    tests: Sequence[Wanted],
-    kinds: Sequence[Kind],
+    tests: Sequence[ColumnRef],
+    kinds: Sequence[OutputKind],
     options: Options,
     *,
     threshold: float | None = None,
@@ -124,7 +125,7 @@ def source_of(
             raise refusal("error.name_without_data", name=truth)
         raise refusal(
             "error.no_data-evaluate" if command == "evaluate" else "error.no_data",
-            flags=[flag(each) for each in kinds],
+            options=[OptionName(each) for each in kinds],
         )
     positive, negative, indeterminate = (
         tuple(text_of(each.item() if getattr(each, "ndim", None) == 0 else each) for each in listed(options.get(name)))
@@ -152,11 +153,11 @@ def source_of(
     return Source(options.get("data"), request)
 
 
-def one_test(options: Options, **columns: Any) -> tuple[list[Wanted], list[Kind]]:
+def one_test(options: Options, **columns: Any) -> tuple[list[ColumnRef], list[OutputKind]]:
     """The column given as one of these kinds; with none, every kind is left to be found by its header."""
     kinds: list[Any] = [kind for kind, value in columns.items() if value is not None]
     if len(kinds) > 1:
-        raise refusal("error.flags_clash", flags=[flag(kind) for kind in kinds])
+        raise refusal("error.flags_clash", options=[OptionName(kind) for kind in kinds])
     return [each for kind in kinds if (each := wanted(columns[kind], options))], kinds or list(columns)
 
 
@@ -181,5 +182,5 @@ def summary_evidence(summary: object, options: Options, **columns: Any) -> Evide
         del settings["lower_is_positive"]
     for name, value in settings.items():
         if not (value is None or value is False or (isinstance(value, str) and value == given({}, name))):
-            raise refusal("error.not_for_summaries", flag="FILE" if name == "data" else flag(name))
+            raise refusal("error.not_for_summaries", option="FILE" if name == "data" else OptionName(name))
     return evidence_of(summary)

@@ -4,16 +4,17 @@ from collections.abc import Iterable, Iterator
 from itertools import compress
 
 from fourfold._core.errors import refusal
-from fourfold._core.evidence import Evidence
 from fourfold._core.provenance import Provenance
+from fourfold._core.summaries.evidence import Evidence
+from fourfold._inputs.collecting.wrong_rows import wrong_rows
 from fourfold._inputs.reading import Source
-from fourfold._inputs.wrong_rows import wrong_rows
 from fourfold._present.delimited import csv_file, csv_text
+from fourfold._words.message import OptionName
 
 
 def wrong_rows_file(source: Source, provenance: Provenance, evidence: Evidence) -> bytes:
     if evidence.calls is None:
-        raise refusal("error.flags_needed", flags=["--threshold"])
+        raise refusal("error.flags_needed", options=[OptionName("threshold")])
     request = source.request
     columns = {
         "file": len(provenance.origins) > 1,

@@ -4,8 +4,8 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import Literal, Unpack
 
-from fourfold._analyses import evaluation as analysis
-from fourfold._analyses.curve import check_curve
+from fourfold._analyses.cuts.curve import check_curve
+from fourfold._analyses.questions import evaluation as analysis
 from fourfold._api import data
 from fourfold._api.calls import Delivery, as_path, public
 from fourfold._api.error_list import wrong_rows_file
@@ -22,9 +22,10 @@ from fourfold._api.options import (
 )
 from fourfold._api.plan_keywords import plan_of
 from fourfold._core.errors import refusal
-from fourfold._core.evidence import default_threshold
 from fourfold._core.spelling import number
-from fourfold._core.summaries import ConfusionMatrix, study_of
+from fourfold._core.summaries.additive import ConfusionMatrix, study_of
+from fourfold._core.summaries.evidence import default_threshold
+from fourfold._words.message import OptionName
 
 
 @public
@@ -56,7 +57,7 @@ def evaluate(
     if any(cell is not None for cell in cells.values()):
         require_all(**cells)
         if truth is not None:
-            raise refusal("error.not_for_summaries", flag="--truth")
+            raise refusal("error.not_for_summaries", option=OptionName("truth"))
         truth = ConfusionMatrix(**cells)  # type: ignore[arg-type]
     columns = {"predicted": predicted, "score": score, "probability": probability}
     study, provenance, more_files = None, None, {}

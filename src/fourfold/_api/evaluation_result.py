@@ -5,20 +5,20 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from fourfold._analyses import evaluation as analysis
-from fourfold._analyses.curve import curve
-from fourfold._analyses.estimator import Estimator
+from fourfold._analyses.cuts.curve import curve
+from fourfold._analyses.estimators.estimator import Estimator
+from fourfold._analyses.questions import evaluation as analysis
 from fourfold._api.gates import GatedResult
 from fourfold._api.options import Number
 from fourfold._api.result import MetricTable, speaking
-from fourfold._core.catalogue import Metric
-from fourfold._core.cells import SAMPLE, Population
 from fourfold._core.errors import refusal
 from fourfold._core.estimate import Estimate
-from fourfold._core.names import find_metric
-from fourfold._core.rows import Rows
+from fourfold._core.metrics.catalogue import Metric
+from fourfold._core.metrics.names import find_metric
 from fourfold._core.spelling import proportion
-from fourfold._core.summaries import ConfusionMatrix, matrix_of
+from fourfold._core.summaries.additive import ConfusionMatrix, matrix_of
+from fourfold._core.summaries.cells import SAMPLE, Population
+from fourfold._core.summaries.rows import Rows
 from fourfold._present.delimited import as_frame
 from fourfold._present.report import Sheet
 
@@ -43,9 +43,9 @@ class EvaluationResult(GatedResult[analysis.Evaluation]):
         """A metric by any of its names, at the stated prevalence if there is one."""
         plan = self._report.record.plan
         with speaking(self._report.lang):
-            if len(plan.ruling) > 1 and find_metric(name).depends_on_prevalence:
+            if len(plan.populations) > 1 and find_metric(name).depends_on_prevalence:
                 raise refusal("error.several_prevalences", name=name)
-        return self._table(plan.ruling[0])[name]
+        return self._table(plan.populations[0])[name]
 
     @property
     def sample(self) -> MetricTable:
@@ -95,7 +95,7 @@ class EvaluationResult(GatedResult[analysis.Evaluation]):
                 MetricTable(figures.differences, lang),
             )
             for group in record.groups
-            for population, figures in zip(record.plan.ruling, group.at_prevalence or (group.sample,), strict=True)
+            for population, figures in zip(record.plan.populations, group.at_prevalence or (group.sample,), strict=True)
         )
 
     def curve(self) -> "pl.DataFrame":

@@ -2,12 +2,12 @@
 
 from typing import Unpack
 
-from fourfold._analyses import explanation
+from fourfold._analyses.questions import explanation
 from fourfold._api.calls import Delivery, public
 from fourfold._api.options import OutputOptions, choice
 from fourfold._api.result import Result
-from fourfold._core.catalogue import PURPOSES
 from fourfold._core.errors import refusal
+from fourfold._core.metrics.catalogue import PURPOSES
 
 
 @public
@@ -17,7 +17,7 @@ def explain(
     """What a metric or a cell means, by any of its names; the metrics for a `purpose`; or the whole glossary."""
     delivery = Delivery(options)
     if name is not None and purpose is not None:
-        raise refusal("error.flags_clash", flags=["NAME", "--purpose"])
+        raise refusal("error.flags_clash", options=["NAME", "--purpose"])
     if purpose is not None:
         record = explanation.explain_purpose(choice(purpose, "purpose", PURPOSES))
     else:

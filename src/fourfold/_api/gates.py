@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeVar
 
-from fourfold._analyses.requirements import Status, worst
+from fourfold._analyses.findings.requirements import GateStatus, worst
 from fourfold._api.result import Result
 
 if TYPE_CHECKING:
-    from fourfold._analyses.comparison import Comparison
-    from fourfold._analyses.evaluation import Evaluation
+    from fourfold._analyses.questions.comparison import Comparison
+    from fourfold._analyses.questions.evaluation import Evaluation
 
 Gated = TypeVar("Gated", "Evaluation", "Comparison")
 _EXIT_STATUSES = {"pass": 0, "fail": 1, "inconclusive": 3}
@@ -19,7 +19,7 @@ class Verdict:
     """True only if it passed."""
 
     rule: str
-    status: Status
+    status: GateStatus
 
     def __bool__(self) -> bool:
         return self.status == "pass"

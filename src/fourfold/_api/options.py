@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, TypedDict, TypeVar, cast, get_args
 
 from fourfold._core import limits
-from fourfold._core.errors import flag, refusal
+from fourfold._core.errors import refusal
 from fourfold._core.spelling import folded, proportion, whole_number
 from fourfold._present.output import Format
 from fourfold._stats.inference import AucIntervalChoice, Inference, IntervalChoice
+from fourfold._words.message import OptionName
 from fourfold._words.texts import Lang, default_language
 
 Item = TypeVar("Item")
@@ -21,7 +22,7 @@ FilePath = str | os.PathLike[str]
 Column = Any
 Columns = Column | Sequence[Column] | Mapping[str, Column]
 Labels = str | float | Sequence[str | float]
-Chart = Literal[
+ChartName = Literal[
     "matrix",
     "prevalence",
     "roc",
@@ -45,7 +46,7 @@ class OutputOptions(LanguageOption, total=False):
 
 
 class ChartOptions(OutputOptions, total=False):
-    chart: Chart | None
+    chart: ChartName | None
 
 
 class InferenceOptions(TypedDict, total=False):
@@ -133,7 +134,7 @@ def choice(value: object, name: str, choices: Any) -> Any:
     words = get_args(choices) or tuple(choices)
     word = folded(str(value)).replace("_", "-")
     if word not in words:
-        raise refusal("error.not_a_choice", flag=flag(name), value=value, choices=list(words))
+        raise refusal("error.not_a_choice", option=OptionName(name), value=value, choices=list(words))
     return word
 
 
@@ -144,7 +145,7 @@ def language(options: Options) -> Lang:
 def confidence(value: object, name: str) -> float:
     level = proportion(value, name, ends=False)
     if not 0.5 <= level <= 0.9999:
-        raise refusal("error.not_a_confidence", flag=flag(name), value=value)
+        raise refusal("error.not_a_confidence", option=OptionName(name), value=value)
     return level
 
 
@@ -170,10 +171,10 @@ def inference_of(options: Options) -> Inference:
 
 
 def require_all(**values: object) -> None:
-    if absent := [flag(name) for name, value in values.items() if value is None]:
-        raise refusal("error.flags_needed", flags=absent)
+    if absent := [OptionName(name) for name, value in values.items() if value is None]:
+        raise refusal("error.flags_needed", options=absent)
 
 
 def refuse_together(**values: object) -> None:
-    if len(present := [flag(name) for name, value in values.items() if value is not None]) > 1:
-        raise refusal("error.flags_clash", flags=present)
+    if len(present := [OptionName(name) for name, value in values.items() if value is not None]) > 1:
+        raise refusal("error.flags_clash", options=present)

@@ -1,6 +1,6 @@
 """From a function's keywords to what the analyses are asked for."""
 
-from fourfold._analyses.goal import Goal
+from fourfold._analyses.cuts.goal import Goal
 from fourfold._analyses.plan import Plan
 from fourfold._api.options import (
     Options,
@@ -12,13 +12,14 @@ from fourfold._api.options import (
     refuse_together,
     require_all,
 )
-from fourfold._core.catalogue import AGREEMENT, Metric, expected_cost
-from fourfold._core.cells import Population
 from fourfold._core.errors import refusal
-from fourfold._core.names import find_metric
-from fourfold._core.rules import parse_rule
+from fourfold._core.metrics.catalogue import AGREEMENT, Metric, expected_cost
+from fourfold._core.metrics.names import find_metric
+from fourfold._core.metrics.rules import parse_rule
 from fourfold._core.spelling import name_key, number, proportion
+from fourfold._core.summaries.cells import Population
 from fourfold._stats.guarantee import target_of
+from fourfold._words.message import OptionName
 from fourfold._words.texts import LANGUAGES, term
 
 GOAL_KEYWORDS = ("maximize", "minimize", "subject_to", "guarantee", "cost_fn", "cost_fp")
@@ -36,7 +37,9 @@ def plan_of(options: Options, *, on_differences: bool = False) -> Plan:
         bool(options.get("require_each_group")),
     )
     if plan.min_specificity == 1:
-        raise refusal("error.not_inside_proportion", flag="--min-specificity", value=options["min_specificity"])
+        raise refusal(
+            "error.not_inside_proportion", option=OptionName("min_specificity"), value=options["min_specificity"]
+        )
     if plan.agreement and plan.prevalences:
         raise refusal("error.agreement_has_no_prevalence")
     if plan.require_each_group:

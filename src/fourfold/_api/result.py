@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any, Generic
 
 from fourfold._analyses.records import Metrics
 from fourfold._api.calls import as_path
-from fourfold._api.options import Chart, FilePath, choice, optional
-from fourfold._core.catalogue import Metric
+from fourfold._api.options import ChartName, FilePath, choice, optional
 from fourfold._core.errors import FourfoldError, refusal
 from fourfold._core.estimate import Estimate, worded
-from fourfold._core.names import find_metric
+from fourfold._core.metrics.catalogue import Metric
+from fourfold._core.metrics.names import find_metric
 from fourfold._present.output import Format, as_file, as_format, check_targets, write_whole
 from fourfold._present.report import Record_co, Report
 from fourfold._words.texts import Lang
@@ -76,19 +76,19 @@ class Result(Generic[Record_co]):
         with speaking(self._report.lang):
             return as_format(self._report, "markdown")
 
-    def chart(self, name: Chart | None = None) -> "alt.TopLevelMixin":
+    def chart(self, name: ChartName | None = None) -> "alt.TopLevelMixin":
         """An Altair chart, which shows itself in a notebook. With no name, the one that suits the result."""
         from fourfold._present.charts.export import as_chart
 
         with speaking(self._report.lang):
-            return as_chart(self._report, optional(choice, name, "chart", choices=Chart))
+            return as_chart(self._report, optional(choice, name, "chart", choices=ChartName))
 
-    def save(self, path: FilePath, *, chart: Chart | None = None) -> None:
+    def save(self, path: FilePath, *, chart: ChartName | None = None) -> None:
         """Writes .html, .xlsx, .md, .json, .csv, or a `chart` as .png, .svg or .pdf."""
         with speaking(self._report.lang):
             target = as_path(path)
             check_targets([target], self._report.provenance.origins)
-            write_whole({target: as_file(self._report, target, optional(choice, chart, "chart", choices=Chart))})
+            write_whole({target: as_file(self._report, target, optional(choice, chart, "chart", choices=ChartName))})
 
     def __repr__(self) -> str:
         with speaking(self._report.lang):

@@ -2,7 +2,7 @@
 
 from typing import Unpack
 
-from fourfold._analyses import sample_size as sizes
+from fourfold._analyses.questions import sample_size as sizes
 from fourfold._api.calls import Delivery, public
 from fourfold._api.options import (
     Number,
@@ -16,6 +16,7 @@ from fourfold._api.options import (
 from fourfold._api.result import Result
 from fourfold._core.errors import refusal
 from fourfold._core.spelling import proportion
+from fourfold._words.message import OptionName
 
 
 class SampleSizeResult(Result[sizes.SampleSize]):
@@ -72,5 +73,5 @@ def sample_size(
             expected, share, bounds, confidence(0.8 if power is None else power, "power"), sureness
         )
     else:
-        raise refusal("error.one_flag_needed", flags=["--half-width", "--lower-bound"])
+        raise refusal("error.one_flag_needed", options=[OptionName("half_width"), OptionName("lower_bound")])
     return SampleSizeResult(delivery.report("sample_size", record), delivery.format)

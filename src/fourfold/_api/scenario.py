@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Literal, Unpack
 
-from fourfold._analyses import scenario as analysis
+from fourfold._analyses.questions import scenario as analysis
 from fourfold._analyses.records import POPULATION, Figures
 from fourfold._api.calls import Delivery, public
 from fourfold._api.options import (
@@ -17,10 +17,10 @@ from fourfold._api.options import (
     require_all,
 )
 from fourfold._api.result import MetricTable, Result, speaking
-from fourfold._core.catalogue import Metric
 from fourfold._core.errors import refusal
 from fourfold._core.estimate import Estimate
-from fourfold._core.names import find_metric
+from fourfold._core.metrics.catalogue import Metric
+from fourfold._core.metrics.names import find_metric
 from fourfold._core.spelling import proportion, whole_number
 
 
@@ -51,10 +51,10 @@ def _computed(figures: Figures, metric: Metric) -> Estimate:
     return analysis.stated_estimate(metric, figures.cells)
 
 
-def stated_test(sensitivity: object, specificity: object, prefix: str = "") -> analysis.Test:
+def stated_test(sensitivity: object, specificity: object, prefix: str = "") -> analysis.StatedTest:
     names = f"{prefix}sensitivity", f"{prefix}specificity"
     require_all(**dict(zip(names, (sensitivity, specificity), strict=True)))
-    return analysis.Test(proportion(sensitivity, names[0]), proportion(specificity, names[1]))
+    return analysis.StatedTest(proportion(sensitivity, names[0]), proportion(specificity, names[1]))
 
 
 @public

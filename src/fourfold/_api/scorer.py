@@ -8,9 +8,9 @@ import numpy as np
 from fourfold._api.calls import public
 from fourfold._api.options import Labels, LanguageOption, Number, listed, one_prevalence
 from fourfold._api.summaries import confusion_matrix, metric
-from fourfold._core.catalogue import PARTIAL_AREAS, Metric
 from fourfold._core.errors import refusal
-from fourfold._core.names import find_metric
+from fourfold._core.metrics.catalogue import PARTIAL_AREAS, Metric
+from fourfold._core.metrics.names import find_metric
 
 # Finite, because scikit-learn interpolates between the scores of neighbouring thresholds.
 _EXTREME = 1e100

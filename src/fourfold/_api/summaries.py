@@ -2,8 +2,8 @@
 
 from typing import Unpack
 
-from fourfold._analyses.estimator import Estimator
-from fourfold._analyses.score_estimates import ScoreEstimator, statistic_for
+from fourfold._analyses.estimators.estimator import Estimator
+from fourfold._analyses.estimators.scores import ScoreEstimator, statistic_for
 from fourfold._api import data
 from fourfold._api.calls import public
 from fourfold._api.options import (
@@ -16,17 +16,18 @@ from fourfold._api.options import (
     optional,
 )
 from fourfold._api.plan_keywords import plan_of
-from fourfold._core.catalogue import AGREEMENT, PARTIAL_AREAS
-from fourfold._core.cells import SAMPLE, Population
 from fourfold._core.errors import refusal
-from fourfold._core.evidence import default_threshold
-from fourfold._core.names import find_metric
-from fourfold._core.packed import untied_steps
-from fourfold._core.rows import Rows
+from fourfold._core.metrics.catalogue import AGREEMENT, PARTIAL_AREAS
+from fourfold._core.metrics.names import find_metric
 from fourfold._core.spelling import number
-from fourfold._core.summaries import ConfusionMatrix, ScoreTable, matrix_of
-from fourfold._inputs.shortcut import complete_ranking, quick_counts, quick_scores
+from fourfold._core.summaries.additive import ConfusionMatrix, ScoreTable, matrix_of
+from fourfold._core.summaries.cells import SAMPLE, Population
+from fourfold._core.summaries.evidence import default_threshold
+from fourfold._core.summaries.packed import untied_steps
+from fourfold._core.summaries.rows import Rows
+from fourfold._inputs.collecting.shortcut import complete_ranking, quick_counts, quick_scores
 from fourfold._stats.inference import Inference
+from fourfold._words.message import OptionName
 
 _VALUES_ONLY = Inference(interval="none")
 
@@ -60,7 +61,7 @@ def confusion_matrix(
     )
     evidence = study.evidence().at(default_threshold(study.kind, cut))
     if evidence.calls is None:
-        raise refusal("error.flags_needed", flags=["--threshold"])
+        raise refusal("error.flags_needed", options=[OptionName("threshold")])
     return matrix_of(evidence)
 
 
@@ -83,7 +84,7 @@ def score_table(
         and (arrays := quick_scores(truth, score))
         and (ranking := complete_ranking(*arrays))
     ):
-        return ScoreTable(_parts=(ranking,), rows=Rows(sum(each.mass.rows for each in ranking.classes)))
+        return ScoreTable(_parts=(ranking,), rows=Rows(sum(each.frequencies.rows for each in ranking.classes)))
     tests, kinds = data.one_test(options, score=score, probability=probability)
     study, _ = data.read(data.source_of("evaluate", truth, tests, kinds, options), options, may_be_empty=True)
     ranking = study.evidence().ranking

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Literal, Unpack
 
-from fourfold._analyses.threshold import Choice, Status, choose
+from fourfold._analyses.questions.threshold import Choice, SearchStatus, choose
 from fourfold._api import data
 from fourfold._api.calls import Delivery, public
 from fourfold._api.evaluation_result import EvaluationResult
@@ -12,14 +12,15 @@ from fourfold._api.plan_keywords import goal_of, plan_of
 from fourfold._api.result import MetricTable, Result, speaking
 from fourfold._core.errors import refusal
 from fourfold._core.estimate import Estimate
-from fourfold._core.rows import Rows
-from fourfold._core.summaries import ConfusionMatrix
+from fourfold._core.summaries.additive import ConfusionMatrix
+from fourfold._core.summaries.rows import Rows
 from fourfold._present.views.threshold import report_of
+from fourfold._words.message import OptionName
 
 if TYPE_CHECKING:
     import polars as pl
 
-EXIT_STATUSES: Mapping[Status, int] = {"found": 0, "unreachable": 1, "not_enough_data": 3}
+EXIT_STATUSES: Mapping[SearchStatus, int] = {"found": 0, "unreachable": 1, "not_enough_data": 3}
 
 
 class GoalOptions(StudyOptions, total=False):
@@ -37,7 +38,7 @@ class ThresholdOptions(GoalOptions, total=False):
 
 class ThresholdResult(Result[Choice]):
     @property
-    def status(self) -> Status:
+    def status(self) -> SearchStatus:
         return self._report.record.status
 
     @property
@@ -117,7 +118,7 @@ def choose_threshold(
     study, provenance = None, None
     if evidence := data.summary_evidence(truth, options, score=score, probability=probability):
         if evidence.ranking is None:
-            raise refusal("error.flags_needed", flags=["--score"])
+            raise refusal("error.flags_needed", options=[OptionName("score")])
         delivery = Delivery(options)
     else:
         tests, kinds = data.one_test(options, score=score, probability=probability)

@@ -2,7 +2,7 @@
 
 from typing import Literal, Unpack
 
-from fourfold._analyses import true_prevalence as survey
+from fourfold._analyses.questions import true_prevalence as survey
 from fourfold._api.calls import Delivery, public
 from fourfold._api.options import (
     Number,

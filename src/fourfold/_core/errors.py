@@ -1,29 +1,42 @@
 """The one error and the one warning that callers see."""
 
-import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from fourfold._words.message import Message
+from fourfold._words.message import Message, OptionName, Spelling
 from fourfold._words.texts import Lang, default_language
 
 
 class FourfoldError(ValueError):
-    """Bad input. The message names the cause and what to do next."""
+    """Bad input. The message names the cause and what to do next, in the language that was asked for.
+
+    Examples
+    --------
+    >>> try:
+    ...     ff.scenario(sensitivity=62, specificity=0.98, prevalence=0.03)
+    ... except ff.FourfoldError as error:
+    ...     print(error)
+    sensitivity= takes a proportion, and 62 is out of range: did you mean 62%?
+    """
 
     __module__ = "fourfold"
     _lang: Lang | None = None
 
     def __str__(self) -> str:
-        """The message, followed by the keywords that stand for its flags in Python."""
-        lang = self._lang or default_language()
-        text = wording(self, lang)
-        flags = dict.fromkeys(re.findall(r"(?<![\w-])--([a-z][a-z-]*[a-z])", text, re.ASCII))
-        keywords = [keyword(name) + "=" for name in flags]
-        return text + Message("error.in_python", keywords=keywords).text(lang) if keywords else text
+        return wording(self, self._lang or default_language(), OptionName.as_keyword)
 
 
 class FourfoldWarning(UserWarning):
-    """Rows were left out of a result, or a label's meaning is in doubt."""
+    """Rows were left out of a result, or the data may not have been read as they were meant.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> with warnings.catch_warnings(action="ignore", category=ff.FourfoldWarning):
+    ...     ff.evaluate([1, 0, None], [1, 0, 1]).rows.missing
+    1
+    """
 
     __module__ = "fourfold"
 
@@ -33,14 +46,19 @@ def refusal(key: str, /, **facts: Any) -> FourfoldError:
     return FourfoldError(Message(key, **facts))
 
 
-def wording(error: FourfoldError, lang: Lang) -> str:
-    return " ".join(part.text(lang) if isinstance(part, Message) else str(part) for part in error.args)
+def wording(error: FourfoldError, lang: Lang, spell: Spelling = OptionName.as_flag) -> str:
+    return " ".join(part.text(lang, spell) if isinstance(part, Message) else str(part) for part in error.args)
+
+
+@contextmanager
+def speaking(lang: Lang | None) -> Iterator[None]:
+    """Errors from within are worded in this language."""
+    try:
+        yield
+    except FourfoldError as error:
+        error._lang = lang or error._lang
+        raise
 
 
 def flag(name: str) -> str:
-    """A keyword as the command spells it."""
-    return "--metric" if name == "metrics" else "--" + name.replace("_", "-")
-
-
-def keyword(name: str) -> str:
-    return "metrics" if name == "metric" else name.replace("-", "_")
+    return OptionName(name).as_flag()

@@ -6,7 +6,8 @@ import unicodedata
 from numbers import Integral
 
 from fourfold._core import limits
-from fourfold._core.errors import flag, refusal
+from fourfold._core.errors import refusal
+from fourfold._words.message import OptionName
 
 # NFKC leaves these dashes apart from the hyphen, and these marks visible to comparison alone.
 _FOLDS = str.maketrans(dict.fromkeys("−ー―‐‑–—‒", "-") | dict.fromkeys("\u200b\u200e\u200f\ufeff"))
@@ -40,7 +41,7 @@ def plain_number(text: str) -> float | None:
 def number(value: object, keyword: str) -> float:
     """An option's value: a number, a percentage or a fraction."""
     if math.isnan(result := _parsed(value)):
-        raise refusal("error.not_a_number", flag=flag(keyword), value=value)
+        raise refusal("error.not_a_number", option=OptionName(keyword), value=value)
     return result
 
 
@@ -68,10 +69,10 @@ def proportion(value: object, keyword: str, *, ends: bool = True) -> float:
     """A number from 0 to 1; with `ends=False`, strictly between."""
     result = number(value, keyword)
     if (1 < result <= 100 or (result == 1 and not ends)) and is_bare(value):
-        raise refusal("error.bare_percent", flag=flag(keyword), value=result)
+        raise refusal("error.bare_percent", option=OptionName(keyword), value=result)
     if not (0 <= result <= 1 if ends else 0 < result < 1):
         key = "error.not_a_proportion" if ends else "error.not_inside_proportion"
-        raise refusal(key, flag=flag(keyword), value=value)
+        raise refusal(key, option=OptionName(keyword), value=value)
     return result
 
 
@@ -88,5 +89,5 @@ def whole_number(value: object, keyword: str, least: int = 0, most: int = limits
     else:
         result = _parsed(value)
     if not least <= result <= most or result != int(result):
-        raise refusal("error.not_whole", flag=flag(keyword), value=value, least=least, most=most)
+        raise refusal("error.not_whole", option=OptionName(keyword), value=value, least=least, most=most)
     return int(result)

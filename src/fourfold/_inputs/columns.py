@@ -6,11 +6,12 @@ from itertools import pairwise
 
 from fourfold._core import limits
 from fourfold._core.errors import refusal
-from fourfold._core.evidence import Kind
 from fourfold._core.provenance import Origin
 from fourfold._core.spelling import folded, name_key, plain_number
-from fourfold._inputs.request import Request, Wanted
+from fourfold._core.summaries.evidence import OutputKind
+from fourfold._inputs.request import ColumnRef, Request
 from fourfold._inputs.suggestion import TopRows, is_cross_table, suggested_command
+from fourfold._words.message import OptionName
 
 _CONVENTIONAL = {
     "truth": ("y_true", "label", "truth", "正解"),
@@ -35,7 +36,7 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    kind: Kind
+    kind: OutputKind
     truth: Column
     tests: tuple[Column, ...]
     by: tuple[Column, ...]
@@ -64,7 +65,7 @@ def fit(request: Request, row: Sequence[str]) -> int:
     """How well a row would do as the header: one for naming the truth, one for naming the tests."""
     keys = set(map(header_key, row))
 
-    def names(wanted: Sequence[Wanted], roles: Sequence[str]) -> bool:
+    def names(wanted: Sequence[ColumnRef], roles: Sequence[str]) -> bool:
         if wanted:
             return all(header_key(each.header or "") in keys for each in wanted)
         return any(name_key(name) in keys for role in roles for name in _CONVENTIONAL[role])
@@ -107,7 +108,7 @@ class _Finder:
         columns = [name for name in self._header if name]
         return {"place": self._origin.whole(), "columns": columns, "note": self._origin.encoding_note()}
 
-    def named(self, role: str, wanted: Wanted) -> Column:
+    def named(self, role: str, wanted: ColumnRef) -> Column:
         if wanted.header is None:
             return Column(role, wanted.name or role, values=wanted.values)
         places = self._places(wanted.header)
@@ -121,7 +122,7 @@ class _Finder:
             )
         return Column(role, wanted.name or self._header[places[0]], places[0])
 
-    def grouping(self, wanted: Wanted) -> Column:
+    def grouping(self, wanted: ColumnRef) -> Column:
         """A column to group by, with its bands if it is written as "Ct:25,30"."""
         written = wanted.name if wanted.header is None else wanted.header
         name, colon, cuts = (written or "").replace("：", ":").rpartition(":")
@@ -137,14 +138,14 @@ class _Finder:
     def conventional(self, roles: Sequence[str]) -> Column:
         found = self._conventional(roles)
         if len(found) > 1 and len({column.name for column in found}) == 1:
-            return self.named(found[0].role, Wanted(found[0].name))
+            return self.named(found[0].role, ColumnRef(found[0].name))
         if len(found) != 1:
             key = "error.several_conventional" if found else "error.no_conventional"
             key += "-table" * (not found and is_cross_table(self._top_rows))
             names = [column.name for column in found]
             raise refusal(
                 key,
-                flags=[f"--{role}" for role in roles],
+                options=list(map(OptionName, roles)),
                 found=names,
                 command=self._example(),
                 **self._listing(),

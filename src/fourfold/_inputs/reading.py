@@ -7,18 +7,19 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from fourfold._core.errors import refusal
-from fourfold._core.evidence import Study
 from fourfold._core.provenance import Origin, Provenance
-from fourfold._inputs.assembly import assemble
-from fourfold._inputs.collector import Collector
+from fourfold._core.summaries.evidence import Study
+from fourfold._inputs.collecting.assembly import assemble
+from fourfold._inputs.collecting.collector import Collector
 from fourfold._inputs.columns import select
-from fourfold._inputs.frames import frame_table
+from fourfold._inputs.formats.frames import frame_table
+from fourfold._inputs.formats.series import library_of
 from fourfold._inputs.request import Request
-from fourfold._inputs.series import library_of
-from fourfold._inputs.table import Table
+from fourfold._inputs.table import InputTable
+from fourfold._words.message import OptionName
 
 if TYPE_CHECKING:
-    from fourfold._inputs.files import File
+    from fourfold._inputs.formats.files import File
 
 
 class Source:
@@ -30,7 +31,7 @@ class Source:
         self._files: Sequence[File] = ()
         paths = data if isinstance(data, list | tuple) else [data]
         if paths and all(isinstance(path, str | os.PathLike) for path in paths):
-            from fourfold._inputs.files import files_in
+            from fourfold._inputs.formats.files import files_in
 
             if any(wanted.header is None for wanted in request.wanted):
                 raise refusal("error.arrays_beside_data")
@@ -41,17 +42,17 @@ class Source:
         return [Origin(file.name, file.path) for file in self._files]
 
     def allow_second_pass(self, stack: ExitStack) -> None:
-        from fourfold._inputs.files import rereadable
+        from fourfold._inputs.formats.files import rereadable
 
         if library_of(self._data) == "pyspark":
             raise refusal("error.spark_rows")
         self._files = [rereadable(file, stack) for file in self._files]
 
-    def tables(self) -> Iterator[AbstractContextManager[Table]]:
+    def tables(self) -> Iterator[AbstractContextManager[InputTable]]:
         if not self._files:
             yield nullcontext(frame_table(self._data, self.request))
             return
-        from fourfold._inputs.files import open_table
+        from fourfold._inputs.formats.files import open_table
 
         for file in self._files:
             yield open_table(file, self.request)
@@ -76,11 +77,11 @@ class Source:
 def _check_options(request: Request, kind: str) -> None:
     if kind == "predicted":
         for_scores = {
-            "--threshold": request.threshold,
-            "--bins": request.bins,
-            "--lower-is-positive": request.lower_is_positive or None,
+            "threshold": request.threshold,
+            "bins": request.bins,
+            "lower_is_positive": request.lower_is_positive or None,
         }
-        if given := [flag for flag, value in for_scores.items() if value is not None]:
-            raise refusal("error.only_for_scores", flag=given[0])
+        if given := [name for name, value in for_scores.items() if value is not None]:
+            raise refusal("error.only_for_scores", option=OptionName(given[0]))
     elif kind == "probability" and request.lower_is_positive:
         raise refusal("error.lower_probability")

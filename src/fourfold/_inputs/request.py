@@ -3,14 +3,14 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from fourfold._core.evidence import Kind
+from fourfold._core.summaries.evidence import OutputKind
 
 MissingChoice = Literal["drop", "error"]
 IndeterminateChoice = Literal["exclude", "positive", "negative", "error"]
 
 
 @dataclass(frozen=True, eq=False)
-class Wanted:
+class ColumnRef:
     """A column of the data by its `header`, or `values` that the caller gave. Results call it `name`."""
 
     header: str | None = None
@@ -39,14 +39,14 @@ class Request:
     """With no `truth` or no `tests`, conventional headers are looked for, among the `kinds` allowed."""
 
     command: str
-    truth: Wanted | None
-    tests: tuple[Wanted, ...]
-    kinds: tuple[Kind, ...]
-    by: tuple[Wanted, ...] = ()
-    count: Wanted | None = None
-    weight: Wanted | None = None
-    cluster: Wanted | None = None
-    id: Wanted | None = None
+    truth: ColumnRef | None
+    tests: tuple[ColumnRef, ...]
+    kinds: tuple[OutputKind, ...]
+    by: tuple[ColumnRef, ...] = ()
+    count: ColumnRef | None = None
+    weight: ColumnRef | None = None
+    cluster: ColumnRef | None = None
+    id: ColumnRef | None = None
     labels: LabelFlags = field(default_factory=LabelFlags)
     missing: MissingChoice = "drop"
     indeterminate_as: IndeterminateChoice = "exclude"
@@ -61,6 +61,6 @@ class Request:
         return self.lower_is_positive or test in self.lower_tests
 
     @property
-    def wanted(self) -> list[Wanted]:
+    def wanted(self) -> list[ColumnRef]:
         named = (self.truth, *self.tests, *self.by, self.count, self.weight, self.cluster, self.id)
         return [each for each in named if each]

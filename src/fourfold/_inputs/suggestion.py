@@ -5,8 +5,8 @@ import shlex
 from collections.abc import Mapping, Sequence
 
 from fourfold._core.spelling import folded, plain_number
+from fourfold._inputs.labels.vocabulary import MISSING, label_key, usual
 from fourfold._inputs.request import Request
-from fourfold._inputs.vocabulary import MISSING, label_key, usual
 
 TopRows = Sequence[Sequence[str]]
 _NAMES_ROWS = re.compile(r"(^|[^a-z])(id|no|name|date|sample|specimen|index)($|[^a-z])|番号|検体|日付|氏名")

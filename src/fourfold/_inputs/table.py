@@ -4,19 +4,19 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from fourfold._core.arrays import Ints
-from fourfold._core.mass import Mass
 from fourfold._core.provenance import Origin
+from fourfold._core.summaries.frequencies import Frequencies
 from fourfold._inputs.columns import Column, Selection
 
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    """`numbers` are the rows' numbers as their owner sees them. Entries grouped elsewhere have a `mass`."""
+    """`numbers` are the rows' numbers as their owner sees them. Entries grouped elsewhere have a `frequencies`."""
 
     cells: dict[Column, object]
     size: int
     numbers: Sequence[int] | Ints | None
-    mass: Mass | None = None
+    frequencies: Frequencies | None = None
     dropped_bits: int = 0
 
     def number(self, entry: int) -> int | None:
@@ -24,7 +24,7 @@ class Batch:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class InputTable:
     origin: Origin
     header: Sequence[str]
     batches: Callable[[Selection], Iterator[Batch]]

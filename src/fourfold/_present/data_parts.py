@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from fourfold._analyses.records import Baseline, Figures, Metrics
-from fourfold._core.catalogue import METRICS
-from fourfold._core.cells import Cells
 from fourfold._core.estimate import Estimate, worded
-from fourfold._core.rows import Rows
+from fourfold._core.metrics.catalogue import METRICS
+from fourfold._core.summaries.cells import Cells
+from fourfold._core.summaries.rows import Rows
 from fourfold._words.texts import Lang, metric_label
 
 Json = dict[str, Any]

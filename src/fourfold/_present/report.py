@@ -12,7 +12,7 @@ from fourfold._present.document import Block
 from fourfold._words.message import Message
 from fourfold._words.texts import Lang
 
-Kind = Literal[
+ReportKind = Literal[
     "explanation",
     "example",
     "scenario",
@@ -40,7 +40,7 @@ class Sheet(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Report(Generic[Record_co]):
-    kind: Kind
+    kind: ReportKind
     record: Record_co
     lang: Lang
     provenance: Provenance = field(default_factory=Provenance)

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from typing import Any
 
-from fourfold._analyses.requirements import Check, Requirement
+from fourfold._analyses.findings.requirements import Check, Requirement
 from fourfold._core.provenance import Provenance
-from fourfold._core.rows import Rows
+from fourfold._core.summaries.rows import Rows
 from fourfold._present.data_parts import Json, estimate_data, estimate_row, group_text
 from fourfold._present.document import Block, Lines, Table
 from fourfold._present.report import Report, Sheet

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from fourfold._analyses.records import Figures, Finding
-from fourfold._core.catalogue import CORE, METRICS, Metric
-from fourfold._core.cells import Cells
 from fourfold._core.estimate import Estimate, why
+from fourfold._core.metrics.catalogue import CORE, METRICS, Metric
+from fourfold._core.summaries.cells import Cells
 from fourfold._present.data_parts import fraction_of
 from fourfold._present.document import Block, Bullets, Heading, Lines, Table
 from fourfold._present.report import Report

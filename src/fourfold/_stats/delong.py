@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from fourfold._core.arrays import Floats
-from fourfold._core.cases import Cases
-from fourfold._core.mass import Mass
-from fourfold._core.ordering import order_of
-from fourfold._core.parallel import in_order, spans
-from fourfold._core.ranking import Ranking
+from fourfold._core.kernels.ordering import order_of
+from fourfold._core.kernels.parallel import in_order, spans
+from fourfold._core.summaries.cases import Cases
+from fourfold._core.summaries.frequencies import Frequencies
+from fourfold._core.summaries.ranking import Ranking
 from fourfold._stats.design import degrees_of_freedom, small_sample_factor, sum_of_squares, unit_size
 
 _BLOCK = 1 << 18
@@ -31,8 +31,13 @@ class Auc(NamedTuple):
     @staticmethod
     def of(ranking: Ranking, value: float) -> "Auc":
         """Needs two units of each class."""
-        masses = [each.mass for each in ranking.classes]
-        return Auc(value, _variance(ranking, value), min(map(unit_size, masses)), degrees_of_freedom(*masses))
+        class_frequencies = [each.frequencies for each in ranking.classes]
+        return Auc(
+            value,
+            _variance(ranking, value),
+            min(map(unit_size, class_frequencies)),
+            degrees_of_freedom(*class_frequencies),
+        )
 
 
 def _variance(ranking: Ranking, auc: float) -> float:
@@ -53,17 +58,19 @@ def _variance(ranking: Ranking, auc: float) -> float:
     return among_positives / (positives * (positives - 1)) + among_negatives / (negatives * (negatives - 1))
 
 
-def _influences(ranking: Ranking, auc: float) -> Iterator[tuple[Mass, Floats]]:
+def _influences(ranking: Ranking, auc: float) -> Iterator[tuple[Frequencies, Floats]]:
     for own, is_positive in zip(ranking.classes, (True, False), strict=True):
-        for block, mass in own.mass.blocks():
-            yield mass, _influence(ranking, is_positive, own.scores[block], auc)
+        for block, frequencies in own.frequencies.blocks():
+            yield frequencies, _influence(ranking, is_positive, own.scores[block], auc)
 
 
 def _influence(ranking: Ranking, is_positive: bool, ordered: Floats, auc: float) -> Floats:
     """For ascending scores of one class: the placement residual, over that class's weight."""
     own, other = ranking.classes[:: 1 if is_positive else -1]
     placement = other.weight_below(ordered) / other.total
-    return ((placement if is_positive else 1 - placement) - auc) * (small_sample_factor(own.mass.units) / own.total)
+    return ((placement if is_positive else 1 - placement) - auc) * (
+        small_sample_factor(own.frequencies.units) / own.total
+    )
 
 
 def _weighted_squares(weights: Floats, residuals: Floats) -> float:
@@ -73,13 +80,13 @@ def _weighted_squares(weights: Floats, residuals: Floats) -> float:
 def paired_variance(cases: Cases, rankings: Sequence[Ranking], aucs: Sequence[float]) -> float:
     """Of the first AUC less the second. `cases` hold both scores of each row."""
 
-    def influences(job: tuple[slice, bool]) -> tuple[Mass, Floats]:
+    def influences(job: tuple[slice, bool]) -> tuple[Frequencies, Floats]:
         block, is_positive = job
         members = cases[block][cases.truth[block] == is_positive]
-        difference = np.zeros(members.mass.size)
+        difference = np.zeros(members.frequencies.size)
         for scores, ranking, auc, sign in zip(members.outputs, rankings, aucs, (1, -1), strict=True):
             order = order_of(scores)
             difference[order] += sign * _influence(ranking, is_positive, scores[order], auc)
-        return members.mass, difference
+        return members.frequencies, difference
 
-    return sum_of_squares(in_order(influences, product(spans(cases.mass.size, _BLOCK), (True, False)), ahead=2))
+    return sum_of_squares(in_order(influences, product(spans(cases.frequencies.size, _BLOCK), (True, False)), ahead=2))

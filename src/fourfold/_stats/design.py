@@ -9,31 +9,31 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from fourfold._core.arrays import Array, Bools, Floats, Numbers
-from fourfold._core.mass import Mass
+from fourfold._core.summaries.frequencies import Frequencies
 from fourfold._stats.inference import Inference
 
 
-def sum_of_squares(parts: Iterable[tuple[Mass, Numbers]]) -> float:
+def sum_of_squares(parts: Iterable[tuple[Frequencies, Numbers]]) -> float:
     """Σ over independent units of (Σ weight × influence)², given each entry's influence."""
     total, by_cluster = 0.0, np.zeros(0)
-    for mass, influence in parts:
-        if mass.cluster is None:
-            total += float((mass.squared_weights * influence**2).sum())
-        elif mass.size:
-            by_cluster = np.pad(by_cluster, (0, max(0, int(mass.cluster.max()) + 1 - len(by_cluster))))
-            np.add.at(by_cluster, mass.cluster, mass.weights * influence)
+    for frequencies, influence in parts:
+        if frequencies.cluster is None:
+            total += float((frequencies.squared_weights * influence**2).sum())
+        elif frequencies.size:
+            by_cluster = np.pad(by_cluster, (0, max(0, int(frequencies.cluster.max()) + 1 - len(by_cluster))))
+            np.add.at(by_cluster, frequencies.cluster, frequencies.weights * influence)
     return total + float((by_cluster**2).sum())
 
 
-def correlations(mass: Mass, influences: Sequence[Floats]) -> Floats:
+def correlations(frequencies: Frequencies, influences: Sequence[Floats]) -> Floats:
     """Between estimates with these influences. One that does not vary is unrelated to the rest."""
-    if mass.cluster is None:
-        by_unit = np.sqrt(mass.squared_weights) * np.array(influences)
+    if frequencies.cluster is None:
+        by_unit = np.sqrt(frequencies.squared_weights) * np.array(influences)
     else:
-        by_unit = np.array([np.bincount(mass.cluster, mass.weights * each) for each in influences])
+        by_unit = np.array([np.bincount(frequencies.cluster, frequencies.weights * each) for each in influences])
     lengths = np.sqrt((by_unit**2).sum(axis=1, keepdims=True))
     # Clusters that all agree leave only rounding error, which has no direction.
-    noise = 1e-12 * np.abs(mass.weights * np.array(influences)).sum(axis=1, keepdims=True)
+    noise = 1e-12 * np.abs(frequencies.weights * np.array(influences)).sum(axis=1, keepdims=True)
     directions = np.divide(by_unit, lengths, out=np.zeros_like(by_unit), where=lengths > noise)
     related: Floats = directions @ directions.T
     np.fill_diagonal(related, 1)
@@ -44,27 +44,29 @@ def small_sample_factor(units: int) -> float:
     return math.sqrt(units / (units - 1))
 
 
-def degrees_of_freedom(*masses: Mass) -> float:
+def degrees_of_freedom(*class_frequencies: Frequencies) -> float:
     """Infinite for plain rows, whose methods use the normal; otherwise one less than the fewest units."""
-    return math.inf if masses[0].is_plain else min(mass.units for mass in masses) - 1
+    return (
+        math.inf if class_frequencies[0].is_plain else min(frequencies.units for frequencies in class_frequencies) - 1
+    )
 
 
-def unit_size(mass: Mass) -> float:
+def unit_size(frequencies: Frequencies) -> float:
     """Kish's size of the independent units: the size if the rows of a cluster were all alike."""
-    if mass.is_plain:
-        return mass.total
-    return mass.total**2 / sum_of_squares((part, 1.0) for _, part in mass.blocks())
+    if frequencies.is_plain:
+        return frequencies.total
+    return frequencies.total**2 / sum_of_squares((part, 1.0) for _, part in frequencies.blocks())
 
 
-def independent_weight(by_unit: Array, mass: Mass) -> float:
+def independent_weight(by_unit: Array, frequencies: Frequencies) -> float:
     """How much weight tells as much as one independent row, from one class's weight in each unit and ordered cell.
 
     It is the largest design effect of any cell or leading run of cells: from a row's weight, where clusters
     do not matter, to a cluster's, where its rows are copies or nothing varies.
     """
-    if not (total := mass.total):
+    if not (total := frequencies.total):
         return 0.0
-    of_row, of_cluster = float(mass.squared_weights.sum()) / total, total / unit_size(mass)
+    of_row, of_cluster = float(frequencies.squared_weights.sum()) / total, total / unit_size(frequencies)
     hits, sizes = np.hstack([by_unit, by_unit.cumsum(axis=1)]), by_unit.sum(axis=1, keepdims=True)
     shares = hits.sum(axis=0) / total
     varies = np.minimum(shares, 1 - shares) > 1e-9
@@ -73,19 +75,19 @@ def independent_weight(by_unit: Array, mass: Mass) -> float:
     return min(max(float(effects.max()), of_row), of_cluster) if varies.any() else of_cluster
 
 
-def effective_size(is_hit: Bools, mass: Mass, inference: Inference) -> float:
+def effective_size(is_hit: Bools, frequencies: Frequencies, inference: Inference) -> float:
     """How many plain rows would estimate this proportion as well. NaN for a single cluster."""
-    total, units = mass.total, mass.units
-    if mass.is_plain or not units:
+    total, units = frequencies.total, frequencies.units
+    if frequencies.is_plain or not units:
         return total
     if units == 1:
-        return 1.0 if mass.cluster is None else math.nan
-    hits, misses = float(mass.weights[is_hit].sum()), float(mass.weights[~is_hit].sum())
+        return 1.0 if frequencies.cluster is None else math.nan
+    hits, misses = float(frequencies.weights[is_hit].sum()), float(frequencies.weights[~is_hit].sum())
     if not hits or not misses:
         # Nothing shows how alike a cluster's rows are, so assume the worst.
-        return unit_size(mass)
+        return unit_size(frequencies)
     share = hits / (hits + misses)
-    variance = sum_of_squares([(mass, (is_hit - share) / total)]) * small_sample_factor(units) ** 2
-    kish = total**2 / float(mass.squared_weights.sum())
+    variance = sum_of_squares([(frequencies, (is_hit - share) / total)]) * small_sample_factor(units) ** 2
+    kish = total**2 / float(frequencies.squared_weights.sum())
     shrink = (inference.critical() / inference.critical(units - 1)) ** 2
     return min(kish, hits * misses / total**2 / variance * shrink) if variance else kish

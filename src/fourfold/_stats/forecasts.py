@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from fourfold._core.arrays import Floats, Numbers
-from fourfold._core.cells import Population
-from fourfold._core.mass import Mass
-from fourfold._core.parallel import in_parallel, spans
-from fourfold._core.ranking import Ranking
+from fourfold._core.kernels.parallel import in_parallel, spans
+from fourfold._core.summaries.cells import Population
+from fourfold._core.summaries.frequencies import Frequencies
+from fourfold._core.summaries.ranking import Ranking
 from fourfold._stats.design import small_sample_factor, sum_of_squares
 
 # Given the outcome (0 or 1) and some probabilities: a value for each, or several rows of values.
@@ -31,15 +31,19 @@ class Forecasts:
         total = positive * positives + negative * negatives
         return negative / total, positive / total
 
-    def _blocks(self, outcome: int) -> Iterator[tuple[Floats, Mass]]:
+    def _blocks(self, outcome: int) -> Iterator[tuple[Floats, Frequencies]]:
         tally = self.ranking.classes[1 - outcome]
-        for span in spans(tally.mass.size, _BLOCK):
-            scores, mass = tally.scores[span].astype(float, copy=False), tally.mass[span]
+        for span in spans(tally.frequencies.size, _BLOCK):
+            scores, frequencies = tally.scores[span].astype(float, copy=False), tally.frequencies[span]
             # A weightless row must not turn an infinite loss into NaN.
-            yield (scores, mass) if mass.weight is None else (scores[mass.weight > 0], mass[mass.weight > 0])
+            yield (
+                (scores, frequencies)
+                if frequencies.weight is None
+                else (scores[frequencies.weight > 0], frequencies[frequencies.weight > 0])
+            )
 
     def _class_sum(self, per_row: PerRow, outcome: int) -> Numbers:
-        def block_sum(block: tuple[Floats, Mass]) -> Numbers:
+        def block_sum(block: tuple[Floats, Frequencies]) -> Numbers:
             with np.errstate(all="ignore"):
                 values = np.asarray(per_row(outcome, block[0]))
                 return (values if block[1].is_single else values * block[1].weights).sum(axis=-1)
@@ -52,10 +56,14 @@ class Forecasts:
     @property
     def units(self) -> int:
         """The independent units behind a mean. At a stated prevalence the smaller class sets the limit."""
-        masses = [each.mass for each in self.ranking.classes]
+        class_frequencies = [each.frequencies for each in self.ranking.classes]
         if self.population.prevalence is not None:
-            return min(mass.units for mass in masses)
-        return sum(mass.units for mass in masses) if masses[0].cluster is None else Mass.joined(masses).units
+            return min(frequencies.units for frequencies in class_frequencies)
+        return (
+            sum(frequencies.units for frequencies in class_frequencies)
+            if class_frequencies[0].cluster is None
+            else Frequencies.joined(class_frequencies).units
+        )
 
     def variance_of_mean(self, per_row: PerRow, leverage: PerRow | None = None) -> float:
         """At a stated prevalence the classes' shares are fixed, so each varies about its own mean.
@@ -67,17 +75,17 @@ class Forecasts:
         else:
             centres = [self._class_sum(per_row, y) / self.ranking.classes[1 - y].total for y in (0, 1)]
 
-        def influence(outcome: int, share: float, scores: Floats, mass: Mass) -> Numbers:
+        def influence(outcome: int, share: float, scores: Floats, frequencies: Frequencies) -> Numbers:
             residual = share * (per_row(outcome, scores) - centres[outcome])
             if leverage is None:
                 return residual
-            row_share = share * mass.weights / mass.counts
+            row_share = share * frequencies.weights / frequencies.counts
             return residual / np.maximum(1 - row_share * leverage(outcome, scores), _LEAST_UNABSORBED)
 
         influences = (
-            (mass, influence(outcome, share, scores, mass))
+            (frequencies, influence(outcome, share, scores, frequencies))
             for outcome, share in enumerate(self._shares)
-            for scores, mass in self._blocks(outcome)
+            for scores, frequencies in self._blocks(outcome)
         )
         return sum_of_squares(influences) * small_sample_factor(self.units) ** 2
 

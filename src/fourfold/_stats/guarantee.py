@@ -10,11 +10,11 @@ from functools import lru_cache
 import numpy as np
 
 from fourfold._core.arrays import Floats, Ints, Numbers
-from fourfold._core.cells import Cells
 from fourfold._core.errors import refusal
-from fourfold._core.rules import TOLERANCE, Rule
-from fourfold._stats.binomial import hits_to_clear
-from fourfold._stats.draws import repeat
+from fourfold._core.metrics.rules import TOLERANCE, Rule
+from fourfold._core.summaries.cells import Cells
+from fourfold._stats.resampling.draws import repeat
+from fourfold._stats.significance.binomial import hits_to_clear
 
 # From tables to how far each is from being certified: 0 where it is.
 Certifier = Callable[[Cells], Numbers]

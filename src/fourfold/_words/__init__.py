@@ -1,1 +1,1 @@
-"""Everything that the product says, in Japanese and English: one TOML file a topic."""
+"""Everything that the product says, in Japanese and English: a TOML file, or a folder of them, for each topic."""

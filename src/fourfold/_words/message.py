@@ -1,7 +1,9 @@
 """A thing to say, kept as a key and its facts until a language is chosen."""
 
 import re
-from collections.abc import Callable
+import shlex
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from string import Formatter
 from typing import Any
 
@@ -22,11 +24,34 @@ _NUMBER_STYLES: dict[str, Callable[[float], str]] = {
 }
 
 
+@dataclass(frozen=True)
+class OptionName:
+    """An option that a message names, perhaps with a value. Each front end spells it in its own way."""
+
+    name: str
+    value: str = ""
+
+    def as_flag(self) -> str:
+        flag = "--metric" if self.name == "metrics" else "--" + self.name.replace("_", "-")
+        if not self.value:
+            return flag
+        return f"{flag} {self.value}" if shlex.quote(self.value) == self.value else f'{flag} "{self.value}"'
+
+    def as_keyword(self) -> str:
+        return (
+            f'{self.name}="{self.value}"' if self.value and not self.value.isdecimal() else f"{self.name}={self.value}"
+        )
+
+
+Spelling = Callable[[OptionName], str]
+
+
 class Message:
-    """`Message("finding.low_ppv", right=49)` is the entry `low_ppv` of finding.toml, with its facts.
+    """`Message("finding.low_ppv", right=49)` is the entry `low_ppv` of the topic `finding`, with its facts.
 
     A template's field may name a style: one of the number styles, `metric` (an id to its name),
     `quoted` (users' text) or `/one/many`. Lists are joined, and a fact may itself be a message.
+    `{@header_row}` names an option, and `{@missing:drop}` or `{@positive:{label}}` one with a value.
     """
 
     __slots__ = ("facts", "key")
@@ -45,8 +70,8 @@ class Message:
         template: str = topic(name)[entry][lang]
         return template
 
-    def text(self, lang: Lang) -> str:
-        text = _Filler(lang).vformat(self.template(lang), (), self.facts)
+    def text(self, lang: Lang, spell: Spelling = OptionName.as_flag) -> str:
+        text = _Filler(lang, spell).vformat(self.template(lang), (), self.facts)
         return _BESIDE_KANA.sub(" ", text).replace(_EDGE, "") if _EDGE in text else text
 
     def __eq__(self, other: object) -> bool:
@@ -64,12 +89,18 @@ def say(lang: Lang, key: str, /, **facts: Any) -> str:
 
 
 class _Filler(Formatter):
-    def __init__(self, lang: Lang) -> None:
+    def __init__(self, lang: Lang, spell: Spelling) -> None:
         self.lang = lang
+        self.spell = spell
+
+    def get_value(self, key: int | str, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+        return OptionName(str(key)[1:]) if str(key).startswith("@") else kwargs[str(key)]
 
     def format_field(self, value: Any, format_spec: str) -> str:
         if isinstance(value, Message):
-            return value.text(self.lang)
+            return value.text(self.lang, self.spell)
+        if isinstance(value, OptionName):
+            return self.spell(OptionName(value.name, figures.printable(format_spec or value.value)))
         if isinstance(value, list | tuple):
             items = [self.format_field(item, format_spec) for item in value[:_MOST_LISTED]]
             return ("、" if self.lang == "ja" else ", ").join(items + ["…"] * (len(value) > _MOST_LISTED))

@@ -19,8 +19,10 @@ def default_language() -> Lang:
 
 @cache
 def topic(name: str) -> dict[str, Any]:
-    """One text file: key, then language. Read on first use, to keep start-up short."""
-    return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
+    """One text file, or a folder of them: key, then language. Read on first use, to keep start-up short."""
+    home = Path(__file__).parent / name
+    files = sorted(home.glob("*.toml")) if home.is_dir() else [home.with_suffix(".toml")]
+    return {key: entry for file in files for key, entry in tomllib.loads(file.read_text(encoding="utf-8")).items()}
 
 
 def term(term_id: str, lang: Lang) -> dict[str, Any]:

@@ -4,18 +4,18 @@ import math
 from collections.abc import Iterator, Sequence
 
 from fourfold._analyses.records import Figures
-from fourfold._core.catalogue import METRICS
 from fourfold._core.estimate import Estimate
-from fourfold._core.ordering import ends_of
+from fourfold._core.kernels.ordering import ends_of
+from fourfold._core.metrics.catalogue import METRICS
 from fourfold._present.charts import style
 from fourfold._present.charts.datasets import column_of, dataset, goal_metrics
 from fourfold._present.charts.score_scale import ScoreScale
 from fourfold._present.charts.style import Panel, Spec, number
-from fourfold._present.charts.subject import Subject, Test
+from fourfold._present.charts.subject import DrawnTest, Subject
 from fourfold._present.text_parts import estimate_text
 
 
-def figures_of(subject: Subject, test: Test) -> Figures:
+def figures_of(subject: Subject, test: DrawnTest) -> Figures:
     assert test.evaluation is not None
     everywhere = (test.evaluation.sample, *test.evaluation.at_prevalence)
     return everywhere[(None, *subject.plan.prevalences).index(subject.populations[0].prevalence)]
@@ -89,7 +89,7 @@ def lift(subject: Subject) -> Iterator[Panel]:
     yield _panel(subject, "lift", style.plot(style.guide((0, 1), (1, 1)), *_overlaid(subject, x, y)), None)
 
 
-def infinite_note(subject: Subject, test: Test) -> list[str]:
+def infinite_note(subject: Subject, test: DrawnTest) -> list[str]:
     assert test.ranking is not None
     ends = ends_of(each.scores for each in test.ranking.classes)
     return [subject.say("chart.infinite")] if any(map(math.isinf, ends)) else []

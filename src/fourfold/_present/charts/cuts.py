@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fourfold._core.arrays import Floats
-from fourfold._core.cells import Cells
-from fourfold._core.ranking import Ranking
+from fourfold._core.summaries.cells import Cells
+from fourfold._core.summaries.ranking import Ranking
 
 MOST_CUTS = 2000
 

@@ -7,10 +7,10 @@ from typing import Any, Literal
 import numpy as np
 
 from fourfold._analyses.records import Baseline
-from fourfold._core.catalogue import AGREEMENT, METRICS, Metric
-from fourfold._core.cells import Cells, Population
+from fourfold._core.metrics.catalogue import AGREEMENT, METRICS, Metric
+from fourfold._core.summaries.cells import Cells, Population
 from fourfold._present.charts.cuts import MOST_CUTS, cuts_of
-from fourfold._present.charts.subject import Subject, Test
+from fourfold._present.charts.subject import DrawnTest, Subject
 
 Row = dict[str, Any]
 Name = Literal["point", "curve", "sweep", "bands"]
@@ -54,7 +54,7 @@ def prevalence_grid(subject: Subject) -> list[float]:
 
 
 def _rows(
-    subject: Subject, test: Test, cells: Cells, population: Population, thresholds: Sequence[float | None]
+    subject: Subject, test: DrawnTest, cells: Cells, population: Population, thresholds: Sequence[float | None]
 ) -> Iterator[Row]:
     """A row for each table in `cells`."""
     prevalence = subject.prevalence(population)
@@ -69,7 +69,7 @@ def _rows(
         yield place | {name: finite(values[order]) for name, values in columns.items()}
 
 
-def _point(subject: Subject, test: Test) -> Iterator[Row]:
+def _point(subject: Subject, test: DrawnTest) -> Iterator[Row]:
     """The reported table in each population, with each cell's share of everyone."""
     if test.cells:
         for population in subject.populations:
@@ -79,7 +79,7 @@ def _point(subject: Subject, test: Test) -> Iterator[Row]:
             yield row | {name: finite(cell / total) for name, cell in cells._asdict().items()}
 
 
-def _curve(subject: Subject, test: Test) -> Iterator[Row]:
+def _curve(subject: Subject, test: DrawnTest) -> Iterator[Row]:
     """Every cut, beginning with the one that calls nobody positive."""
     assert test.ranking is not None
     cuts = cuts_of(test.ranking, test.threshold, MOST_CUTS)
@@ -88,7 +88,7 @@ def _curve(subject: Subject, test: Test) -> Iterator[Row]:
     yield from _rows(subject, test, cells, subject.populations[0], [None, *cuts.thresholds.tolist()])
 
 
-def _sweep(subject: Subject, test: Test) -> Iterator[Row]:
+def _sweep(subject: Subject, test: DrawnTest) -> Iterator[Row]:
     """The reported table at every prevalence."""
     assert test.cells is not None
     for prevalence in prevalence_grid(subject):
@@ -96,7 +96,7 @@ def _sweep(subject: Subject, test: Test) -> Iterator[Row]:
         yield row | {"baseline": Baseline.at(prevalence).accuracy}
 
 
-def bands(subject: Subject, test: Test) -> Iterator[Row]:
+def bands(subject: Subject, test: DrawnTest) -> Iterator[Row]:
     """The pointwise intervals of the sweep."""
     if test.estimator and test.cells:
         for name in SWEPT:
@@ -106,7 +106,7 @@ def bands(subject: Subject, test: Test) -> Iterator[Row]:
                     yield {"metric": name, "prevalence": prevalence, "low": estimate.low, "high": estimate.high}
 
 
-_SOURCES: dict[Name, Callable[[Subject, Test], Iterator[Row]]] = {
+_SOURCES: dict[Name, Callable[[Subject, DrawnTest], Iterator[Row]]] = {
     "point": _point,
     "curve": _curve,
     "sweep": _sweep,

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Iterator
 
-from fourfold._analyses.evaluation import Evaluation
-from fourfold._analyses.subgroups import Group
-from fourfold._core.catalogue import Metric
+from fourfold._analyses.estimators.subgroups import Group
+from fourfold._analyses.questions.evaluation import Evaluation
 from fourfold._core.estimate import Estimate
+from fourfold._core.metrics.catalogue import Metric
 from fourfold._present.charts import style
 from fourfold._present.charts.datasets import finite
 from fourfold._present.charts.style import Panel, number

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from fourfold._core.catalogue import METRICS
+from fourfold._core.metrics.catalogue import METRICS
 from fourfold._present.charts import style
 from fourfold._present.charts.datasets import SWEPT, axis_floor, dataset
 from fourfold._present.charts.style import Panel, Spec, number

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from fourfold._core.arrays import Floats
-from fourfold._core.ordering import ends_of
-from fourfold._core.ranking import Ranking
+from fourfold._core.kernels.ordering import ends_of
+from fourfold._core.summaries.ranking import Ranking
 from fourfold._present.charts.style import Spec, number
 from fourfold._present.charts.subject import Subject
 

@@ -7,9 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 from fourfold._core.arrays import Floats
-from fourfold._core.ordering import ends_of
-from fourfold._core.ranking import Ranking
-from fourfold._core.tally import Tally
+from fourfold._core.kernels.ordering import ends_of
+from fourfold._core.summaries.ranking import Ranking
+from fourfold._core.summaries.tally import Tally
 from fourfold._present.charts import style
 from fourfold._present.charts.curves import infinite_note
 from fourfold._present.charts.datasets import Row, dataset
@@ -82,7 +82,9 @@ def scores(subject: Subject) -> Iterator[Panel]:
     (test,) = subject.tests
     assert test.ranking is not None
     words = [f"chart.{name}" + "_agreement" * subject.plan.agreement for name in ("positives", "negatives")]
-    labels = [subject.say(word, rows=each.mass.rows) for word, each in zip(words, test.ranking.classes, strict=True)]
+    labels = [
+        subject.say(word, rows=each.frequencies.rows) for word, each in zip(words, test.ranking.classes, strict=True)
+    ]
     colour = style.symbols("side", labels)["color"]
     colour["scale"]["range"] = [style.VERMILION, "#7fb8d8"]
     scale = ScoreScale.of(subject, test.ranking)

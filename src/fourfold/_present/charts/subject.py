@@ -5,21 +5,21 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from fourfold._analyses.comparison import Comparison
-from fourfold._analyses.estimator import Estimator
-from fourfold._analyses.evaluation import Evaluation
-from fourfold._analyses.goal import Goal
+from fourfold._analyses.cuts.goal import Goal
+from fourfold._analyses.estimators.estimator import Estimator
 from fourfold._analyses.plan import Plan
-from fourfold._analyses.scenario import Scenario
-from fourfold._analyses.threshold import Choice
-from fourfold._core.cells import Cells, Population
-from fourfold._core.ranking import Ranking
+from fourfold._analyses.questions.comparison import Comparison
+from fourfold._analyses.questions.evaluation import Evaluation
+from fourfold._analyses.questions.scenario import Scenario
+from fourfold._analyses.questions.threshold import Choice
+from fourfold._core.summaries.cells import Cells, Population
+from fourfold._core.summaries.ranking import Ranking
 from fourfold._present.report import Report
 from fourfold._words import figures
 
 
 @dataclass(frozen=True, eq=False)
-class Test:
+class DrawnTest:
     """`cells` is the weighted table. A scenario's test has its rates there, and no evaluation."""
 
     index: int
@@ -54,7 +54,7 @@ class Subject:
 
     report: Report[Any]
     plan: Plan
-    tests: tuple[Test, ...]
+    tests: tuple[DrawnTest, ...]
     populations: tuple[Population, ...]
     goal: Goal | None = None
     is_live: bool = False
@@ -93,7 +93,7 @@ class Subject:
         key = "chart.at_sample" if population.is_sample else "chart.at_stated"
         return self.say(key, prevalence=figures.brief_percent(prevalence))
 
-    def score_name(self, test: Test) -> str:
+    def score_name(self, test: DrawnTest) -> str:
         return figures.shortened(test.name) or self.say("view.role_score")
 
     def cuts(self) -> list[str]:
@@ -117,7 +117,9 @@ def subject_of(report: Report[Any]) -> Subject | None:
         case Scenario():
             caught, cleared = record.test.sensitivity, record.test.specificity
             plan = Plan(prevalences=tuple(each.prevalence for each in record.at_prevalence))
-            return Subject(report, plan, (Test(0, "", Cells(caught, 1 - caught, 1 - cleared, cleared)),), plan.ruling)
+            return Subject(
+                report, plan, (DrawnTest(0, "", Cells(caught, 1 - caught, 1 - cleared, cleared)),), plan.populations
+            )
         case Evaluation():
             plan, evaluations = record.plan, {next(columns, ""): record}
         case Choice():
@@ -126,5 +128,7 @@ def subject_of(report: Report[Any]) -> Subject | None:
             plan, goal, evaluations = record.plan, record.goal, dict(record.evaluations)
         case _:
             return None
-    tests = tuple(Test(index, name, each.sample.cells, each) for index, (name, each) in enumerate(evaluations.items()))
-    return Subject(report, plan, tests, plan.ruling, goal)
+    tests = tuple(
+        DrawnTest(index, name, each.sample.cells, each) for index, (name, each) in enumerate(evaluations.items())
+    )
+    return Subject(report, plan, tests, plan.populations, goal)

@@ -35,5 +35,5 @@ def audit_facts(report: Report[Any]) -> Iterator[Fact]:
     if subject and (evaluation := subject.tests[0].evaluation):
         for name in ("read", "missing", "indeterminate", "used"):
             yield report.say(f"page.rows_{name}"), getattr(evaluation.evidence.rows, name)
-        for name, mass in zip(("positive", "negative"), evaluation.evidence.class_masses, strict=True):
-            yield report.say(f"page.rows_{name}" + "_agreement" * subject.plan.agreement), mass.rows
+        for name, frequencies in zip(("positive", "negative"), evaluation.evidence.class_frequencies, strict=True):
+            yield report.say(f"page.rows_{name}" + "_agreement" * subject.plan.agreement), frequencies.rows

@@ -12,18 +12,18 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from fourfold._core.catalogue import Metric
-from fourfold._core.cells import Cells
+from fourfold._core.metrics.catalogue import Metric
+from fourfold._core.summaries.cells import Cells
 from fourfold._present import text_parts
 from fourfold._present.charts.subject import Subject, subject_of
 from fourfold._present.data_parts import Json
 from fourfold._present.document import Block, Bullets, Table
 from fourfold._present.page.audit import audit_facts
 from fourfold._present.page.explorer import Explorer
-from fourfold._present.page.fitting import shortened
 from fourfold._present.page.lead import lead
 from fourfold._present.page.methods import methods_paragraph, reported_metrics
 from fourfold._present.page.plots import plots_of
+from fourfold._present.page.truncation import shortened
 from fourfold._present.report import Report
 from fourfold._present.views.explanation import metric_entry
 from fourfold._words import figures

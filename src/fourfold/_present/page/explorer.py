@@ -4,15 +4,15 @@ import json
 import math
 from typing import Any, NamedTuple
 
+from fourfold._analyses.questions.scenario import Scenario
+from fourfold._analyses.questions.threshold import Choice
 from fourfold._analyses.records import POPULATION
-from fourfold._analyses.scenario import Scenario
-from fourfold._analyses.threshold import Choice
-from fourfold._core.catalogue import AGREEMENT, CORE, METRICS, Metric
-from fourfold._core.cells import SAMPLE, Cells, Population
+from fourfold._core.metrics.catalogue import AGREEMENT, CORE, METRICS, Metric
+from fourfold._core.summaries.cells import SAMPLE, Cells, Population
 from fourfold._present import text_parts
 from fourfold._present.charts import datasets
 from fourfold._present.charts.cuts import MOST_CUTS, Cuts, cuts_of
-from fourfold._present.charts.subject import Subject, Test
+from fourfold._present.charts.subject import DrawnTest, Subject
 from fourfold._present.data_parts import Json, number
 from fourfold._words import figures
 from fourfold._words.message import Message
@@ -37,13 +37,13 @@ class Figure(NamedTuple):
 class Start(NamedTuple):
     """A test where its slider starts: at the reported cut, or failing that at one to explore from."""
 
-    test: Test
+    test: DrawnTest
     cells: Cells
     threshold: float | None = None
     cuts: Cuts | None = None
 
 
-def _start(subject: Subject, test: Test) -> Start:
+def _start(subject: Subject, test: DrawnTest) -> Start:
     if test.ranking is None:
         assert test.cells is not None
         return Start(test, test.cells)
@@ -119,7 +119,7 @@ class Explorer:
             text_parts.fraction_text(metric.id, start.cells) if is_observed else "",
         )
 
-    def _interval(self, test: Test, metric: Metric, population: Population) -> str:
+    def _interval(self, test: DrawnTest, metric: Metric, population: Population) -> str:
         if not (test.estimator and test.cells):
             return ""
         estimate = test.estimator.estimate(metric, population)

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
-from fourfold._analyses.comparison import Comparison
-from fourfold._analyses.threshold import Choice
-from fourfold._core.catalogue import METRICS
-from fourfold._present.charts.subject import Subject, Test
+from fourfold._analyses.questions.comparison import Comparison
+from fourfold._analyses.questions.threshold import Choice
+from fourfold._core.metrics.catalogue import METRICS
+from fourfold._present.charts.subject import DrawnTest, Subject
 from fourfold._present.document import Block, Bullets
 from fourfold._present.text_parts import estimate_text
 from fourfold._present.views.threshold import goal_text
@@ -26,7 +26,7 @@ _DOUBTS = (
 _MOST_ANSWERS = 4
 
 
-def _performance(subject: Subject, test: Test) -> Iterator[str]:
+def _performance(subject: Subject, test: DrawnTest) -> Iterator[str]:
     if test.cells:
         shares = {"caught": METRICS["sensitivity"].of(test.cells), "cleared": METRICS["specificity"].of(test.cells)}
         known = "_".join(name for name, share in shares.items() if not math.isnan(share))

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from fourfold._analyses.comparison import Comparison
-from fourfold._analyses.evaluation import Evaluation
+from fourfold._analyses.questions.comparison import Comparison
+from fourfold._analyses.questions.evaluation import Evaluation
+from fourfold._analyses.questions.scenario import Scenario
+from fourfold._analyses.questions.threshold import Choice
 from fourfold._analyses.records import Metrics
-from fourfold._analyses.scenario import Scenario
-from fourfold._analyses.threshold import Choice
-from fourfold._core.catalogue import Metric
+from fourfold._core.metrics.catalogue import Metric
 from fourfold._present.charts.datasets import goal_metrics
 from fourfold._present.charts.subject import Subject
 from fourfold._present.views import comparison as comparison_view
@@ -50,7 +50,7 @@ def _intervals(subject: Subject, key: str, tables: Iterable[Metrics], metrics: l
 
 def _design(subject: Subject, evaluations: list[Evaluation]) -> Iterator[Message]:
     plan, evidence = subject.plan, evaluations[0].evidence
-    positives, negatives = evidence.class_masses
+    positives, negatives = evidence.class_frequencies
     key = "page.methods_agreement" if plan.agreement else "page.methods_reference"
     yield Message(key, used=evidence.rows.used, positives=positives.rows, negatives=negatives.rows)
     if causes := "-".join(cause for cause in ("missing", "indeterminate") if getattr(evidence.rows, cause)):

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from fourfold._analyses.comparison import Comparison, Pair
-from fourfold._core.catalogue import Metric
-from fourfold._core.cells import Cells
+from fourfold._analyses.questions.comparison import Comparison, Pair
 from fourfold._core.estimate import Estimate
+from fourfold._core.metrics.catalogue import Metric
+from fourfold._core.summaries.cells import Cells
 from fourfold._present import study_parts, text_parts
 from fourfold._present.data_parts import Json, estimate_data, estimate_row, group_text, rows_data
 from fourfold._present.document import Block, Heading, Lines, Table

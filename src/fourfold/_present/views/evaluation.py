@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from fourfold._analyses.curve import curve
-from fourfold._analyses.evaluation import Evaluation
+from fourfold._analyses.cuts.curve import curve
+from fourfold._analyses.questions.evaluation import Evaluation
 from fourfold._analyses.records import Finding
 from fourfold._core import limits
-from fourfold._core.catalogue import CORE, METRICS, Metric
-from fourfold._core.cells import Cells
 from fourfold._core.errors import refusal
 from fourfold._core.estimate import Estimate, why
-from fourfold._core.names import find_metric
+from fourfold._core.metrics.catalogue import CORE, METRICS, Metric
+from fourfold._core.metrics.names import find_metric
+from fourfold._core.summaries.cells import Cells
 from fourfold._present import study_parts, text_parts
 from fourfold._present.document import Block, Heading, Lines, Table
 from fourfold._present.report import Report
@@ -50,7 +50,7 @@ def cut_text(report: Report[Any], record: Evaluation) -> str:
 def matrices(report: Report[Any], record: Evaluation) -> Iterator[Block]:
     calls, agreement = record.evidence.calls, record.plan.agreement
     if calls is None:
-        positives, negatives = (mass.rows for mass in record.evidence.class_masses)
+        positives, negatives = (frequencies.rows for frequencies in record.evidence.class_frequencies)
         yield Lines([report.say("view.classes", positives=positives, negatives=negatives)])
         return
     yield text_parts.matrix_table(report, calls.counted_cells(), agreement=agreement)
@@ -180,7 +180,7 @@ def cuts_table(report: Report[Any], record: Evaluation) -> Table:
     for name, values in columns.items():
         is_cell = name in Cells._fields
         is_moved = not is_cell and stated is not None and find_metric(name).depends_on_prevalence
-        facts = {"metric": name, "prevalence": record.plan.ruling[0].prevalence}
+        facts = {"metric": name, "prevalence": record.plan.populations[0].prevalence}
         header.append(
             name.upper() if is_cell else report.say("view.metric_at" if is_moved else "view.metric_name", **facts)
         )

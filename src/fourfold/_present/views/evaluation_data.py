@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from fourfold._analyses.curve import curve
-from fourfold._analyses.evaluation import Curves, Evaluation
+from fourfold._analyses.cuts.curve import curve
+from fourfold._analyses.estimators.subgroups import Group
+from fourfold._analyses.questions.evaluation import Curves, Evaluation
 from fourfold._analyses.records import Figures, Metrics
-from fourfold._analyses.subgroups import Group
 from fourfold._present import study_parts
 from fourfold._present.data_parts import (
     Json,

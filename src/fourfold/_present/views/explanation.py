@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from fourfold._analyses.explanation import Explanation
-from fourfold._core.catalogue import PURPOSES, Metric
-from fourfold._core.names import MATRIX, aliases
+from fourfold._analyses.questions.explanation import Explanation
+from fourfold._core.metrics.catalogue import PURPOSES, Metric
+from fourfold._core.metrics.names import MATRIX, aliases
 from fourfold._present import text_parts
 from fourfold._present.data_parts import Json
 from fourfold._present.document import Block, Heading, Lines, Table

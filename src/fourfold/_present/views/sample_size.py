@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fourfold._analyses.sample_size import SampleSize
+from fourfold._analyses.questions.sample_size import SampleSize
 from fourfold._present import text_parts
 from fourfold._present.data_parts import Json
 from fourfold._present.document import Block, Lines, Table

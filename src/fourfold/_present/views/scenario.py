@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from fourfold._analyses.scenario import Scenario
-from fourfold._core.catalogue import CORE
-from fourfold._core.cells import Cells
+from fourfold._analyses.questions.scenario import Scenario
+from fourfold._core.metrics.catalogue import CORE
+from fourfold._core.summaries.cells import Cells
 from fourfold._present import text_parts
 from fourfold._present.data_parts import Json, figure_rows, restated_data
 from fourfold._present.document import Block, Lines, Table

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, cast
 
-from fourfold._analyses.evaluation import Evaluation
-from fourfold._analyses.goal import Goal
-from fourfold._analyses.threshold import Choice
-from fourfold._core.catalogue import METRICS
+from fourfold._analyses.cuts.goal import Goal
+from fourfold._analyses.questions.evaluation import Evaluation
+from fourfold._analyses.questions.threshold import Choice
+from fourfold._core.metrics.catalogue import METRICS
 from fourfold._present import study_parts, text_parts
 from fourfold._present.data_parts import Json, estimate_row, metrics_data, number, rows_data
 from fourfold._present.document import Block, Lines, Table

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fourfold._analyses.true_prevalence import TruePrevalence
+from fourfold._analyses.questions.true_prevalence import TruePrevalence
 from fourfold._core.estimate import Estimate
 from fourfold._present import text_parts
 from fourfold._present.data_parts import Json, estimate_data, estimate_row

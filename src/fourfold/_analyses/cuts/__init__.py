@@ -1,0 +1,1 @@
+"""Searching a score's cuts, and checking the choice."""

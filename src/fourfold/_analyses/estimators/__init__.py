@@ -1,0 +1,1 @@
+"""A metric with the interval that suits it and the study's design."""

@@ -1,0 +1,156 @@
+"""The difference between two tests on the same rows, in any metric."""
+
+import math
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from fourfold._analyses.estimators.counts import ONE_CALL
+from fourfold._analyses.estimators.estimator import Estimator
+from fourfold._analyses.estimators.scores import NO_VARIANCE, statistic_for, stretched, unless_flat
+from fourfold._core.arrays import Floats
+from fourfold._core.estimate import Estimate, has_width, undefined, why, with_interval, without_interval
+from fourfold._core.metrics.catalogue import METRICS, Metric
+from fourfold._core.metrics.rules import TOLERANCE
+from fourfold._core.summaries.cases import Cases
+from fourfold._core.summaries.cells import SAMPLE, Cells, Population
+from fourfold._stats.delong import paired_variance
+from fourfold._stats.design import degrees_of_freedom, unit_size
+from fourfold._stats.inference import two_sided_p
+from fourfold._stats.intervals.newcombe import newcombe_limits
+from fourfold._stats.intervals.tango import tango_limits
+from fourfold._stats.intervals.wald import plain_limits
+from fourfold._stats.resampling.draws import Spread, cell_draws, halves, repeat
+from fourfold._stats.resampling.score_draws import PairedDraws
+from fourfold._stats.significance.kosinski import kosinski_p
+from fourfold._stats.significance.mcnemar import mcnemar_p
+from fourfold._words.message import Message
+
+# Half a case in each of these joint cells leaves each test with Jeffreys' half, and puts all of it where it
+# keeps a few one-sided disagreements from passing for a clear difference.
+_WHERE_TESTS_DISAGREE = np.array([0.0, 1.0, 1.0, 0.0] * 2)
+
+
+class Differences:
+    """First minus second. `calls` and `scores` each hold both tests' outputs."""
+
+    def __init__(self, first: Estimator, second: Estimator, calls: Cases | None, scores: Cases) -> None:
+        self._tests = first, second
+        self._calls = calls
+        self._scores = scores
+        self._inference = first.plan.inference
+        self._score_draws: dict[bool, PairedDraws] = {}
+
+    def estimate(self, metric: Metric, population: Population) -> Estimate:
+        if metric.id == "gini":
+            return stretched(self.estimate(METRICS["auc"], population), 2)
+        population = population if metric.depends_on_prevalence else SAMPLE
+        first, second = (test.estimate(metric, population) for test in self._tests)
+        value = first.value - second.value
+        if math.isnan(value):
+            reasons = (why(each) for each in (first, second) if math.isnan(each.value))
+            return undefined(next(reasons, None) or Message("reason.both_infinite"))
+        if self._inference.interval == "none":
+            return self._tested(without_interval(value, Message("reason.not_asked")), metric, population)
+        if first.low is None or second.low is None:
+            return without_interval(value, why(first) or why(second) or Message("reason.too_few"))
+        estimate = self._default(metric, population, value)
+        if self._inference.interval == "bootstrap":
+            resampled = self._drawn(metric, population, value, bootstrap=True)
+            return replace(resampled, p=estimate.p, p_method=estimate.p_method) if has_width(resampled) else estimate
+        return estimate
+
+    def _default(self, metric: Metric, population: Population, value: float) -> Estimate:
+        if metric.id == "auc":
+            return self._delong(value)
+        if discordant := self._discordant(metric, population):
+            limits = tango_limits(*discordant, self._inference)
+            return self._tested(with_interval(value, limits, "tango", (-1, 1)), metric, population)
+        drawn = self._drawn(metric, population, value, bootstrap=False)
+        return self._tested(drawn, metric, population) if metric.needs == "calls" else unless_flat(drawn)
+
+    def _discordant(self, metric: Metric, population: Population) -> tuple[float, float, float] | None:
+        """Where both tests share a proportion's denominator: the hits of each alone, and that denominator."""
+        calls = self._calls
+        if (
+            not (calls and calls.frequencies.is_plain and metric.is_proportion and population.is_sample)
+            or metric.trials in ONE_CALL
+        ):
+            return None
+        first, second = (calls.is_in(metric.hits, test) for test in (0, 1))
+        only_first, only_second, pairs = (
+            calls.frequencies[chosen].total for chosen in (first & ~second, second & ~first, calls.is_in(metric.trials))
+        )
+        return only_first, only_second, pairs
+
+    def _tested(self, estimate: Estimate, metric: Metric, population: Population) -> Estimate:
+        """With the p-value of a test of counts that needs no draws, where there is one."""
+        calls = self._calls
+        if discordant := self._discordant(metric, population):
+            return replace(estimate, p=mcnemar_p(*discordant[:2]), p_method="mcnemar")
+        if not (calls and calls.frequencies.is_plain and metric.is_proportion and metric.trials in ONE_CALL):
+            return estimate
+        # Equal predictive values mean equal likelihood ratios, so this holds at every prevalence.
+        first, second = (calls.is_in(metric.trials, test) for test in (0, 1))
+        splits = [
+            (calls.frequencies[made & calls.truth].total, calls.frequencies[made & ~calls.truth].total)
+            for made in (first, second, first & second)
+        ]
+        p = kosinski_p(*splits)
+        return estimate if p is None else replace(estimate, p=p, p_method="kosinski")
+
+    def _delong(self, value: float) -> Estimate:
+        variance = self._auc_variance
+        if variance < NO_VARIANCE and abs(value) < TOLERANCE:
+            # No case is placed differently, so the doubt is that of a paired table with no discordant pair.
+            limits = tango_limits(0, 0, min(map(unit_size, self._tests[0].evidence.class_frequencies)), self._inference)
+            return replace(with_interval(value, limits, "tango", (-1, 1)), p=1.0, p_method="delong")
+        if variance < NO_VARIANCE:
+            first, second = (test.estimate(METRICS["auc"]) for test in self._tests)
+            return with_interval(value, newcombe_limits(first, second), "newcombe", (-1, 1))
+        error, degrees = math.sqrt(variance), degrees_of_freedom(*self._tests[0].evidence.class_frequencies)
+        limits = plain_limits(value, self._inference.critical(degrees) * error)
+        estimate = with_interval(value, limits, "delong_paired", (-1, 1))
+        return replace(estimate, standard_error=error, p=two_sided_p(value / error, degrees), p_method="delong")
+
+    @cached_property
+    def _auc_variance(self) -> float:
+        aucs = [test.estimate(METRICS["auc"]).value for test in self._tests]
+        return paired_variance(self._scores, [test.scores.ranking for test in self._tests], aucs)
+
+    def _drawn(self, metric: Metric, population: Population, value: float, *, bootstrap: bool) -> Estimate:
+        spread_of = self._count_spread if metric.needs == "calls" else self._score_spread
+        spread, (low, high) = spread_of(metric, population, value, bootstrap), metric.range
+        method = "bootstrap" if bootstrap else "joint_draws"
+        estimate = with_interval(value, spread.limits(self._inference), method, (low - high, high - low))
+        p = 1.0 if abs(value) < TOLERANCE else spread.p_against_zero()
+        return estimate if p is None else replace(estimate, p=p, p_method="draws")
+
+    def _count_spread(self, metric: Metric, population: Population, _: float, bootstrap: bool) -> Spread:
+        assert self._calls is not None
+        joint = (self._resampled_calls if bootstrap else self._drawn_calls).reshape(-1, 2, 2, 2)
+        first, second = (metric.of(Cells(*joint.sum(axis=axis).reshape(-1, 4).T), population) for axis in (3, 2))
+        with np.errstate(invalid="ignore"):
+            return Spread.over(first - second, self._calls)
+
+    def _joint_calls(self, prior: Floats | None) -> Floats:
+        calls = self._calls
+        assert calls is not None
+        draw = cell_draws(2 * calls.cell() + ~calls.outputs[1], halves(8), calls.frequencies, prior)
+        return repeat(draw, 8, self._inference.resamples, self._inference.seed)
+
+    @cached_property
+    def _drawn_calls(self) -> Floats:
+        return self._joint_calls(_WHERE_TESTS_DISAGREE / 2)
+
+    @cached_property
+    def _resampled_calls(self) -> Floats:
+        return self._joint_calls(None)
+
+    def _score_spread(self, metric: Metric, population: Population, value: float, bootstrap: bool) -> Spread:
+        if bootstrap not in self._score_draws:
+            rankings = [test.scores.ranking for test in self._tests]
+            self._score_draws[bootstrap] = PairedDraws(self._scores, rankings, self._inference, bootstrap=bootstrap)
+        statistic = statistic_for(metric, population, self._tests[0].plan.min_specificity)
+        return self._score_draws[bootstrap].spread_of_difference(statistic, value)

@@ -1,0 +1,80 @@
+"""Any metric of one test, in any population."""
+
+import math
+from collections.abc import Iterable
+from functools import cached_property
+
+from fourfold._analyses.estimators.counts import CountEstimator
+from fourfold._analyses.estimators.probabilities import ProbabilityEstimator
+from fourfold._analyses.estimators.scores import ScoreEstimator
+from fourfold._analyses.plan import Plan
+from fourfold._analyses.records import POPULATION, Baseline, Figures
+from fourfold._core.estimate import Estimate, undefined
+from fourfold._core.metrics.catalogue import Metric
+from fourfold._core.summaries.cells import SAMPLE, Cells, Population
+from fourfold._core.summaries.evidence import Evidence
+from fourfold._words.message import Message
+
+
+class Estimator:
+    def __init__(self, evidence: Evidence, plan: Plan) -> None:
+        self.evidence = evidence
+        self.plan = plan
+        self._known: dict[tuple[str, Population], Estimate] = {}
+
+    @cached_property
+    def counts(self) -> CountEstimator:
+        assert self.evidence.calls is not None
+        return CountEstimator(self.evidence.calls, self.plan.inference)
+
+    @cached_property
+    def scores(self) -> ScoreEstimator:
+        assert self.evidence.ranking is not None
+        return ScoreEstimator(self.evidence.ranking, self.plan.inference, self.plan.min_specificity)
+
+    @cached_property
+    def probabilities(self) -> ProbabilityEstimator:
+        assert self.evidence.ranking is not None
+        return ProbabilityEstimator(self.evidence.ranking, self.plan.inference)
+
+    def is_meaningless(self, population: Population) -> bool:
+        """Whether this is the prevalence of a sample whose classes were recruited apart."""
+        return self.plan.case_control and population.is_sample
+
+    def estimate(self, metric: Metric, population: Population = SAMPLE) -> Estimate:
+        if not metric.depends_on_prevalence:
+            population = SAMPLE
+        elif self.is_meaningless(population):
+            return undefined(Message("reason.case_control"))
+        key = (metric.id, population)
+        if key not in self._known:
+            source = (
+                self.counts
+                if metric.needs == "calls"
+                else self.scores
+                if metric.needs == "scores"
+                else self.probabilities
+            )
+            self._known[key] = source.estimate(metric, population)
+        return self._known[key]
+
+    def figures(self, metrics: Iterable[Metric], population: Population = SAMPLE) -> Figures:
+        prevalence = population.prevalence_of(*self.evidence.class_totals)
+        has_baseline = not (self.plan.agreement or self.is_meaningless(population) or math.isnan(prevalence))
+        return Figures(
+            prevalence,
+            self._cells(population),
+            {metric.id: self.estimate(metric, population) for metric in metrics},
+            Baseline.at(prevalence) if has_baseline else None,
+        )
+
+    def _cells(self, population: Population) -> Cells | None:
+        if self.evidence.calls is None:
+            return None
+        if population.is_sample:
+            return self.counts.cells
+        cells = population.restate(self.counts.cells)
+        if not cells.total > 0:
+            return None
+        # Rounded, so that an expected 1,860 is not 1,859.9999999999998.
+        return Cells(*(float(f"{cell / cells.total * POPULATION:.14g}") for cell in cells))

@@ -1,0 +1,1 @@
+"""What a reader should be told, and whether a gate is met."""

@@ -1,0 +1,1 @@
+"""One question a file: a summary in, a plain record out."""

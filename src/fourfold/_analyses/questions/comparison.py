@@ -1,0 +1,182 @@
+"""Is one test better than another, on the same rows?"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+from fourfold._analyses.cuts.goal import Goal
+from fourfold._analyses.estimators.differences import Differences
+from fourfold._analyses.estimators.estimator import Estimator
+from fourfold._analyses.estimators.indeterminate import changed_verdicts
+from fourfold._analyses.findings.requirements import Check, Requirement, judge
+from fourfold._analyses.findings.samples import row_findings, sample_findings
+from fourfold._analyses.plan import Plan
+from fourfold._analyses.questions.evaluation import Evaluation, evaluate
+from fourfold._analyses.questions.threshold import SearchStatus, constant_call, promise, search
+from fourfold._analyses.records import Finding, Metrics, finding
+from fourfold._core.estimate import undefined
+from fourfold._core.metrics.catalogue import Metric
+from fourfold._core.metrics.rules import Rule
+from fourfold._core.summaries.cells import Population
+from fourfold._core.summaries.evidence import Evidence, Study
+from fourfold._core.summaries.rows import Rows
+from fourfold._stats.significance.holm import holm
+from fourfold._words.message import Message
+
+# The metrics whose differences are put into words: they do not overlap, and hold in any population.
+_HEADLINES = ("auc", "sensitivity", "specificity", "ppa", "npa")
+
+
+@dataclass(frozen=True)
+class Pair:
+    """First minus second, at one stated prevalence or the sample's own, in one group or in all rows."""
+
+    first: str
+    second: str
+    prevalence: float | None
+    group: Mapping[str, str] | None
+    differences: Metrics
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """`status` is that of the search for each score's threshold, where a goal was given."""
+
+    rows: Rows
+    plan: Plan
+    goal: Goal | None
+    status: SearchStatus | None
+    evaluations: Mapping[str, Evaluation]
+    pairs: tuple[Pair, ...]
+    group_pairs: tuple[Pair, ...]
+    requirements: tuple[Requirement, ...]
+    findings: tuple[Finding, ...]
+
+
+def compare(study: Study, plan: Plan, thresholds: Sequence[float | None], goal: Goal | None = None) -> Comparison:
+    evidence = [study.evidence(test) for test in range(len(study.tests))]
+    status, notes, rules = None, list[Finding](), plan.requirements
+    if goal:
+        thresholds, status, notes = _thresholds_for(goal, study.tests, evidence)
+        if status != "found":
+            # The search's status is the answer, so what needs a threshold is not refused but left undecided.
+            plan = replace(
+                plan,
+                metrics=tuple(metric for metric in plan.metrics if metric.needs != "calls"),
+                requirements=tuple(rule for rule in plan.requirements if rule.metric.needs != "calls"),
+            )
+    evidence = [each.at(threshold) for each, threshold in zip(evidence, thresholds, strict=True)]
+    all_metrics = plan.metrics_for(evidence[0])
+    own_plan = replace(plan, metrics=all_metrics, requirements=())
+    evaluations = {name: evaluate(evidence[test], own_plan, study, test) for test, name in enumerate(study.tests)}
+    required = [rule.metric for rule in plan.requirements]
+    metrics = [metric for metric in all_metrics if metric.id != "prevalence" or metric in required]
+    pairs = tuple(_pairs(study, evidence, plan, metrics, plan.populations, None))
+    shifted = [population.for_subgroups(*evidence[0].class_totals) for population in plan.populations]
+    group_pairs = tuple(
+        pair
+        for name, part in study.subgroups()
+        for pair in _pairs(
+            part, [part.evidence(i).at(t) for i, t in enumerate(thresholds)], plan, metrics, shifted, name
+        )
+    )
+    judged = pairs + group_pairs if plan.require_each_group else pairs
+    unjudged = (Check(undefined(Message("reason.no_threshold")), "inconclusive"),)
+    requirements = tuple(
+        Requirement(rule, tuple(_checks(rule, judged, plan)) if rule in plan.requirements else unjudged)
+        for rule in rules
+    )
+    findings = (
+        *notes,
+        *(Finding(note.message, name) for name, each in evaluations.items() if goal for note in constant_call(each)),
+        *_verdicts(pairs, plan),
+        *(Finding(message, name) for name, evaluation in evaluations.items() for message in _about_one(evaluation)),
+        *changed_verdicts(requirements, study, lambda other: compare(other, plan, thresholds).requirements),
+        *row_findings(study.rows),
+        *sample_findings(evidence[0], plan),
+    )
+    return Comparison(study.rows, plan, goal, status, evaluations, pairs, group_pairs, requirements, findings)
+
+
+def _about_one(evaluation: Evaluation) -> Iterator[Message]:
+    for message in (each.message for each in evaluation.findings):
+        if message.code == "score_reversed":
+            yield Message("finding.score_reversed-compared", **message.facts)
+        elif message.code in ("low_ppv", "low_npv"):
+            yield message
+    if found := evaluation.indeterminate:
+        yield Message("finding.indeterminate_calls", rate=found.rate.value, calls=found.positive + found.negative)
+
+
+def _thresholds_for(
+    goal: Goal, names: Sequence[str], evidence: Sequence[Evidence]
+) -> tuple[list[float | None], SearchStatus, list[Finding]]:
+    thresholds: list[float | None] = []
+    missed: dict[str, SearchStatus] = {}
+    for name, each in zip(names, evidence, strict=True):
+        assert each.ranking is not None
+        found = search(each.ranking, goal)
+        if found.status == "found":
+            thresholds.append(float(each.ranking.shown(found.cuts)[0]))
+        else:
+            missed[name] = found.status
+    if missed:
+        notes = [Finding(finding(f"{status}-compared").message, name) for name, status in missed.items()]
+        return (
+            [None] * len(names),
+            "unreachable" if "unreachable" in missed.values() else "not_enough_data",
+            notes,
+        )
+    return thresholds, "found", [finding("thresholds_chosen_here"), *promise(goal)]
+
+
+def _pairs(
+    study: Study,
+    evidence: Sequence[Evidence],
+    plan: Plan,
+    metrics: Sequence[Metric],
+    populations: Sequence[Population],
+    group: Mapping[str, str] | None,
+) -> Iterator[Pair]:
+    estimators = [Estimator(each, plan) for each in evidence]
+    calls = study.calls([each.threshold for each in evidence])
+    places = list(combinations(range(len(evidence)), 2))
+    estimates = []
+    for first, second in places:
+        both_calls = calls.with_outputs(calls.outputs[first], calls.outputs[second]) if calls else None
+        both_scores = study.cases.with_outputs(study.cases.outputs[first], study.cases.outputs[second])
+        source = Differences(estimators[first], estimators[second], both_calls, both_scores)
+        estimates.append([{m.id: source.estimate(m, population) for m in metrics} for population in populations])
+    for index, stated in enumerate(plan.populations):
+        family = [each[index] for each in estimates]
+        adjusted = {metric.id: holm([each[metric.id].p for each in family]) for metric in metrics}
+        for place, ((first, second), found) in enumerate(zip(places, family, strict=True)):
+            differences = {name: replace(each, p_adjusted=adjusted[name][place]) for name, each in found.items()}
+            yield Pair(study.tests[first], study.tests[second], stated.prevalence, group, differences)
+
+
+def _checks(rule: Rule, pairs: Sequence[Pair], plan: Plan) -> Iterator[Check]:
+    for pair in pairs:
+        is_moved = rule.metric.depends_on_prevalence
+        if is_moved or pair.prevalence == plan.populations[0].prevalence:
+            estimate = pair.differences[rule.metric.id]
+            status, prevalence = judge(rule, estimate, plan.inference), pair.prevalence if is_moved else None
+            yield Check(estimate, status, prevalence, pair.group, (pair.first, pair.second))
+
+
+def _verdicts(pairs: Sequence[Pair], plan: Plan) -> Iterator[Finding]:
+    alpha, tested, is_clear = 1 - plan.inference.level, {}, False
+    for pair in pairs:
+        for name in _HEADLINES if pair.prevalence == plan.populations[0].prevalence else ():
+            estimate = pair.differences.get(name)
+            if estimate and estimate.p_adjusted is not None:
+                tested[name] = True
+                if estimate.p_adjusted < alpha:
+                    is_clear = True
+                    higher, lower = (pair.first, pair.second)[:: 1 if estimate.value > 0 else -1]
+                    yield finding("clear_difference", metric=name, higher=higher, lower=lower)
+                elif (estimate.low or 0) > 0 or (estimate.high or 0) < 0:
+                    is_clear = True
+                    yield finding("borderline_difference", metric=name, first=pair.first, second=pair.second)
+    if tested and not is_clear:
+        yield finding("no_clear_difference", metrics=list(tested))

@@ -1,0 +1,92 @@
+"""How good is this test?"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from fourfold._analyses.estimators.estimator import Estimator
+from fourfold._analyses.estimators.indeterminate import Indeterminate, changed_verdicts, indeterminate_of
+from fourfold._analyses.estimators.probabilities import CalibrationBin, NetBenefit
+from fourfold._analyses.estimators.subgroups import Group, group_findings, groups_of
+from fourfold._analyses.findings import samples
+from fourfold._analyses.findings.lessons import lessons
+from fourfold._analyses.findings.requirements import Check, Requirement, judge
+from fourfold._analyses.plan import Plan
+from fourfold._analyses.records import Figures, Finding
+from fourfold._core.metrics.catalogue import Metric
+from fourfold._core.metrics.rules import Rule
+from fourfold._core.summaries.cells import SAMPLE, Population
+from fourfold._core.summaries.evidence import Evidence, Study
+
+
+@dataclass(frozen=True)
+class Curves:
+    """What probabilities add, in one population."""
+
+    calibration: tuple[CalibrationBin, ...] = ()
+    net_benefit: tuple[NetBenefit, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    evidence: Evidence
+    plan: Plan
+    metrics: tuple[Metric, ...]
+    sample: Figures
+    at_prevalence: tuple[Figures, ...]
+    # The sample's, then one for each stated prevalence.
+    curves: tuple[Curves, ...]
+    groups: tuple[Group, ...]
+    indeterminate: Indeterminate | None
+    requirements: tuple[Requirement, ...]
+    findings: tuple[Finding, ...]
+
+
+def evaluate(evidence: Evidence, plan: Plan, study: Study | None = None, test: int = 0) -> Evaluation:
+    """`study` is where the evidence came from, and gives the subgroups and the indeterminate calls."""
+    estimator, metrics = Estimator(evidence, plan), plan.metrics_for(evidence)
+    sample, *restated = (estimator.figures(metrics, population) for population in (SAMPLE, *plan.stated))
+    groups = tuple(groups_of(study.only(test), estimator, metrics)) if study and study.grouping else ()
+    requirements = tuple(
+        Requirement(rule, tuple(_checks(rule, plan, sample, restated, groups))) for rule in plan.requirements
+    )
+    return Evaluation(
+        evidence,
+        plan,
+        metrics,
+        sample,
+        tuple(restated),
+        tuple(_curves(estimator, population) for population in (SAMPLE, *plan.stated)),
+        groups,
+        indeterminate_of(estimator, metrics),
+        requirements,
+        (
+            *lessons(sample, restated),
+            *samples.score_findings(evidence, sample, plan),
+            *changed_verdicts(requirements, study, lambda other: evaluate(other.evidence(), plan, other).requirements),
+            *samples.row_findings(evidence.rows),
+            *samples.sample_findings(evidence, plan),
+            *group_findings(groups),
+        ),
+    )
+
+
+def _curves(estimator: Estimator, population: Population) -> Curves:
+    plan = estimator.plan
+    if estimator.evidence.kind != "probability" or plan.metrics or plan.agreement:
+        return Curves()
+    source = estimator.probabilities
+    if estimator.is_meaningless(population) or source.obstacle(population):
+        return Curves()
+    return Curves(source.calibration_curve(population), source.net_benefit(population))
+
+
+def _checks(
+    rule: Rule, plan: Plan, sample: Figures, restated: Sequence[Figures], groups: Sequence[Group]
+) -> Iterator[Check]:
+    places = [(None, sample, restated)]
+    each_group = [(group.name, group.sample, group.at_prevalence) for group in groups if plan.require_each_group]
+    for name, own, moved in (*places, *each_group):
+        is_moved = rule.metric.depends_on_prevalence and plan.prevalences
+        for prevalence, figures in zip(plan.prevalences, moved, strict=True) if is_moved else [(None, own)]:
+            estimate = figures.metrics[rule.metric.id]
+            yield Check(estimate, judge(rule, estimate, plan.inference), prevalence, name)

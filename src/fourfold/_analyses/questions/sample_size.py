@@ -1,0 +1,71 @@
+"""How many subjects does a study need?"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import cycle
+
+from fourfold._analyses.records import Finding, finding
+from fourfold._core import limits
+from fourfold._core.errors import refusal
+from fourfold._stats.inference import Inference
+from fourfold._stats.significance.binomial import cases_for_power
+
+
+@dataclass(frozen=True)
+class Need:
+    """What one metric needs: cases of its class, and the subjects among whom so many are expected."""
+
+    expected: float
+    cases: int
+    subjects: int
+
+
+@dataclass(frozen=True)
+class SampleSize:
+    needs: Mapping[str, Need]
+    prevalence: float
+    level: float
+    half_width: float | None
+    lower_bounds: tuple[float, ...]
+    power: float | None
+    findings: tuple[Finding, ...]
+
+    @property
+    def subjects(self) -> int:
+        return max(need.subjects for need in self.needs.values())
+
+
+def _need(metric: str, expected: float, cases: float, prevalence: float) -> Need:
+    share = prevalence if metric == "sensitivity" else 1 - prevalence
+    if cases > share * limits.COUNT:
+        raise refusal("error.study_too_large", limit=limits.COUNT)
+    # Less a hair, so that 59 / 0.1 is 590 and not 591.
+    return Need(expected, math.ceil(cases - 1e-9), math.ceil(max(cases, 1) / share * (1 - 1e-12)))
+
+
+def for_half_width(expected: Mapping[str, float], prevalence: float, half_width: float, level: float) -> SampleSize:
+    """Buderer (1996), Acad Emerg Med 3:895."""
+    spread = (Inference(level).critical() / max(half_width, 1e-100)) ** 2
+    needs = {name: _need(name, value, spread * value * (1 - value), prevalence) for name, value in expected.items()}
+    rough = [
+        finding("normal_approximation", metric=name)
+        for name, need in needs.items()
+        if need.cases * min(need.expected, 1 - need.expected) < 5
+    ]
+    return SampleSize(needs, prevalence, level, half_width, (), None, (*rough, finding("expected_cases")))
+
+
+def for_lower_bound(
+    expected: Mapping[str, float], prevalence: float, bounds: Sequence[float], power: float, level: float
+) -> SampleSize:
+    """One bound for all, or one for each."""
+    needs, notes = {}, []
+    for (name, value), bound in zip(expected.items(), cycle(bounds)):
+        sizes = cases_for_power(value, bound, Inference(level).tail, power) if value > bound else None
+        if sizes is None:
+            raise refusal("error.bound_not_below", metric=name, expected=value, bound=bound)
+        needs[name] = _need(name, value, sizes[0], prevalence)
+        if sizes[1] > sizes[0]:
+            notes.append(finding("power_sawtooth", metric=name, fewest=sizes[0], steady=sizes[1]))
+    return SampleSize(needs, prevalence, level, None, tuple(bounds), power, (*notes, finding("expected_cases")))

@@ -1,0 +1,1 @@
+"""Sorting, ranking and threads, tuned for long arrays."""

@@ -1,0 +1,1 @@
+"""Every metric's declaration, its names, and bounds on it."""

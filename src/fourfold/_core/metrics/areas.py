@@ -1,0 +1,79 @@
+"""The metrics of a ranking, each a sum or a maximum over the ROC curve's steps.
+
+They reduce the last axis, so one formula serves the data and a stack of draws.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fourfold._core.arrays import Numbers
+from fourfold._core.summaries.cells import Population
+from fourfold._core.summaries.ranking import Steps
+
+# The share of the observed gaps that is kept at a KS of 1. Set by simulation.
+_FLATTENING = 0.2
+
+
+def _mean_over_positives(steps: Steps, values: Numbers) -> Numbers:
+    return (np.einsum("...i,...i->...", steps.gain, values)[..., None] / steps.positives)[..., 0]
+
+
+def auc(blocks: Sequence[Steps]) -> Numbers:
+    """A tie between a positive and a negative counts as half."""
+    if not blocks:
+        return np.nan
+    # Counting pairs keeps whole numbers whole, so that perfect separation is exactly 1.
+    lost = sum(np.einsum("...i,...i->...", steps.gain, steps.above + steps.fp) for steps in blocks)
+    pairs = np.multiply(2 * blocks[0].positives, blocks[0].negatives)
+    return ((pairs - np.asarray(lost)[..., None]) / pairs)[..., 0]
+
+
+def average_precision(blocks: Sequence[Steps], population: Population) -> Numbers:
+    """The step sum of precision over recall, with no interpolation."""
+
+    def part(steps: Steps) -> Numbers:
+        positive, negative = population.scales(steps.positives, steps.negatives)
+        called = steps.fp * (negative / positive)
+        called += steps.tp
+        return _mean_over_positives(steps, steps.tp / np.maximum(called, np.finfo(float).tiny, out=called))
+
+    return sum(map(part, blocks))
+
+
+def partial_auc(blocks: Sequence[Steps], most_fpr: float) -> Numbers:
+    def part(steps: Steps) -> Numbers:
+        start, end = steps.above / steps.negatives, steps.fp / steps.negatives
+        inside = np.clip(most_fpr - start, 0, end - start)
+        slope_area = np.divide(inside**2, 2 * (end - start), out=np.zeros_like(inside), where=end > start)
+        return _mean_over_positives(steps, slope_area + np.maximum(most_fpr - end, 0))
+
+    return sum(map(part, blocks))
+
+
+def mcclish(area: Numbers, most_fpr: float) -> Numbers:
+    """A partial area rescaled so that chance is ½ and perfection 1. McClish (1989), Med Decis Making 9:190."""
+    chance = most_fpr**2 / 2
+    return (1 + (area - chance) / (most_fpr - chance)) / 2
+
+
+def ks(blocks: Sequence[Steps]) -> Numbers:
+    """The largest gap, either way, between the two classes' distributions."""
+
+    def part(steps: Steps) -> Numbers:
+        after = steps.tp / steps.positives - steps.fp / steps.negatives
+        before = steps.above / steps.negatives - (steps.tp - steps.gain) / steps.positives
+        return np.maximum(after.max(axis=-1), before.max(axis=-1))
+
+    return np.max([part(steps) for steps in blocks], axis=0)
+
+
+def ks_overshoot(drawn: Steps, observed: Steps) -> Numbers:
+    """How far noise like a draw's lifts the largest gap. Both tables have every level.
+
+    The observed gaps peak more sharply than the true ones, having noise of their own. Under flattened gaps
+    the noise can lift any cut that may be the true best, which is all of them for a useless score.
+    """
+    drawn_gaps, gaps = (each.tp / each.positives - each.fp / each.negatives for each in (drawn, observed))
+    flattened = gaps * np.abs(gaps).max() * _FLATTENING
+    return np.abs(flattened + drawn_gaps - gaps).max(axis=-1) - np.abs(flattened).max()

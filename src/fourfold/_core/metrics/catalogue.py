@@ -1,0 +1,142 @@
+"""Every metric, declared once. Its names and explanations are in _words/metrics.toml."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from fourfold._core.arrays import Numbers
+from fourfold._core.metrics.formula import FN, FP, TN, TOTAL, TP, Formula, sqrt
+from fourfold._core.summaries.cells import SAMPLE, Cells, Population
+
+_SIGNED = (-1.0, 1.0)
+_POSITIVE = (0.0, math.inf)
+_REAL = (-math.inf, math.inf)
+
+
+@dataclass(frozen=True)
+class Metric:
+    id: str
+    formula: Formula | None = None
+    range: tuple[float, float] = (0.0, 1.0)
+    better: Literal["higher", "lower"] | None = "higher"
+    depends_on_prevalence: bool = False
+    needs: Literal["calls", "scores", "probabilities"] = "calls"
+    # Proportions are recognised by their formula. Any other count metric takes Jeffreys draws, or this.
+    interval: Literal["risk_ratio", "odds_ratio"] | None = None
+
+    @cached_property
+    def is_proportion(self) -> bool:
+        return self.formula is not None and self.formula.is_proportion
+
+    @property
+    def hits(self) -> frozenset[str]:
+        """The cells in a proportion's numerator."""
+        return self.formula.operands[0].summed_cells if self.formula else frozenset()
+
+    @property
+    def trials(self) -> frozenset[str]:
+        """The cells in a proportion's denominator."""
+        return self.formula.operands[1].summed_cells if self.formula else frozenset()
+
+    def is_restated_in(self, population: Population) -> bool:
+        return self.depends_on_prevalence and not population.is_sample
+
+    def of(self, cells: Cells, population: Population = SAMPLE) -> Numbers:
+        """The value of a count metric: NaN for 0/0, infinity for x/0."""
+        assert self.formula is not None
+        with np.errstate(all="ignore"):
+            value = self.formula(population.restate(cells) if self.depends_on_prevalence else cells)
+        # Rounding can carry a perfect result one step past its range.
+        low, high = self.range
+        return min(max(value, low), high) if isinstance(value, float) else np.clip(value, low, high)
+
+
+def f_beta(beta: float) -> Metric:
+    weighted_hits = (1 + beta**2) * TP
+    formula = weighted_hits / (weighted_hits + beta**2 * FN + FP)
+    return Metric(f"f{beta:.15g}", formula, depends_on_prevalence=True)
+
+
+def expected_cost(miss: float, false_alarm: float) -> Metric:
+    formula = (miss * FN + false_alarm * FP) / TOTAL
+    return Metric("cost", formula, (0.0, max(miss, false_alarm)), "lower", depends_on_prevalence=True)
+
+
+_SENSITIVITY = TP / (TP + FN)
+_SPECIFICITY = TN / (FP + TN)
+_FPR = FP / (FP + TN)
+_FNR = FN / (TP + FN)
+_PPV = TP / (TP + FP)
+_ACCURACY = (TP + TN) / TOTAL
+_PREVALENCE = (TP + FN) / TOTAL
+
+CORE = (
+    Metric("accuracy", _ACCURACY, depends_on_prevalence=True),
+    Metric("ppv", _PPV, depends_on_prevalence=True),
+    Metric("sensitivity", _SENSITIVITY),
+    Metric("specificity", _SPECIFICITY),
+    Metric("npv", TN / (FN + TN), depends_on_prevalence=True),
+    Metric("fpr", _FPR, better="lower"),
+    Metric("fnr", _FNR, better="lower"),
+)
+FROM_COUNTS = (
+    *CORE,
+    Metric("prevalence", _PREVALENCE, better=None, depends_on_prevalence=True),
+    Metric("positive_rate", (TP + FP) / TOTAL, better=None, depends_on_prevalence=True),
+    Metric("fdr", FP / (TP + FP), better="lower", depends_on_prevalence=True),
+    Metric("false_omission_rate", FN / (FN + TN), better="lower", depends_on_prevalence=True),
+    f_beta(1),
+    f_beta(2),
+    Metric(
+        "mcc",
+        (TP * TN - FP * FN) / sqrt((TP + FP) * (TP + FN) * (FP + TN) * (FN + TN)),
+        _SIGNED,
+        depends_on_prevalence=True,
+    ),
+    Metric(
+        "kappa",
+        2 * (TP * TN - FP * FN) / ((TP + FP) * (FP + TN) + (TP + FN) * (FN + TN)),
+        _SIGNED,
+        depends_on_prevalence=True,
+    ),
+    Metric("balanced_accuracy", (_SENSITIVITY + _SPECIFICITY) / 2),
+    Metric("youden", _SENSITIVITY - _FPR, _SIGNED),
+    Metric("lr_positive", _SENSITIVITY / _FPR, _POSITIVE, interval="risk_ratio"),
+    Metric("lr_negative", _FNR / _SPECIFICITY, _POSITIVE, "lower", interval="risk_ratio"),
+    Metric("dor", TP * TN / (FP * FN), _POSITIVE, interval="odds_ratio"),
+    Metric("lift", _PPV / _PREVALENCE, _POSITIVE, depends_on_prevalence=True),
+)
+FROM_SCORES = (
+    Metric("auc", needs="scores"),
+    Metric("average_precision", depends_on_prevalence=True, needs="scores"),
+    Metric("partial_auc", needs="scores"),
+    # Below the diagonal McClish's scale has no fixed floor.
+    Metric("partial_auc_mcclish", range=(-math.inf, 1.0), needs="scores"),
+    Metric("ks", needs="scores"),
+    Metric("gini", range=_SIGNED, needs="scores"),
+)
+FROM_PROBABILITIES = (
+    Metric("brier", better="lower", depends_on_prevalence=True, needs="probabilities"),
+    Metric("log_loss", range=_POSITIVE, better="lower", depends_on_prevalence=True, needs="probabilities"),
+    Metric("ece", better="lower", depends_on_prevalence=True, needs="probabilities"),
+    Metric("calibration_intercept", None, _REAL, None, depends_on_prevalence=True, needs="probabilities"),
+    Metric("calibration_slope", None, _REAL, None, depends_on_prevalence=True, needs="probabilities"),
+)
+AGREEMENT = (
+    Metric("ppa", _SENSITIVITY),
+    Metric("npa", _SPECIFICITY),
+    Metric("opa", _ACCURACY, depends_on_prevalence=True),
+)
+METRICS = {metric.id: metric for metric in (*FROM_COUNTS, *FROM_SCORES, *FROM_PROBABILITIES, *AGREEMENT)}
+PARTIAL_AREAS = ("partial_auc", "partial_auc_mcclish")
+
+# For each purpose: the metric to raise, and the one to guard meanwhile.
+PURPOSES = {
+    "catch-positives": ("sensitivity", "ppv"),
+    "trust-positives": ("ppv", "sensitivity"),
+    "trust-negatives": ("npv", "specificity"),
+    "avoid-false-alarms": ("specificity", "sensitivity"),
+}

@@ -1,0 +1,87 @@
+"""From any of a metric's names to its declaration."""
+
+import re
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from fourfold._core.errors import FourfoldError, refusal
+from fourfold._core.metrics.catalogue import METRICS, Metric, f_beta
+from fourfold._core.spelling import name_key
+from fourfold._core.summaries.cells import Cells
+from fourfold._words.message import Message
+from fourfold._words.texts import LANGUAGES, term, topic
+
+MATRIX = "confusion_matrix"
+_F_BETA = re.compile(r"f(\d{1,3}(?:\.\d{1,6})?)(?:score|measure|値|スコア)?", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Sense:
+    """One meaning of an ambiguous name. `metric_id` is None where the catalogue has no such metric."""
+
+    metric_id: str | None
+    usage: Message
+
+
+def aliases(term_id: str) -> list[str]:
+    return list(dict.fromkeys(name for lang in reversed(LANGUAGES) for name in term(term_id, lang)["names"]))
+
+
+@cache
+def _ids_by_name() -> dict[str, str]:
+    ids = (*METRICS, *Cells._fields, MATRIX)
+    labels = {term_id: [term(term_id, lang)["label"] for lang in LANGUAGES] for term_id in ids}
+    return {name_key(name): each for each in ids for name in (each, *aliases(each), *labels[each])}
+
+
+def term_id(name: str) -> str | None:
+    """The id of the metric, the cell or the matrix that goes by this name."""
+    key = name_key(name)
+    if (beta := _F_BETA.fullmatch(key)) and float(beta[1]) >= 0.001:
+        return f_beta(float(beta[1])).id
+    return _ids_by_name().get(key)
+
+
+def senses(name: str) -> list[Sense]:
+    """Every meaning of a name that fields use differently."""
+    key = name_key(name)
+    return [
+        Sense(entry.get("metric"), Message(f"ambiguous.{entry_key}"))
+        for entry_key, entry in topic("ambiguous").items()
+        if key in map(name_key, entry["names"])
+    ]
+
+
+def _spelling(key: str) -> str:
+    return next((name for name in aliases(_ids_by_name()[key]) if name_key(name) == key), key)
+
+
+def unknown_name(name: str) -> FourfoldError:
+    from difflib import get_close_matches
+
+    known = _ids_by_name()
+    near = get_close_matches(name_key(name)[:100], known, n=5, cutoff=0.6)
+    if not near:
+        return refusal("error.unknown_metric", name=name)
+    # A name typed in Japanese gets its near matches in Japanese.
+    candidates = list(dict.fromkeys(known[key] if key.isascii() else _spelling(key) for key in near))
+    return refusal("error.misspelt_metric", name=name, near=candidates[:3])
+
+
+def find_metric(name: object) -> Metric:
+    """The one metric that a name stands for."""
+    return METRICS.get(str(name)) or _metric_named(str(name))
+
+
+@lru_cache(maxsize=256)
+def _metric_named(name: str) -> Metric:
+    if meanings := senses(name):
+        candidates = [sense.metric_id for sense in meanings if sense.metric_id]
+        usages = [sense.usage for sense in meanings]
+        raise refusal("error.ambiguous_metric", name=name, usages=usages, candidates=candidates)
+    found = term_id(name)
+    if found is None:
+        raise unknown_name(name)
+    if found in (*Cells._fields, MATRIX):
+        raise refusal("error.cell_is_no_metric", name=name)
+    return METRICS.get(found) or f_beta(float(found[1:]))

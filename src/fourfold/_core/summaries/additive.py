@@ -1,0 +1,146 @@
+"""The two summaries that users hold and add up."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property, reduce
+from operator import add
+
+import numpy as np
+
+from fourfold._core.arrays import Floats, Ints
+from fourfold._core.errors import refusal
+from fourfold._core.kernels.floats import as_written
+from fourfold._core.spelling import whole_number
+from fourfold._core.summaries.cases import Cases
+from fourfold._core.summaries.cells import Cells
+from fourfold._core.summaries.evidence import UNDECIDED, Evidence, Study
+from fourfold._core.summaries.frequencies import Frequencies
+from fourfold._core.summaries.ranking import Ranking
+from fourfold._core.summaries.rows import Rows
+from fourfold._core.summaries.tally import Tally
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConfusionMatrix:
+    """Four observed counts. Matrices add up, with the rows that were left out of them."""
+
+    tp: int
+    fn: int
+    fp: int
+    tn: int
+    _left_out: Rows = field(default=Rows(), repr=False, compare=False)
+    # The excluded indeterminate calls among the actual positives and the actual negatives.
+    _undecided: tuple[int, int] = field(default=(0, 0), repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        for cell in Cells._fields:
+            object.__setattr__(self, cell, whole_number(getattr(self, cell), cell))
+
+    @property
+    def rows(self) -> Rows:
+        return self._left_out + Rows(used=self.tp + self.fn + self.fp + self.tn)
+
+    def __add__(self, other: "ConfusionMatrix") -> "ConfusionMatrix":
+        if not isinstance(other, ConfusionMatrix):
+            return NotImplemented
+        return ConfusionMatrix(
+            tp=self.tp + other.tp,
+            fn=self.fn + other.fn,
+            fp=self.fp + other.fp,
+            tn=self.tn + other.tn,
+            _left_out=self._left_out + other._left_out,
+            _undecided=(self._undecided[0] + other._undecided[0], self._undecided[1] + other._undecided[1]),
+        )
+
+    def __radd__(self, other: int) -> "ConfusionMatrix":
+        """`sum()` starts from 0."""
+        return self if other == 0 else NotImplemented
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ScoreTable:
+    """The `positives` and `negatives` at each of the distinct `scores`, strictest first.
+
+    Make one with `score_table`. Tables add up; binned ones do so on the coarser grid.
+    """
+
+    # Each part is under half the one before it, so a long run of sums does not sort the whole each time.
+    _parts: tuple[Ranking, ...]
+    rows: Rows
+    _are_probabilities: bool = False
+
+    @cached_property
+    def _ranking(self) -> Ranking:
+        return reduce(add, reversed(self._parts))
+
+    @property
+    def lower_is_positive(self) -> bool:
+        return self._parts[0].lower_is_positive
+
+    @property
+    def scores(self) -> Floats:
+        return self._ranking.oriented(as_written(self._ranking.cuts()[::-1]))
+
+    @property
+    def positives(self) -> Ints:
+        return self._column(self._ranking.positives)
+
+    @property
+    def negatives(self) -> Ints:
+        return self._column(self._ranking.negatives)
+
+    def _column(self, tally: Tally) -> Ints:
+        return tally.merged(self._ranking.cuts())[1].counts[:0:-1]
+
+    def __add__(self, other: "ScoreTable") -> "ScoreTable":
+        if not isinstance(other, ScoreTable):
+            return NotImplemented
+        if self.lower_is_positive != other.lower_is_positive:
+            raise refusal("error.mixed_directions")
+        parts = [*self._parts, other._ranking]
+        while len(parts) > 1 and (parts[-2].size <= 2 * parts[-1].size or parts[-2].grid or parts[-1].grid):
+            parts[-2:] = [parts[-2] + parts[-1]]
+        are_probabilities = self._are_probabilities and other._are_probabilities
+        return ScoreTable(_parts=tuple(parts), rows=self.rows + other.rows, _are_probabilities=are_probabilities)
+
+    def __radd__(self, other: int) -> "ScoreTable":
+        """`sum()` starts from 0."""
+        return self if other == 0 else NotImplemented
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, ScoreTable):
+            return NotImplemented
+        columns = ("lower_is_positive", "scores", "positives", "negatives")
+        return all(np.array_equal(getattr(self, name), getattr(other, name)) for name in columns)
+
+    def __repr__(self) -> str:
+        positives, negatives = (each.frequencies.rows for each in self._ranking.classes)
+        return f"<ScoreTable of {positives:,} positives and {negatives:,} negatives>"
+
+
+def study_of(matrix: ConfusionMatrix) -> Study:
+    cases = Cases.of_counts(Cells(matrix.tp, matrix.fn, matrix.fp, matrix.tn))
+    study = Study("predicted", ("predicted",), matrix.rows, cases)
+    if not any(matrix._undecided):
+        return study
+    undecided = Cases(np.array([True, False]), (np.full(2, UNDECIDED),), Frequencies(2, np.array(matrix._undecided)))
+    return replace(study, unsettled=replace(study, cases=Cases.joined([cases, undecided])))
+
+
+def evidence_of(summary: ConfusionMatrix | ScoreTable) -> Evidence:
+    if not summary.rows.used:
+        raise refusal("error.empty_summary")
+    if isinstance(summary, ScoreTable):
+        return Evidence(
+            "probability" if summary._are_probabilities else "score", summary.rows, ranking=summary._ranking
+        )
+    return study_of(summary).evidence()
+
+
+def matrix_of(evidence: Evidence) -> ConfusionMatrix:
+    assert evidence.calls is not None
+    tp, fn, fp, tn = evidence.calls.counted_cells()
+    rows, excluded = evidence.rows, Cells(0, 0, 0, 0)
+    if evidence.undecided and evidence.undecided.decided.frequencies.rows == rows.used:
+        excluded = evidence.undecided.undecided.counted_cells()
+    left_out, undecided = Rows(0, rows.missing, rows.indeterminate), (excluded.positives, excluded.negatives)
+    return ConfusionMatrix(tp=tp, fn=fn, fp=fp, tn=tn, _left_out=left_out, _undecided=undecided)

@@ -1,0 +1,163 @@
+"""What the analyses are given: the evidence on one test, and a study of one or more tests."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from fourfold._core.arrays import Array, Ints
+from fourfold._core.errors import refusal
+from fourfold._core.kernels.floats import rounded
+from fourfold._core.kernels.ordering import order_of
+from fourfold._core.summaries.cases import Cases
+from fourfold._core.summaries.frequencies import Frequencies
+from fourfold._core.summaries.grid import Grid
+from fourfold._core.summaries.ranking import Ranking
+from fourfold._core.summaries.rows import Rows
+from fourfold._words.figures import exact
+from fourfold._words.message import OptionName
+
+OutputKind = Literal["predicted", "score", "probability"]
+UNDECIDED = 2
+# Up to this many, a pass for each group is quicker than one sort.
+_FEW_GROUPS = 16
+
+
+def default_threshold(kind: OutputKind, threshold: float | None) -> float | None:
+    if kind == "probability" and threshold is not None and not 0 <= threshold <= 1:
+        raise refusal("error.not_a_proportion", option=OptionName("threshold"), value=exact(threshold))
+    return 0.5 if kind == "probability" and threshold is None else threshold
+
+
+@dataclass(frozen=True, eq=False)
+class Undecided:
+    """The rows of known truth, apart by whether the call was indeterminate, however those were then handled."""
+
+    decided: Cases
+    undecided: Cases
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """One test on one set of rows: its calls, its scores, or both when there is a threshold."""
+
+    kind: OutputKind
+    rows: Rows
+    calls: Cases | None = None
+    ranking: Ranking | None = None
+    threshold: float | None = None
+    undecided: Undecided | None = None
+
+    def at(self, threshold: float | None) -> "Evidence":
+        if threshold is None:
+            return self
+        if self.ranking is None:
+            raise refusal("error.only_for_scores", option=OptionName("threshold"))
+        return replace(self, calls=self.ranking.calls_at(threshold), threshold=threshold)
+
+    @property
+    def class_frequencies(self) -> tuple[Frequencies, Frequencies]:
+        if self.ranking:
+            return self.ranking.positives.frequencies, self.ranking.negatives.frequencies
+        assert self.calls is not None
+        return self.calls.frequencies[self.calls.truth], self.calls.frequencies[~self.calls.truth]
+
+    @property
+    def is_weighted(self) -> bool:
+        return self.class_frequencies[0].weight is not None
+
+    @property
+    def class_totals(self) -> tuple[float, float]:
+        positives, negatives = self.class_frequencies
+        return positives.total, negatives.total
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    names: tuple[dict[str, str], ...]
+    rows: tuple[Rows, ...]
+    of_entry: Ints
+
+    def members(self) -> Iterator[Array]:
+        """Each group's entries, in their own order."""
+        groups = len(self.names)
+        if groups <= _FEW_GROUPS:
+            return (self.of_entry == group for group in range(groups))
+        order = order_of(self.of_entry)
+        return iter(np.split(order, self.of_entry[order].searchsorted(np.arange(1, groups))))
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """The rows that are complete for every test named."""
+
+    kind: OutputKind
+    tests: tuple[str, ...]
+    rows: Rows
+    cases: Cases
+    # The places of the scores in which lower is positive.
+    lower_tests: frozenset[int] = frozenset()
+    grid: Grid | None = None
+    grouping: Grouping | None = None
+    # Where some call was indeterminate: all rows of known truth, with calls of 0, 1 or UNDECIDED.
+    unsettled: "Study | None" = None
+
+    def evidence(self, test: int = 0) -> Evidence:
+        cases = self.cases.with_outputs(self.cases.outputs[test])
+        if self.kind == "predicted":
+            return Evidence(self.kind, self.rows, cases.pooled(), undecided=self._undecided(test))
+        ranking = Ranking.of(cases.truth, cases.outputs[0], cases.frequencies, test in self.lower_tests, self.grid)
+        return Evidence(self.kind, self.rows, ranking=ranking)
+
+    def _undecided(self, test: int) -> Undecided | None:
+        if self.unsettled is None:
+            return None
+        calls = self.unsettled.cases.outputs[test]
+        cases, is_undecided = self.unsettled.cases.with_outputs(calls == 1), calls == UNDECIDED
+        return Undecided(cases[~is_undecided].pooled(), cases[is_undecided].pooled()) if is_undecided.any() else None
+
+    def handlings(self) -> list["Study"]:
+        """The study with its indeterminate calls counted as errors, counted as correct, and left out."""
+        if (study := self.unsettled) is None:
+            return []
+        cases = study.cases
+        as_errors, as_correct = (
+            replace(
+                study,
+                cases=cases.with_outputs(*(np.where(each == UNDECIDED, call, each == 1) for each in cases.outputs)),
+            )
+            for call in (~cases.truth, cases.truth)
+        )
+        return [as_errors, as_correct, as_errors.keeping(np.max(cases.outputs, axis=0) < UNDECIDED)]
+
+    def keeping(self, entries: Array) -> "Study":
+        """These entries alone, in the same groups and with the same account of rows."""
+        grouping = self.grouping and replace(self.grouping, of_entry=self.grouping.of_entry[entries])
+        return replace(self, cases=self.cases[entries], grouping=grouping)
+
+    def calls(self, thresholds: Sequence[float | None]) -> Cases | None:
+        """Every test's calls together, unless a score has no threshold."""
+        if self.kind == "predicted":
+            return self.cases.pooled()
+        cuts = [-each if test in self.lower_tests else each for test, each in enumerate(thresholds) if each is not None]
+        if len(cuts) < len(self.tests):
+            return None
+        return self.cases.pooled_as(lambda test, scores: scores >= rounded(cuts[test], scores))
+
+    def only(self, test: int) -> "Study":
+        cases = self.cases.with_outputs(self.cases.outputs[test])
+        lower = frozenset([0] if test in self.lower_tests else [])
+        return replace(self, tests=(self.tests[test],), cases=cases, lower_tests=lower, unsettled=None)
+
+    def subgroups(self) -> Iterator[tuple[dict[str, str], "Study"]]:
+        if grouping := self.grouping:
+            for name, rows, entries in zip(grouping.names, grouping.rows, grouping.members(), strict=True):
+                yield name, self._part(entries, rows)
+
+    def without_group(self, index: int) -> "Study":
+        assert self.grouping is not None
+        return self._part(self.grouping.of_entry != index, Rows())
+
+    def _part(self, entries: Array, rows: Rows) -> "Study":
+        return replace(self, rows=rows, cases=self.cases[entries], grouping=None, unsettled=None)

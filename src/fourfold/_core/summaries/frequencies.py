@@ -1,0 +1,144 @@
+"""What the entries of a frequency table stand for: rows, sampling weight, and a cluster."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from fourfold._core.arrays import Array, Floats, Ints
+from fourfold._core.kernels.ordering import dense_ranks
+from fourfold._core.kernels.parallel import spans
+
+_BLOCK = 1 << 18
+
+
+@dataclass(frozen=True, eq=False)
+class Frequencies:
+    """For each entry: its rows, the sum of their weights and of their squared weights, and their cluster.
+
+    These sums are all that the weighted and clustered methods need, so equal entries can be pooled.
+    None means one row, a weight of 1 a row, the square of one row's weight, and independent rows.
+    """
+
+    size: int
+    count: Ints | None = None
+    weight: Floats | None = None
+    squares: Floats | None = None
+    cluster: Ints | None = None
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the rows are independent and of equal weight."""
+        return self.weight is None and self.cluster is None
+
+    @property
+    def is_single(self) -> bool:
+        """Whether each entry is one plain row."""
+        return self.is_plain and self.count is None
+
+    @property
+    def counts(self) -> Ints:
+        return np.broadcast_to(np.int64(1), self.size) if self.count is None else self.count
+
+    @property
+    def weights(self) -> Array:
+        return self.counts if self.weight is None else self.weight
+
+    @property
+    def squared_weights(self) -> Array:
+        if self.weight is None:
+            return self.counts
+        return self.weight**2 if self.squares is None else self.squares
+
+    @property
+    def rows(self) -> int:
+        return self.size if self.count is None else int(self.count.sum())
+
+    @property
+    def weighty_rows(self) -> int:
+        return self.rows if self.weight is None else int(self.counts.sum(where=self.weight > 0))
+
+    @property
+    def total(self) -> float:
+        return float(self.rows if self.weight is None else self.weight.sum())
+
+    @cached_property
+    def units(self) -> int:
+        """How many independent rows or clusters carry weight."""
+        if self.cluster is not None:
+            has_weight = np.zeros(self.cluster.max(initial=0) + 1, dtype=bool)
+            has_weight[self.cluster[self.weights > 0]] = True
+            return int(np.count_nonzero(has_weight))
+        return self.weighty_rows
+
+    def blocks(self) -> Iterator[tuple[slice, "Frequencies"]]:
+        """At least one, and each short enough for its temporaries not to matter."""
+        return ((block, self[block]) for block in spans(self.size, _BLOCK) or [slice(0)])
+
+    def __getitem__(self, entries: Array | slice) -> "Frequencies":
+        if isinstance(entries, slice):
+            size = len(range(self.size)[entries])
+        else:
+            size = int(np.count_nonzero(entries)) if entries.dtype == bool else len(entries)
+        columns: tuple[Array | None, ...] = (self.count, self.weight, self.squares, self.cluster)
+        count, weight, squares, cluster = (None if each is None else each[entries] for each in columns)
+        return Frequencies(size, count, weight, squares, cluster)
+
+    @staticmethod
+    def joined(parts: Sequence["Frequencies"]) -> "Frequencies":
+        def join(columns: Sequence[Array | None]) -> Array | None:
+            present = [column for column in columns if column is not None]
+            return np.concatenate(present) if present else None
+
+        counted = any(part.count is not None for part in parts)
+        squared = any(part.squares is not None for part in parts)
+        return Frequencies(
+            sum(part.size for part in parts),
+            np.concatenate([part.counts for part in parts]) if counted else None,
+            join([part.weight for part in parts]),
+            np.concatenate([part.squared_weights for part in parts]) if squared else None,
+            join([part.cluster for part in parts]),
+        )
+
+
+def pool(keys: Sequence[Array], frequencies: Frequencies) -> tuple[list[Array], Frequencies]:
+    """Merge the entries that agree in every key and in their cluster, in ascending order of the keys."""
+    # Weightless rows stay apart, because they are rows but no units.
+    apart = [
+        *([] if frequencies.cluster is None else [frequencies.cluster]),
+        *([] if frequencies.weight is None else [frequencies.weight > 0]),
+    ]
+    ids, size = joint_ranks([*keys, *apart])
+    example = np.empty(size, dtype=np.intp)
+    example[ids] = np.arange(frequencies.size)
+    pooled = Frequencies(
+        size,
+        np.bincount(ids, frequencies.count, size).astype(np.int64),
+        None if frequencies.weight is None else np.bincount(ids, frequencies.weight, size).astype(float),
+        None if frequencies.weight is None else np.bincount(ids, frequencies.squared_weights, size).astype(float),
+        None if frequencies.cluster is None else frequencies.cluster[example],
+    )
+    return [key[example] for key in keys], pooled
+
+
+def pool_in_blocks(
+    keys_of: Callable[[slice], Sequence[Array]], frequencies: Frequencies
+) -> tuple[list[Array], Frequencies]:
+    """`pool` for keys with few values, which are never held for all the entries at once."""
+    keys, parts = zip(*(pool(keys_of(block), part) for block, part in frequencies.blocks()), strict=True)
+    return pool(list(map(np.concatenate, zip(*keys, strict=True))), Frequencies.joined(parts))
+
+
+def joint_ranks(keys: Sequence[Array]) -> tuple[Ints, int]:
+    """Dense ranks of several columns taken together. Those that are no floats hold integers from 0 up."""
+    joint: Ints = np.zeros(len(keys[0]), dtype=np.int64)
+    span = 1
+    for key in keys:
+        codes, width = dense_ranks(key) if key.dtype.kind == "f" else (key, int(key.max(initial=0)) + 1)
+        if span * width >= 2**62:
+            joint, span = dense_ranks(joint)
+        joint *= width
+        joint += codes
+        span *= width
+    return dense_ranks(joint)

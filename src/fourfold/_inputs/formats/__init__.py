@@ -1,0 +1,1 @@
+"""One reader for each kind of file and frame, all giving batches of cells."""

@@ -1,0 +1,136 @@
+"""JSON Lines, which stream, and JSON: a list of records, or an object of columns."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import accumulate, chain
+from typing import Any
+
+from fourfold._core import limits
+from fourfold._core.errors import refusal
+from fourfold._core.provenance import Origin
+from fourfold._inputs.columns import Selection, header_key
+from fourfold._inputs.formats.text_stream import TextStream
+from fourfold._inputs.table import Batch, InputTable
+from fourfold._words.message import Message
+
+Records = tuple[list[int], list[Any]]
+_NOT_BRACKETS = re.compile(r'(?:"(?:[^"\\]++|\\.)*+"?|[^\[\]{}"]++)++')
+_OPENS_RECORD = re.compile(r"\s*+\{[^\r\n]*\}[ \t]*+[\r\n]\s*+\{")
+
+
+def json_table(stream: TextStream, *, is_lines: bool) -> InputTable:
+    origin, text = stream.origin, stream.opening
+    blocks: Iterator[Records]
+    if _OPENS_RECORD.match(text) or (is_lines and not text.lstrip().startswith("[")):
+        blocks = _line_blocks(stream)
+    else:
+        records = _records_in(_document(stream))
+        # Records are numbered, where the lines of other text are.
+        origin.encoding = None
+        blocks = iter([(list(range(1, len(records) + 1)), records)])
+    blocks = (_checked(block, origin) for block in blocks)
+    first = next((block for block in blocks if block[1]), None)
+    if first is None:
+        raise refusal("error.no_rows", place=origin.whole())
+    header = list(dict.fromkeys(chain.from_iterable(first[1])))
+
+    def batches(selection: Selection) -> Iterator[Batch]:
+        for numbers, records in chain([first], blocks):
+            cells = {column: _column(records, header[column.index]) for column in selection.columns}
+            yield Batch(dict(cells), len(records), numbers)
+
+    return InputTable(origin, header, batches)
+
+
+class _RepeatedKey(Exception):
+    pass
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    record = dict(pairs)
+    if len(record) < len(pairs):
+        raise _RepeatedKey(Counter(key for key, _ in pairs).most_common(1)[0][0])
+    return record
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_unique)
+
+
+def _parsed(text: str, origin: Origin, line: int | None) -> Any:
+    if text.count("[") + text.count("{") > limits.JSON_DEPTH:
+        depths = accumulate(1 if bracket in "[{" else -1 for bracket in _NOT_BRACKETS.sub("", text))
+        if any(depth > limits.JSON_DEPTH for depth in depths):
+            raise refusal("error.json_too_deep", place=origin.row(line), limit=limits.JSON_DEPTH)
+    try:
+        return _DECODER.decode(text)
+    except _RepeatedKey as error:
+        raise refusal("error.repeated_key", place=origin.row(line), name=error.args[0]) from None
+    except ValueError as error:
+        place: Message = origin.row(line or getattr(error, "lineno", None))
+        raise refusal("error.bad_json", place=place) from None
+
+
+def _line_blocks(stream: TextStream) -> Iterator[Records]:
+    while True:
+        first, text = stream.line + 1, stream.block()
+        if not text:
+            return
+        lines = [(number, line) for number, line in enumerate(text.split("\n"), first) if line.strip()]
+        yield (
+            [number for number, _ in lines],
+            [_parsed(line, stream.origin, number) for number, line in lines],
+        )
+
+
+def _document(stream: TextStream) -> Any:
+    text = stream.characters(limits.JSON_CHARACTERS + 1)
+    if len(text) > limits.JSON_CHARACTERS:
+        raise refusal("error.json_too_large", place=stream.origin.whole(), limit=limits.JSON_CHARACTERS)
+    return _parsed(text, stream.origin, None) if text.strip() else []
+
+
+def _records_in(document: Any) -> list[Any]:
+    """The shapes that pandas and Polars write, and a list of records under one key."""
+    if not isinstance(document, dict):
+        return document if isinstance(document, list) else [document]
+    values = list(document.values())
+    names, rows = document.get("columns"), document.get("data")
+    if isinstance(names, list) and isinstance(rows, list):
+        return [_named(names, row) for row in rows]
+    tables = [value for value in values if isinstance(value, list) and value and isinstance(value[0], dict)]
+    if len(tables) == 1:
+        return tables[0]
+    if values and all(isinstance(value, dict) for value in values):
+        index = dict.fromkeys(chain.from_iterable(values))
+        return [{name: column.get(key) for name, column in document.items()} for key in index]
+    columns = {name: value for name, value in document.items() if isinstance(value, list)}
+    if len({len(column) for column in columns.values()}) > 1:
+        lengths = [Message("error.label_count", label=name, rows=len(each)) for name, each in columns.items()]
+        raise refusal("error.unequal_lengths", lengths=lengths)
+    return (
+        [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)] if columns else [document]
+    )
+
+
+def _named(names: list[Any], row: Any) -> Any:
+    """A row of the wrong length stays a list, to be refused with its number."""
+    return dict(zip(map(str, names), row, strict=True)) if isinstance(row, list) and len(row) == len(names) else row
+
+
+def _checked(block: Records, origin: Origin) -> Records:
+    for number, record in zip(*block, strict=True):
+        if not isinstance(record, dict):
+            raise refusal("error.not_a_record", place=origin.row(number))
+    return block
+
+
+def _column(records: list[dict[str, Any]], name: str) -> list[object]:
+    key = header_key(name)
+
+    def respelt(record: dict[str, Any]) -> object:
+        return next((value for other, value in record.items() if header_key(other) == key), None)
+
+    cells = (record[name] if name in record else respelt(record) for record in records)
+    return [json.dumps(cell) if isinstance(cell, list | dict) else cell for cell in cells]

@@ -1,0 +1,176 @@
+"""Spark DataFrames. Spark groups the rows, and only the frequency table reaches the driver."""
+
+import bisect
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from pyspark.sql import functions as sql
+
+from fourfold._core import limits
+from fourfold._core.errors import refusal
+from fourfold._core.provenance import Origin
+from fourfold._core.summaries.evidence import default_threshold
+from fourfold._core.summaries.frequencies import Frequencies
+from fourfold._core.summaries.grid import HALF_BITS, MOST_DROPPED_BITS, STRETCH
+from fourfold._inputs.columns import Column, Selection
+from fourfold._inputs.labels.vocabulary import MISSING
+from fourfold._inputs.request import Request
+from fourfold._inputs.table import Batch, InputTable
+
+# Java would also read "3d" as 3.
+_PLAIN_NUMBER = r"(?i)^\s*[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf(inity)?)\s*$"
+_TIMES = ("timestamp", "date", "interval")
+_NESTED = ("vector", "array", "map", "struct")
+
+
+def spark_table(frame: Any, request: Request) -> InputTable:
+    if getattr(frame, "isStreaming", False) or not hasattr(frame, "groupBy"):
+        raise refusal("error.spark_not_a_frame")
+    if any(wanted.header is None for wanted in request.wanted):
+        raise refusal("error.arrays_beside_data")
+
+    def batches(selection: Selection) -> Iterator[Batch]:
+        if selection.kind != "predicted" and len(selection.tests) > 1:
+            raise refusal("error.spark_paired_scores")
+        for column in selection.columns:
+            if frame.dtypes[column.index][1].startswith(_NESTED):
+                raise refusal("error.spark_nested", column=column.name)
+        # Names of our own, since users' names may hold dots and backticks.
+        yield _Grouper(frame.toDF(*(f"c{place}" for place in range(len(frame.columns)))), request, selection).batch()
+
+    return InputTable(Origin(), list(frame.columns), batches)
+
+
+def _bin(score: Any, dropped_bits: int) -> Any:
+    """`Grid.bin_of`, in Spark's terms."""
+    if not dropped_bits:
+        return score
+    size = sql.coalesce(sql.abs(score), sql.lit(0.0))
+    is_near_one = (size > 0.5) & (size < 1)
+    java = sql.lit("java.lang.Double"), sql.lit("doubleToLongBits")
+    bits = sql.reflect(*java, sql.when(is_near_one, 1 - size).otherwise(size)).cast("long")
+    stretch = sql.when(size >= 1, STRETCH // 2).otherwise(0)
+    key = sql.when(is_near_one, sql.shiftright(2 * HALF_BITS - bits, 1)).otherwise(sql.shiftright(bits, 1) + stretch)
+    return sql.shiftright(sql.when(score < 0, -1 - key).when(score >= 0, key), dropped_bits - 1)
+
+
+class _Grouper:
+    def __init__(self, frame: Any, request: Request, selection: Selection) -> None:
+        self._frame = frame
+        self._request = request
+        self._selection = selection
+        self._dropped_bits = 0
+
+    def _cell(self, column: Column) -> Any:
+        return sql.col(f"c{column.index}")
+
+    def _number(self, column: Column) -> Any:
+        """Null where missing, or where the cell is text. A float keeps its own type."""
+        cell, kind = self._cell(column), self._frame.dtypes[column.index][1]
+        # Spark would take a time for its seconds.
+        value = (
+            cell if kind == "float" else (cell.cast("string") if kind.startswith(_TIMES) else cell).try_cast("double")
+        )
+        is_exact = {"string": lambda: cell.rlike(_PLAIN_NUMBER), "bigint": lambda: cell.between(-(2**53), 2**53)}
+        return sql.when(~sql.isnan(value) & (is_exact[kind]() if kind in is_exact else True), value)
+
+    def _observed(self, column: Column) -> Any:
+        """A score that no row has must not take up a bin."""
+        count, value = self._selection.count, self._number(column)
+        return sql.when(self._number(count) > 0, value) if count and not column.edges else value
+
+    def _rounded(self, column: Column, threshold: float) -> Any:
+        return sql.lit(threshold).cast("float" if self._frame.dtypes[column.index][1] == "float" else "double")
+
+    def batch(self) -> Batch:
+        selection = self._selection
+        kept = [selection.truth, *selection.tests, *selection.by, *filter(None, [selection.cluster])]
+        keys: list[Any] = []
+        totals: dict[str, Any] = {}
+        for place, column in enumerate(kept):
+            bins = self._bins(column)
+            if bins is None:
+                keys.append(self._cell(column).alias(f"k{place}"))
+            else:
+                # One of a bin's own values stands for it, and the driver finds the same bin again.
+                keys += [each.alias(f"bin{place}_{at}") for at, each in enumerate(bins)]
+                strictest = sql.max if self._request.lower_is_positive else sql.min
+                totals[f"k{place}"] = strictest(self._observed(column))
+                text = sql.lower(sql.trim(self._cell(column).cast("string")))
+                totals[f"text{place}"] = sql.min(sql.when(self._number(column).isNull() & ~text.isin(*MISSING), text))
+        keys += self._add_mass(totals)
+        table = self._collected(self._frame.groupBy(*keys).agg(*(each.alias(name) for name, each in totals.items())))
+        faults = [(f"text{place}", "error.text_in_numbers", column) for place, column in enumerate(kept)]
+        faults += [
+            (f"bad_{each.role}", f"error.bad_{each.role}", each) for each in (selection.count, selection.weight) if each
+        ]
+        for name, key, column in faults:
+            if name in totals and len(found := table[name].drop_null()):
+                raise refusal(
+                    key,
+                    column=column.name,
+                    place=Origin().whole(),
+                    text=found[0].as_py(),
+                    value=found[0].as_py(),
+                )
+        weight, squares = (table[name].to_numpy() if name in totals else None for name in ("weight", "squares"))
+        frequencies = Frequencies(len(table), table["count"].to_numpy().astype(np.int64), weight, squares)
+        cells = {column: table[f"k{place}"] for place, column in enumerate(kept)}
+        return Batch(cells, len(table), None, frequencies, self._dropped_bits)
+
+    def _add_mass(self, totals: dict[str, Any]) -> list[Any]:
+        """Adds the sums that make an entry's frequencies; gives the key that keeps weightless rows apart."""
+        count, keys = sql.lit(1.0), []
+        for column in filter(None, (self._selection.count, self._selection.weight)):
+            value = self._number(column).cast("double")
+            if column.role == "count":
+                is_good, count = value.between(0, limits.COUNT) & (value % 1 == 0), value
+            else:
+                is_good = value.between(0, limits.WEIGHT)
+                totals |= {"weight": sql.sum(count * value), "squares": sql.sum(count * value * value)}
+                keys.append((value > 0).alias("weighs"))
+            written = sql.coalesce(self._cell(column).cast("string"), sql.lit(""))
+            totals[f"bad_{column.role}"] = sql.min(sql.when(~sql.coalesce(is_good, sql.lit(False)), written))
+        totals["count"] = sql.sum(count)
+        return keys
+
+    def _bins(self, column: Column) -> list[Any] | None:
+        """Expressions that together name a value's band or bin; None where the value itself is the key."""
+        request, value = self._request, self._observed(column)
+        if column.edges:
+            return [value >= self._rounded(column, edge) for edge in column.edges]
+        if not request.bins or column.role not in ("score", "probability"):
+            return None
+        if column.role == "probability" and (outside := self._frame.where(~value.between(0, 1)).select(value).first()):
+            raise refusal("error.not_a_probability", column=column.name, place=Origin().whole(), value=outside[0])
+        signed = (-value if request.lower_is_positive else value).cast("double")
+        distinct = self._frame.select(signed.alias("score")).dropna().distinct()
+        distinct = distinct.select("score", _bin(sql.col("score"), 1).alias("key")).cache()
+        try:
+
+            def fits(dropped: int) -> bool:
+                bins = sql.shiftright("key", dropped - 1) if dropped else sql.col("score")
+                return bool(distinct.select(bins).distinct().count() <= (request.bins or 0))
+
+            self._dropped_bits = bisect.bisect_left(range(MOST_DROPPED_BITS), True, key=fits)
+        finally:
+            distinct.unpersist()
+        bins = _bin(signed, self._dropped_bits)
+        threshold = default_threshold(self._selection.kind, request.threshold)
+        if threshold is None:
+            return [bins]
+        cut = self._rounded(column, threshold)
+        return [
+            bins,
+            value <= cut if request.lower_is_positive else value >= cut,
+        ]
+
+    def _collected(self, grouped: Any) -> Any:
+        grouped = grouped.cache()
+        try:
+            if grouped.count() > limits.SPARK_ENTRIES:
+                raise refusal("error.spark_too_many_entries", limit=limits.SPARK_ENTRIES)
+            return grouped.toArrow()
+        finally:
+            grouped.unpersist()

@@ -1,0 +1,190 @@
+"""What each label means, settled once over the whole input."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from fourfold._core.errors import refusal
+from fourfold._core.provenance import Meaning
+from fourfold._core.spelling import plain_number
+from fourfold._inputs.labels.vocabulary import MEANINGS, PLUS_MINUS, PLUS_SIGNS, is_error_cell, label_key, usual
+from fourfold._inputs.request import LabelFlags
+from fourfold._words.message import Message
+
+_CLASSES = ("positive", "negative")
+_NO_CLASS = ("indeterminate", "missing")
+
+
+@dataclass(frozen=True)
+class Seen:
+    """One spelling in one column: its rows, and where it first stands."""
+
+    text: str
+    rows: int
+    place: Message
+
+
+@dataclass(frozen=True)
+class LabelColumn:
+    role: str
+    name: str
+    seen: Sequence[Seen]
+
+    @cached_property
+    def keys(self) -> set[str]:
+        return {label_key(each.text) for each in self.seen}
+
+
+def flagged_meanings(flags: LabelFlags) -> dict[str, Meaning]:
+    meanings: dict[str, Meaning] = {}
+    given: dict[Meaning, tuple[str, ...]] = {
+        "positive": flags.positive,
+        "negative": flags.negative,
+        "indeterminate": flags.indeterminate,
+    }
+    for meaning, labels in given.items():
+        for label in labels:
+            if meanings.setdefault(label_key(label), meaning) != meaning:
+                raise refusal("error.label_in_two_flags", label=label)
+    return meanings
+
+
+class Settled(NamedTuple):
+    """The meaning of every label's key, and the keys whose meaning follows the rules but may be a slip."""
+
+    meanings: dict[str, Meaning]
+    doubtful: set[str]
+
+
+def settle(columns: Sequence[LabelColumn], flags: LabelFlags, note: Message | str) -> Settled:
+    """`note` names the encoding, for a refusal to add."""
+    flagged = flagged_meanings(flags)
+    for column in columns:
+        texts = [each.text for each in column.seen if label_key(each.text) not in flagged]
+        refuse_scores(column.role, column.name, texts)
+    present = set[str]().union(*(column.keys for column in columns))
+    meanings = {key: MEANINGS[key] for key in present if MEANINGS.get(key) in _NO_CLASS} | flagged
+    _refuse_absent(columns, flags, present, meanings, note)
+
+    by_flag = [column for column in columns if any(flagged.get(key) in _CLASSES for key in column.keys)]
+    by_vocabulary = [column for column in columns if column not in by_flag]
+    inferred = _others(by_flag, meanings, flags, note)
+    meanings |= inferred
+    given = dict(meanings)
+    for column in by_vocabulary:
+        meanings = _known(column.keys, meanings) | meanings
+    for column in by_vocabulary:
+        if unknown := column.keys - meanings.keys():
+            key = "error.unknown_labels-given" if flags.positive else "error.unknown_labels"
+            raise refusal(key, note=note, **_described([column], unknown))
+        _refuse_mixed_coding(column, given, inferred)
+
+    is_reversed = any(meaning in _CLASSES and usual(key) not in (meaning, None) for key, meaning in flagged.items())
+    like_truth = set[str]().union(*(each.keys for each in _alike(columns[0], columns, meanings)))
+    doubtful = {
+        key
+        for key, meaning in inferred.items()
+        # 弱陽性 as the negative of 陽性, or a stray call that no truth shares. Codes 1 and 2 are usual.
+        if (usual(key) not in (meaning, None) and not is_reversed and key != "1")
+        or (usual(key) is None and key in like_truth - columns[0].keys)
+    }
+    for column in by_vocabulary:
+        if is_reversed:
+            # The flags turned one column round, and this one kept its usual meanings.
+            doubtful |= {key for key in column.keys - given.keys() if meanings[key] == "positive"}
+        # Beside words, a dash may stand for an empty cell.
+        if "-" in column.keys - given.keys() and any(MEANINGS.get(key) == "negative" for key in column.keys):
+            doubtful |= set() if column.keys & PLUS_SIGNS else {"-"}
+    return Settled(meanings, doubtful)
+
+
+def _known(keys: set[str], meanings: Mapping[str, Meaning]) -> dict[str, Meaning]:
+    known = {key: MEANINGS[key] for key in keys if key in MEANINGS}
+    # Elsewhere −1 may be a third class, and a dash an empty cell.
+    if {key for key in keys if meanings.get(key) not in _NO_CLASS} == {"1", "-1"}:
+        known["-1"] = "negative"
+    if keys & (PLUS_SIGNS | PLUS_MINUS):
+        known["-"] = "negative"
+    return known
+
+
+def _alike(column: LabelColumn, columns: Sequence[LabelColumn], meanings: Mapping[str, Meaning]) -> list[LabelColumn]:
+    """The columns that name their classes in this one's words. OK/NG beside 良品/不良品 is no third class."""
+    words = {key for key in column.keys if meanings.get(key) not in _NO_CLASS}
+    return [each for each in columns if each.keys & words]
+
+
+def _others(
+    columns: Sequence[LabelColumn], meanings: Mapping[str, Meaning], flags: LabelFlags, note: Message | str
+) -> dict[str, Meaning]:
+    """Beside a label given by flag, one other label is the other class."""
+    everywhere = set[str]().union(*(column.keys for column in columns)) - meanings.keys()
+    unfamiliar = {key for key in everywhere if usual(key) != "negative"}
+    # Once both classes are named, an unfamiliar label is a third. An error cell is never a class.
+    allowed = 0 if (flags.positive and flags.negative) or any(map(is_error_cell, unfamiliar)) else 1
+    for column in columns:
+        alike = _alike(column, columns, meanings)
+        others = set[str]().union(*(each.keys for each in alike)) & everywhere
+        if len(others & unfamiliar) > allowed or len(column.keys & everywhere) > 1:
+            raise refusal("error.several_other_labels", note=note, **_described(alike, others))
+    if flags.positive:
+        return dict.fromkeys(everywhere, "negative")
+    is_reversed = all(usual(label_key(label)) == "positive" for label in flags.negative)
+    return {key: "positive" if key in unfamiliar or is_reversed else "negative" for key in everywhere}
+
+
+def _refuse_mixed_coding(column: LabelColumn, given: Mapping[str, Meaning], inferred: Mapping[str, Meaning]) -> None:
+    """Flags that turn 0 and 1 round in one column leave it unclear what another column's 0 and 1 mean."""
+    familiar = column.keys - given.keys()
+    turned = [key for key in column.keys & inferred.keys() if usual(key) == "positive" != inferred[key]]
+    if turned and any(usual(key) == "negative" for key in familiar):
+        raise refusal("error.label_means_both", column=column.name, label=turned[0])
+    for zero, twins in (("0", {"true", "false"}), ("false", {"0", "1"})):
+        if given.get(zero) == "positive" and familiar & twins:
+            raise refusal("error.label_means_both-twins", column=column.name, label=zero)
+
+
+def _refuse_absent(
+    columns: Sequence[LabelColumn],
+    flags: LabelFlags,
+    keys: set[str],
+    meanings: Mapping[str, Meaning],
+    note: Message | str,
+) -> None:
+    """An unfamiliar positive label that no row holds is a slip, unless every label is named without it."""
+    absent = [
+        label for label in flags.positive if label_key(label) not in keys and usual(label_key(label)) != "positive"
+    ]
+    if absent and keys - meanings.keys():
+        raise refusal("error.absent_label", label=absent[0], note=note, **_described(columns, keys))
+    for label in flags.negative:
+        if label_key(label) not in keys and usual(label_key(label)) == "positive" and keys - meanings.keys():
+            raise refusal("error.absent_label-negative", label=label, note=note, **_described(columns, keys))
+
+
+def refuse_scores(role: str, name: str, texts: Sequence[str]) -> None:
+    """Fractions in a column of labels are scores in the wrong place."""
+    numbers = (plain_number(label_key(text).replace(",", ".")) for text in texts)
+    fraction = next((number for number in numbers if number is not None and number % 1 > 0), None)
+    if fraction is not None:
+        raise refusal(
+            "error.scores_as_calls" if role == "predicted" else "error.scores_as_truth",
+            column=name,
+            value=fraction,
+        )
+
+
+def _described(columns: Sequence[LabelColumn], keys: set[str]) -> dict[str, object]:
+    found = [(column.name, each) for column in columns for each in column.seen if label_key(each.text) in keys]
+    rows: dict[str, int] = {}
+    for _, each in found:
+        rows[each.text] = rows.get(each.text, 0) + each.rows
+    ordered = sorted(rows, key=lambda text: -rows[text])
+    rarest = next((each for _, each in found if each.text == ordered[-1]), None)
+    return {
+        "columns": list(dict.fromkeys(name for name, _ in found)),
+        "labels": [Message("error.label_count", label=text, rows=rows[text]) for text in ordered],
+        "rarest": rarest.text if rarest else "",
+        "place": rarest.place if rarest else "",
+    }

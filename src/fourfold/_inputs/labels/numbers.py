@@ -1,0 +1,150 @@
+"""A column of numbers, however they were typed. Nothing is coerced: what is no number is named."""
+
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from fourfold._core.arrays import Array, Bools, Floats
+from fourfold._core.errors import refusal
+from fourfold._inputs.formats.series import Coded, text_of
+from fourfold._inputs.labels.vocabulary import MISSING
+from fourfold._words.message import Message
+
+Locate = Callable[[int], Message]
+EXACT_INTEGERS = 2**53
+_GLANCE = 1000
+# For each mark: digits grouped by it, and the one such form that could also be a decimal (1,234).
+_GROUPED = {",": r"^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$", ".": r"^[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?$"}
+_DOUBTFUL = {",": r"^[+-]?[1-9]\d{0,2},\d{3}$", ".": r"^[+-]?[1-9]\d{0,2}\.\d{3}$"}
+_OTHER = {",": ".", ".": ","}
+
+
+class NumberReader:
+    """Reads one column of one file, batch by batch; `finish` refuses what stayed ambiguous."""
+
+    def __init__(self, name: str, decimal: str | None = None, *, expects_commas: bool = False) -> None:
+        self._name = name
+        self._decimal = decimal
+        self._expects_commas = expects_commas
+        self._sure_decimals: set[str] = set()
+        self._doubts: dict[str, tuple[str, Message]] = {}
+        self._is_text = self.has_percent = self.has_bare_above_one = False
+
+    def read(self, column: Any, locate: Locate) -> Floats:
+        """From what `series.plain` gave. Floats keep their own type."""
+        if isinstance(column, Coded):
+            return self._of_values(column, locate)
+        if not isinstance(column, np.ndarray):
+            return self._of_text(column, locate)
+        if self._is_text:
+            self.has_bare_above_one = self.has_bare_above_one or bool((np.abs(column) > 1).any())
+        if column.dtype.kind == "f":
+            return column if column.itemsize <= 8 else column.astype(float)
+        if column.itemsize == 8 and len(column) and max(-int(column.min()), int(column.max())) > EXACT_INTEGERS:
+            self._refuse_inexact((column > EXACT_INTEGERS) | (column < -EXACT_INTEGERS), locate)
+        return column.astype(float)
+
+    def _refuse_inexact(self, is_too_large: Bools, locate: Locate) -> None:
+        if is_too_large.any():
+            raise refusal("error.integers_too_large", column=self._name, place=locate(int(is_too_large.argmax())))
+
+    def finish(self) -> None:
+        sure = self._sure_decimals
+        for mark, (text, place) in self._doubts.items():
+            is_usual = mark == "." and not self._expects_commas
+            if _OTHER[mark] in sure or not (mark in sure or is_usual):
+                raise refusal("error.ambiguous_number", column=self._name, text=text, place=place)
+
+    def _of_values(self, column: Coded, locate: Locate) -> Floats:
+        is_typed = [isinstance(value, Real | Decimal | np.bool_) or value is None for value in column.values]
+        pairs = list(zip(column.values, is_typed, strict=True))
+        typed = [value if is_number else None for value, is_number in pairs]
+        is_inexact = np.array([isinstance(value, int) and abs(value) > EXACT_INTEGERS for value in typed], dtype=bool)
+        self._refuse_inexact(is_inexact[column.codes], locate)
+        numbers = np.array([float(str(each)) if isinstance(each, np.floating) else each for each in typed], dtype=float)
+        self.has_bare_above_one |= bool((np.abs(numbers) > 1).any())
+        held = np.bincount(column.codes, minlength=len(pairs)) > 0
+        if len(written := np.flatnonzero(held & ~np.array(is_typed, dtype=bool))):
+            import polars as pl
+
+            texts = pl.Series([text_of(column.values[place]) for place in written.tolist()], dtype=pl.String)
+            numbers[written] = self._of_text(texts, lambda at: locate(int((column.codes == written[at]).argmax())))
+        return numbers[column.codes]
+
+    def _of_text(self, cells: Any, locate: Locate) -> Floats:
+        import polars as pl
+
+        self._is_text = True
+        parsed = cells.cast(pl.Float64, strict=False)
+        numbers: Floats = parsed.to_numpy()
+        is_messy = cells.is_not_null() if self._decimal == "," else parsed.is_null() & cells.is_not_null()
+        if self._decimal != "," and not self.has_bare_above_one:
+            self.has_bare_above_one = bool((np.abs(numbers) > 1).any())
+        if is_messy.any():
+            places = is_messy.arg_true().to_numpy()
+            numbers = numbers.copy()
+            numbers[places] = self._of_messy(cells.filter(is_messy), lambda at: locate(int(places[at])))
+        if (is_large := np.abs(numbers) >= EXACT_INTEGERS).any():
+            is_whole = cells.str.contains(r"^\s*[+-]?\d+\s*$") & ~cells.str.contains(rf"^\D*{EXACT_INTEGERS}\s*$")
+            self._refuse_inexact(is_large & is_whole.fill_null(False).to_numpy(), locate)
+        # Clean cells matter only beside commas, so a glance does until there is a sign of those.
+        has_commas = self._expects_commas or "," in self._sure_decimals or "," in self._doubts
+        self._note_marks(cells if has_commas else cells.head(_GLANCE), ".", locate)
+        return numbers
+
+    def _of_messy(self, cells: Any, locate: Locate) -> Array:
+        import polars as pl
+
+        text = cells.str.normalize("NFKC").str.replace_all("[−ー―‐‑–—‒]", "-").str.strip_chars().str.to_lowercase()
+        is_missing, is_percent = text.str.strip_chars("()[] ").is_in(list(MISSING)), text.str.ends_with("%")
+        text = text.str.strip_suffix("%").str.strip_chars_end()
+        text = _where(text.str.contains(r"^[+-]?\d{1,3}( \d{3})+([.,]\d*)?$"), text.str.replace_all(" ", ""), text)
+        for mark in ",.":
+            self._note_marks(text, mark, locate)
+        for mark in ",." if self._decimal is None else _OTHER[self._decimal]:
+            is_grouped = text.str.contains(_GROUPED[mark])
+            if self._decimal is None:
+                is_grouped &= ~text.str.contains(_DOUBTFUL[mark])
+            text = _where(is_grouped, text.str.replace_all(mark, "", literal=True), text)
+        if self._decimal is not None:
+            text = text.str.replace(_OTHER[self._decimal], "?", literal=True)
+        text = text.str.replace(",", ".", literal=True)
+        # Moving the exponent is exact where dividing by 100 is not.
+        parsed = _where(is_percent, text + "e-2", text).cast(pl.Float64, strict=False)
+        if (is_text := parsed.is_null() & ~is_missing).any():
+            at = is_text.arg_max()
+            is_censored = text[at].startswith(("<", ">", "≤", "≥", "≦", "≧"))
+            key = "error.censored_number" if is_censored else "error.text_in_numbers"
+            raise refusal(key, column=self._name, text=cells[at], place=locate(at))
+        self.has_percent |= is_percent.any()
+        self.has_bare_above_one |= ((parsed.fill_nan(0).abs() > 1) & ~is_percent).any()
+        return np.asarray(parsed.to_numpy())
+
+    def _note_marks(self, text: Any, mark: str, locate: Locate) -> None:
+        """Keep what these cells show about whether `mark` is the decimal mark."""
+        if self._decimal or (mark in self._sure_decimals and mark in self._doubts):
+            return
+        has_mark = text.str.contains(mark, literal=True)
+        if not has_mark.any():
+            return
+        is_grouped, is_doubtful = (text.str.contains(forms[mark]) for forms in (_GROUPED, _DOUBTFUL))
+        if (has_mark & ~is_grouped & ~text.str.contains(_OTHER[mark], literal=True)).any():
+            self._sure_decimals.add(mark)
+        if (is_grouped & ~is_doubtful).any():
+            self._sure_decimals.add(_OTHER[mark])
+        if mark not in self._doubts and is_doubtful.any():
+            at = is_doubtful.fill_null(False).arg_max()
+            self._doubts[mark] = text[at], locate(at)
+
+
+def refuse_mixed_scales(name: str, readers: Sequence[NumberReader]) -> None:
+    """85% beside 85, in one file or across several."""
+    if any(each.has_percent for each in readers) and any(each.has_bare_above_one for each in readers):
+        raise refusal("error.mixed_percent", column=name)
+
+
+def _where(condition: Any, chosen: Any, otherwise: Any) -> Any:
+    return chosen.zip_with(condition, otherwise)

@@ -1,0 +1,53 @@
+"""The distinct values of a column, numbered alike in every batch and file."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import lru_cache
+
+import numpy as np
+
+from fourfold._core.arrays import Ints
+from fourfold._inputs.formats.series import Coded, text_of
+from fourfold._inputs.labels.numbers import Locate
+from fourfold._words.message import Message
+
+_TRAILING_ZEROS = re.compile(r"(?<=\d)\.0+$")
+
+
+def name_text(value: object) -> str:
+    """A group's or a cluster's name: width, padding and 1 against 1.0 make no difference."""
+    text = text_of(value).strip()
+    text = text if text.isascii() else unicodedata.normalize("NFKC", text)
+    if text.lower() in ("true", "false"):
+        return text.lower()
+    whole = _TRAILING_ZEROS.sub("", text)
+    return whole if whole.lstrip("-").isdecimal() else text
+
+
+def label_text(value: object) -> str:
+    return text_of(value).strip()
+
+
+class Registry:
+    def __init__(self, spell: Callable[[object], str], needs_place: Callable[[str], bool] = lambda _: False) -> None:
+        self.codes: dict[str, int] = {}
+        # Where a value first stands. Finding that is a pass over the batch, so it is kept only where needed.
+        self.places: dict[str, Message] = {}
+        # Clusters come back in every batch, by the hundred thousand.
+        self._spell = lru_cache(maxsize=None, typed=True)(spell)
+        self._needs_place = needs_place
+
+    def encode(self, column: Coded, locate: Locate) -> Ints:
+        texts = list(map(self._spell, column.values))
+        codes = [self.codes.setdefault(text, len(self.codes)) for text in texts]
+        if unplaced := [at for at, text in enumerate(texts) if text not in self.places and self._needs_place(text)]:
+            first_rows = np.full(len(texts), len(column))
+            np.minimum.at(first_rows, column.codes, np.arange(len(column)))
+            for at in sorted(unplaced, key=first_rows.__getitem__):
+                if first_rows[at] < len(column):
+                    self.places.setdefault(texts[at], locate(int(first_rows[at])))
+        narrowest = np.min_scalar_type(len(self.codes))
+        if codes == list(range(len(codes))):
+            return column.codes.astype(narrowest, copy=False)
+        return np.array(codes, dtype=narrowest).take(column.codes)

@@ -1,0 +1,43 @@
+"""Intervals for ratios, and for predictive values at another prevalence. None where a cell is empty."""
+
+import math
+
+from fourfold._core.summaries.cells import Cells
+from fourfold._stats.inference import Inference, Limits
+from fourfold._stats.intervals.wald import log_limits
+
+
+def risk_ratio(
+    hits: float, trials: float, other_hits: float, other_trials: float, inference: Inference
+) -> Limits | None:
+    """Simel, Samsa and Matchar (1991), J Clin Epidemiol 44:763."""
+    if not hits or not other_hits:
+        return None
+    variance = (1 - hits / trials) / hits + (1 - other_hits / other_trials) / other_hits
+    return _around((hits / trials) / (other_hits / other_trials), variance, inference)
+
+
+def odds_ratio(cells: Cells, inference: Inference) -> Limits | None:
+    """Woolf (1955), Ann Hum Genet 19:251."""
+    if not all(cells):
+        return None
+    return _around(cells.tp * cells.tn / (cells.fp * cells.fn), sum(1 / cell for cell in cells), inference)
+
+
+def predictive_value(cells: Cells, hit: str, other: str, prevalence: float, inference: Inference) -> Limits | None:
+    """The share of cell `hit` among the calls `hit` and `other`, through Bayes' rule.
+
+    Mercaldo, Lau and Zhou (2007), Stat Med 26:2170.
+    """
+    odds, sizes = prevalence / (1 - prevalence), (cells.positives, cells.negatives)
+    if hit in ("fp", "tn"):
+        odds, sizes = 1 / odds, sizes[::-1]
+    ratio = risk_ratio(getattr(cells, hit), sizes[0], getattr(cells, other), sizes[1], inference)
+    if ratio is None:
+        return None
+    low, high = (odds * limit / (odds * limit + 1) for limit in ratio)
+    return low, high
+
+
+def _around(ratio: float, log_variance: float, inference: Inference) -> Limits | None:
+    return log_limits(ratio, ratio * inference.critical() * math.sqrt(log_variance)) if log_variance > 0 else None

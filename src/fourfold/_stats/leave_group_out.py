@@ -1,0 +1,99 @@
+"""The AUC of all rows but one group's, with DeLong's variance, in time that follows the size of that group.
+
+A row's placement in the remainder is its placement in the whole, less its placement in the group. The second
+changes only at the group's scores, so running sums over the whole give the total between any two of them.
+"""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from fourfold._core.arrays import Floats
+from fourfold._core.kernels.ordering import is_new
+from fourfold._core.summaries.ranking import Ranking
+from fourfold._core.summaries.tally import Tally
+from fourfold._stats.delong import Auc
+
+# Past this share of a class, subtraction loses digits. Few groups can be so large, so they are ranked afresh.
+_LARGEST_SHARE = 0.125
+# So too where the terms of a variance cancel to less than this share of their size.
+_LEAST_LEFT = 1e-5
+
+
+class LeaveGroupOut:
+    def __init__(self, whole: Ranking) -> None:
+        self._whole = whole
+        self._sides = _Side(*whole.classes), _Side(*whole.classes[::-1])
+
+    def without(self, group: Ranking) -> Auc | None:
+        """None where this would not be exact: with clusters or bins, or a group that is much of the whole."""
+        if self._whole.grid or self._whole.positives.frequencies.cluster is not None:
+            return None
+        if not all(side.can_spare(own) for side, own in zip(self._sides, group.classes, strict=True)):
+            return None
+        positives, negatives = self._sides
+        auc, among_positives = positives.placements_without(*group.classes)
+        _, among_negatives = negatives.placements_without(*group.classes[::-1])
+        if math.isnan(among_positives + among_negatives):
+            return None
+        units, sizes = zip(*map(_Side.sizes_without, self._sides, group.classes), strict=True)
+        degrees = math.inf if group.is_plain else min(units) - 1
+        return Auc(min(max(auc, 0.0), 1.0), among_positives + among_negatives, min(sizes), degrees)
+
+
+class _Side:
+    """One class of the whole, placed among the other."""
+
+    def __init__(self, own: Tally, other: Tally) -> None:
+        self._own, self._other = own, other
+
+    @cached_property
+    def _units(self) -> int:
+        return self._own.frequencies.units
+
+    @cached_property
+    def _squares_before(self) -> Floats:
+        return np.append(0.0, np.cumsum(self._own.frequencies.squared_weights, dtype=float))
+
+    @cached_property
+    def _moments(self) -> tuple[float, float, Floats]:
+        """The mean placement, the sum of squares about it, and the running sum of the residuals."""
+        frequencies, residuals = self._own.frequencies, self._other.weight_below(self._own.scores)
+        mean = float((frequencies.weights * residuals).sum()) / self._own.total
+        residuals -= mean
+        weighted = residuals * frequencies.squared_weights
+        return mean, float((weighted * residuals).sum()), np.append(0.0, np.cumsum(weighted))
+
+    def can_spare(self, group: Tally) -> bool:
+        return (
+            self._units - group.frequencies.units >= 2
+            and group.total <= _LARGEST_SHARE * self._own.total
+            and group.frequencies.squared_weights.sum() <= _LARGEST_SHARE * self._squares_before[-1]
+        )
+
+    def sizes_without(self, group: Tally) -> tuple[int, float]:
+        """The units that remain, and Kish's size of them."""
+        squares = float(self._squares_before[-1] - group.frequencies.squared_weights.sum())
+        return self._units - group.frequencies.units, (self._own.total - group.total) ** 2 / squares
+
+    def placements_without(self, own: Tally, other: Tally) -> tuple[float, float]:
+        """The mean placement in the remainder, and its variance: NaN if too few digits are left."""
+        mean, spread, residuals_before = self._moments
+        own_total, other_total = self._own.total - own.total, self._other.total - other.total
+        # The whole's entries fall in runs: below the group's first score, tied with it, below its second, and so on.
+        levels = other.scores[is_new(other.scores)]
+        edges = np.column_stack([self._own.scores.searchsorted(levels, side) for side in ("left", "right")])
+        bounds = np.concatenate([[0], edges.ravel(), [self._own.frequencies.size]])
+        above = np.append(other.total, other.weight_from(other.scores.searchsorted(levels, "right")))
+        lost = other.total - np.interp(np.arange(len(bounds) - 1) / 2, np.arange(len(above)), above)
+        removed = self._other.weight_below(own.scores) - other.weight_below(own.scores)
+        lost_by_all = float((lost * -np.diff(self._own.weight_from(bounds))).sum())
+        centre = (mean * self._own.total - lost_by_all - float((own.frequencies.weights * removed).sum())) / own_total
+        shift = lost + (centre - mean)
+        squares = spread + float((shift**2 * np.diff(self._squares_before[bounds])).sum())
+        left = squares - 2 * float((shift * np.diff(residuals_before[bounds])).sum())
+        left -= float((own.frequencies.squared_weights * (removed - centre) ** 2).sum())
+        units = self._units - own.frequencies.units
+        variance = left / (own_total * other_total) ** 2 * units / (units - 1)
+        return centre / other_total, variance if left >= _LEAST_LEFT * squares else math.nan

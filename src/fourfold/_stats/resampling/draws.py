@@ -1,0 +1,136 @@
+"""Random draws of a summary's cells, and the limits and p-values read from them.
+
+Gamma draws are the Bayesian bootstrap (Rubin 1981, Ann Stat 9:130); half a case in each cell is Jeffreys' prior.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from fourfold._core.arrays import Bools, Floats, Ints, Numbers
+from fourfold._core.kernels.ordering import dense_ranks
+from fourfold._core.kernels.parallel import in_parallel, spans
+from fourfold._core.metrics.rules import TOLERANCE
+from fourfold._core.summaries.cases import Cases
+from fourfold._core.summaries.frequencies import Frequencies
+from fourfold._stats.design import degrees_of_freedom, independent_weight
+from fourfold._stats.inference import Inference, Limits, two_sided_p
+
+Draw = Callable[[np.random.Generator, int], Floats]
+_NUMBERS_A_BLOCK = 1 << 17
+# More clusters than this are dealt into this many, which are still independent units.
+_MOST_UNITS = 1000
+
+
+def repeat(draw: Draw, width: int, times: int, seed: int) -> Floats:
+    """`times` rows of draws. Each block has a seed of its own, so the threads do not affect the answer."""
+
+    def block(rows: slice) -> Floats:
+        with np.errstate(all="ignore"):
+            return draw(np.random.default_rng([seed, rows.start]), rows.stop - rows.start)
+
+    return np.concatenate(in_parallel(block, spans(times, max(16, _NUMBERS_A_BLOCK // width))))
+
+
+def halves(cells: int) -> Bools:
+    """The classes of cells that are laid out one class after the other."""
+    return np.arange(cells) >= cells // 2
+
+
+def cell_draws(cell: Ints, class_of_cell: Bools, frequencies: Frequencies, prior: Numbers | None) -> Draw:
+    """Draws of the weight in each cell: the bootstrap, or gamma draws with `prior` cases added to each."""
+    cells = len(class_of_cell)
+    weight, squares = (
+        np.bincount(cell, frequencies.weights, cells),
+        np.bincount(cell, frequencies.squared_weights, cells),
+    )
+    # An added case weighs as its own class's rows do, which may be a hundredth of the other's.
+    classes, overall = class_of_cell.astype(int), frequencies.total / max(frequencies.rows, 1)
+    typical = _row_weight(np.bincount(classes, weight), np.bincount(classes, squares), overall)[classes]
+    if frequencies.cluster is not None:
+        unit, units = dense_ranks(frequencies.cluster)
+        units = min(units, _MOST_UNITS)
+        by_unit = np.bincount(unit % units * cells + cell, frequencies.weights, units * cells).reshape(units, cells)
+        # Half a row would count for nothing beside clusters of many rows that are alike.
+        for members in () if prior is None else (class_of_cell, ~class_of_cell):
+            typical[members] = independent_weight(by_unit[:, members], frequencies[members[cell]]) or overall
+
+        def draw_clusters(rng: np.random.Generator, times: int) -> Floats:
+            if prior is None:
+                return np.asarray(rng.multinomial(units, np.full(units, 1 / units), times).astype(float) @ by_unit)
+            added = typical * rng.standard_gamma(prior, (times, cells))
+            totals: Floats = rng.standard_exponential((times, units)) @ by_unit + added
+            return totals
+
+        return draw_clusters
+
+    if prior is not None:
+        weight, squares = weight + prior * typical, squares + prior * typical**2
+    scale = _row_weight(weight, squares, typical)
+    # Rounded, so that the order in which weights were summed cannot change a draw.
+    size = np.round(weight / scale, 6)
+
+    def draw_rows(rng: np.random.Generator, times: int) -> Floats:
+        if prior is None:
+            return np.asarray(rng.multinomial(max(1, round(size.sum())), size / size.sum(), times) * scale)
+        totals: Floats = rng.standard_gamma(size, (times, cells)) * scale
+        return totals
+
+    return draw_rows
+
+
+def _row_weight(weight: Numbers, squares: Numbers, if_empty: Numbers) -> Floats:
+    """Rows of unequal weights vary as fewer rows of this one weight do."""
+    each: Floats = np.divide(squares, weight, out=np.full(len(weight), if_empty), where=(weight > 0) & (squares > 0))
+    return each
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Drawn values of a statistic. Draws of few clusters are too narrow, so they are read as Student's t."""
+
+    values: Floats
+    degrees: float = math.inf
+
+    @staticmethod
+    def over(values: Floats, cases: Cases) -> "Spread":
+        if cases.frequencies.cluster is None:
+            return Spread(values)
+        class_frequencies = [
+            frequencies
+            for frequencies in (cases.frequencies[cases.truth], cases.frequencies[~cases.truth])
+            if frequencies.units
+        ]
+        return Spread(values, degrees_of_freedom(*class_frequencies))
+
+    @property
+    def _narrowing(self) -> float:
+        return math.sqrt(1 + 2 / self.degrees)
+
+    def limits(self, inference: Inference) -> Limits:
+        ordered = np.sort(self.values[~np.isnan(self.values)])
+        if not len(ordered) or self.degrees < 1:
+            return math.nan, math.nan
+        critical = inference.critical(self.degrees) * self._narrowing
+        outside = math.floor(two_sided_p(critical) / 2 * (len(ordered) + 1) + 1e-9) - 1
+        if outside >= 0:
+            return float(ordered[outside]), float(ordered[-1 - outside])
+        # The level lies past the last draw, so carry on outward as a normal's quantiles would.
+        low, middle, high = map(float, ordered[[0, len(ordered) // 2, -1]])
+        if low == high or math.isinf(middle):
+            return low, high
+        stretch = critical / Inference(level=1 - 2 / (len(ordered) + 1)).critical()
+        return middle - (middle - low) * stretch, middle + (high - middle) * stretch
+
+    def p_against_zero(self) -> float | None:
+        """Twice the smaller tail, which cannot fall below about 2 / draws."""
+        defined = self.values[~np.isnan(self.values)]
+        if not len(defined) or self.degrees < 1:
+            return None
+        beyond = min(np.count_nonzero(defined <= TOLERANCE), np.count_nonzero(defined >= -TOLERANCE))
+        p = min(1.0, 2 * (int(beyond) + 1) / (len(defined) + 1))
+        if math.isinf(self.degrees):
+            return p
+        return two_sided_p(Inference(level=1 - p).critical() / self._narrowing, self.degrees)

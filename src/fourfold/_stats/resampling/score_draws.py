@@ -1,0 +1,83 @@
+"""Draws of a score table, merged into blocks so that their cost does not grow with the data."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from fourfold._core.arrays import Array, Floats, Numbers
+from fourfold._core.summaries.cases import Cases
+from fourfold._core.summaries.frequencies import joint_ranks
+from fourfold._core.summaries.ranking import Ranking, Steps
+from fourfold._stats.inference import Inference
+from fourfold._stats.resampling.draws import Spread, cell_draws, halves, repeat
+
+Statistic = Callable[[Sequence[Steps]], Numbers]
+_GAMMA_BLOCKS = 200
+_BOOTSTRAP_BLOCKS = 1000
+# Two scores have up to the square of this many joint blocks.
+_PAIRED_BLOCKS = 80
+
+
+def _steps(weights: Array) -> Steps:
+    """From weights laid out as the negatives' levels, then the positives'."""
+    negatives, positives = np.split(weights, 2, axis=-1)
+    return Steps.of_levels(positives, negatives)
+
+
+def _edges(ranking: Ranking, blocks: int) -> Floats:
+    """The lowest score is no edge: it would only add an empty level below it."""
+    return ranking.spread_cuts(blocks)[1:]
+
+
+class ScoreDraws:
+    """Draws of one score's table. `observed` is the table itself, in the same blocks."""
+
+    def __init__(self, ranking: Ranking, inference: Inference, *, bootstrap: bool) -> None:
+        edges = _edges(ranking, _BOOTSTRAP_BLOCKS if bootstrap else _GAMMA_BLOCKS)
+        cases, levels = ranking.merged(edges), len(edges) + 1
+        cell = cases.truth * levels + cases.outputs[0]
+        prior = np.bincount([0, levels - 1, levels, 2 * levels - 1]) / 2
+        self._cases, self._inference, self._cells = cases, inference, 2 * levels
+        self._draw = cell_draws(cell, halves(self._cells), cases.frequencies, None if bootstrap else prior)
+        self.observed = _steps(np.bincount(cell, cases.frequencies.weights, self._cells))
+
+    def spreads_of(self, statistics: Sequence[Statistic], value: float) -> list[Spread]:
+        """Draws of each statistic, shifted so that the merged table itself would give `value`."""
+
+        def of(steps: Steps) -> Floats:
+            return np.stack([statistic([steps]) for statistic in statistics], axis=-1)
+
+        resamples, seed = self._inference.resamples, self._inference.seed
+        values = repeat(lambda rng, times: of(_steps(self._draw(rng, times))), self._cells, resamples, seed)
+        return [Spread.over(each, self._cases) for each in (values + value - of(self.observed)).T]
+
+
+class PairedDraws:
+    """Draws of two scores' joint table, kept as each score's own levels."""
+
+    def __init__(self, cases: Cases, rankings: Sequence[Ranking], inference: Inference, *, bootstrap: bool) -> None:
+        edges = [_edges(ranking, _PAIRED_BLOCKS) for ranking in rankings]
+        self._cases = cases = cases.pooled_as(lambda test, scores: edges[test].searchsorted(scores, "right"))
+        # Half a case of each class in the two corners where the scores disagree leaves each a half at each end.
+        corners = np.array([[0, 0, 1, 1], [0, len(edges[0])] * 2, [len(edges[1]), 0] * 2])
+        truth, *levels = map(np.append, (cases.truth, *cases.outputs), corners)
+        cell, cells = joint_ranks([truth, *levels])
+        observed, prior = (
+            cell[: cases.frequencies.size],
+            np.bincount(cell[cases.frequencies.size :], minlength=cells) / 2,
+        )
+        self._split = 2 * (len(edges[0]) + 1)
+        margins = np.zeros((cells, self._split + 2 * (len(edges[1]) + 1)))
+        for offset, each, level in zip((0, self._split), edges, levels, strict=True):
+            margins[cell, offset + truth * (len(each) + 1) + level] = 1
+        draw = cell_draws(observed, np.bincount(cell, truth) > 0, cases.frequencies, None if bootstrap else prior)
+        self._drawn = repeat(lambda rng, times: draw(rng, times) @ margins, cells, inference.resamples, inference.seed)
+        self._observed = np.bincount(observed, cases.frequencies.weights, cells) @ margins
+
+    def spread_of_difference(self, statistic: Statistic, value: float) -> Spread:
+        def difference(weights: Floats) -> Numbers:
+            first, second = np.split(weights, [self._split], axis=-1)
+            return statistic([_steps(first)]) - statistic([_steps(second)])
+
+        with np.errstate(all="ignore"):
+            return Spread.over(difference(self._drawn) + value - difference(self._observed), self._cases)

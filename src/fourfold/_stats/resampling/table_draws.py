@@ -1,0 +1,52 @@
+"""Draws of one test's four cells."""
+
+import math
+
+import numpy as np
+
+from fourfold._core.arrays import Bools, Floats
+from fourfold._core.summaries.cases import Cases
+from fourfold._core.summaries.cells import Cells
+from fourfold._core.summaries.frequencies import Frequencies
+from fourfold._stats.design import correlations, effective_size
+from fourfold._stats.inference import Inference
+from fourfold._stats.resampling.draws import cell_draws, halves, repeat
+
+
+def table_draws(calls: Cases, inference: Inference, *, bootstrap: bool = False) -> Cells:
+    if bootstrap or calls.frequencies.is_plain:
+        draw = cell_draws(calls.cell(), halves(4), calls.frequencies, None if bootstrap else 0.5)
+        return Cells(*repeat(draw, 4, inference.resamples, inference.seed).T)
+    rng, truth, called = np.random.default_rng(inference.seed), calls.truth, calls.outputs[0]
+    # Each share's hits, its trials, and its prior: the prevalence has two cells to a class.
+    shares = ((called, truth, 0.5), (called, ~truth, 0.5), (truth, np.ones_like(truth), 1.0))
+    betas = [_betas(hit[among], calls.frequencies[among], prior, rng, inference) for hit, among, prior in shares]
+    # A cluster that holds both classes moves its sensitivity and its specificity together.
+    related = correlations(calls.frequencies, [_residuals(hit, among, calls.frequencies) for hit, among, _ in shares])
+    caught, alarmed, prevalence = _reordered(np.array(betas), related, rng)
+    return Cells(caught, 1 - caught, alarmed, 1 - alarmed).scaled(prevalence, 1 - prevalence)
+
+
+def _betas(
+    is_hit: Bools, frequencies: Frequencies, prior: float, rng: np.random.Generator, inference: Inference
+) -> Floats:
+    size = effective_size(is_hit, frequencies, inference)
+    if math.isnan(size):
+        return np.full(inference.resamples, np.nan)
+    hits = size * float(frequencies.weights[is_hit].sum()) / frequencies.total if size else 0.0
+    return rng.beta(round(hits + prior, 6), round(size - hits + prior, 6), inference.resamples)
+
+
+def _residuals(is_hit: Bools, among: Bools, frequencies: Frequencies) -> Floats:
+    hits, misses = (float(frequencies.weights[among & each].sum()) for each in (is_hit, ~is_hit))
+    return np.where(among, np.where(is_hit, misses, -hits), 0) / (hits + misses or 1)
+
+
+def _reordered(draws: Floats, related: Floats, rng: np.random.Generator) -> Floats:
+    """Each row in the rank order of normal draws with these correlations: a Gaussian copula."""
+    # Rounded, so that the order in which weights were summed cannot change a rank.
+    variances, axes = np.linalg.eigh(related.round(6))
+    normal = (axes * np.sqrt(variances.clip(0))) @ axes.T @ rng.standard_normal(draws.shape)
+    reordered = np.empty_like(draws)
+    np.put_along_axis(reordered, normal.argsort(axis=1), np.sort(draws, axis=1), axis=1)
+    return reordered
