@@ -54,7 +54,9 @@ def _misplaced(packed: Array, position: np.uint64, values: Array) -> Ints:
         own, following = packed[chunk], packed[1:][chunk]
         shared = np.flatnonzero(own ^ following <= position)
         own, following = own[shared], following[shared]
-        prefixes.append(own[values[own & position] > values[following & position]] | position)
+        prefixes.append(
+            own[values[(own & position).view(np.int64)] > values[(following & position).view(np.int64)]] | position
+        )
     broken = np.concatenate(prefixes)
     broken = broken[is_new(broken)]
     stops = packed.searchsorted(broken, "right")
@@ -85,7 +87,7 @@ def dense_ranks(values: Array) -> tuple[Ints, int]:
     if not len(values):
         return np.zeros(0, dtype=np.intp), 0
     if values.dtype.kind != "f" and values.max() < 4 * len(values) + 1024:
-        ranks = np.cumsum(np.bincount(values) > 0, dtype=np.int64)
+        ranks = np.cumsum(np.bincount(values.astype(np.intp, copy=False)) > 0, dtype=np.int64)
         return (ranks - 1)[values], int(ranks[-1])
     keys = ordered_bits(np.where(np.isnan(values), np.nan, values) if values.dtype.kind == "f" else values)
     order = order_of(keys)

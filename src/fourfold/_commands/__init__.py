@@ -1,0 +1,1 @@
+"""One declaration for each command: its options, its work and its result."""
