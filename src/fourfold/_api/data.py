@@ -49,15 +49,15 @@ def _is_array_of_names(value: Any) -> bool:
     return type(value).__name__ == "Index" and library_of(value) == "pandas"
 
 
-def wanted(value: Any, options: Options, name: str | None = None) -> ColumnRef | None:
+def wanted(value: Any, options: Options, role: str, name: str | None = None) -> ColumnRef | None:
     if value is None:
         return None
     if not _is_name(value, options):
         own_name = getattr(value, "name", None)
-        return ColumnRef(values=value, name=name or (own_name if isinstance(own_name, str) else None))
+        return ColumnRef(role, values=value, name=name or (own_name if isinstance(own_name, str) else None))
     if options.get("data") is None:
         raise refusal("error.name_without_data", name=value)
-    return ColumnRef(header=str(value), name=name)
+    return ColumnRef(role, header=str(value), name=name)
 
 
 def several_wanted(value: Any, options: Options, role: str) -> tuple[ColumnRef, ...]:
@@ -68,7 +68,7 @@ def several_wanted(value: Any, options: Options, role: str) -> tuple[ColumnRef, 
         names = (
             list(value) if isinstance(value, Mapping) else getattr(value, "column_names", None) or list(value.columns)
         )
-        columns = [wanted(value[name], options, str(name)) for name in names]
+        columns = [wanted(value[name], options, role, str(name)) for name in names]
     elif isinstance(value, list | tuple) and (
         all(
             hasattr(each, "__len__") and not isinstance(each, str | bytes) and getattr(each, "ndim", 1)
@@ -76,13 +76,13 @@ def several_wanted(value: Any, options: Options, role: str) -> tuple[ColumnRef, 
         )
         or (options.get("data") is not None and any(isinstance(each, str) for each in value))
     ):
-        columns = [wanted(each, options) for each in value]
+        columns = [wanted(each, options, role) for each in value]
     else:
-        columns = [wanted(value, options)]
+        columns = [wanted(value, options, role)]
     found = [each for each in columns if each]
     written = [each.name or each.header for each in found]
     return tuple(
-        ColumnRef(each.header, each.values, f"{each.name or role}_{place + 1}")
+        ColumnRef(role, each.header, each.values, f"{each.name or role}_{place + 1}")
         if each.header is None and written.count(each.name) > 1
         else each
         for place, each in enumerate(found)
@@ -131,16 +131,17 @@ def source_of(
         tuple(text_of(each.item() if getattr(each, "ndim", None) == 0 else each) for each in listed(options.get(name)))
         for name in ("positive", "negative", "indeterminate")
     )
+    columns = (
+        wanted(truth, options, "truth"),
+        *tests,
+        *several_wanted(options.get("by"), options, "by"),
+        *(wanted(options.get(role), options, role) for role in ("count", "weight", "cluster")),
+        wanted(row_id, options, "id"),
+    )
     request = Request(
         command,
-        wanted(truth, options),
-        tuple(tests),
+        tuple(filter(None, columns)),
         tuple(kinds),
-        several_wanted(options.get("by"), options, "by"),
-        wanted(options.get("count"), options),
-        wanted(options.get("weight"), options),
-        wanted(options.get("cluster"), options),
-        wanted(row_id, options),
         LabelFlags(positive, negative, indeterminate),
         choice(given(options, "missing"), "missing", MissingChoice),
         choice(given(options, "indeterminate_as"), "indeterminate_as", IndeterminateChoice),
@@ -149,6 +150,7 @@ def source_of(
         threshold,
         _file_options(options),
         lower_tests,
+        lang=language(options),
     )
     return Source(options.get("data"), request)
 
@@ -158,7 +160,7 @@ def one_test(options: Options, **columns: Any) -> tuple[list[ColumnRef], list[Ou
     kinds: list[Any] = [kind for kind, value in columns.items() if value is not None]
     if len(kinds) > 1:
         raise refusal("error.flags_clash", options=[OptionName(kind) for kind in kinds])
-    return [each for kind in kinds if (each := wanted(columns[kind], options))], kinds or list(columns)
+    return [each for kind in kinds if (each := wanted(columns[kind], options, kind))], kinds or list(columns)
 
 
 def read(source: Source, options: Options, *, may_be_empty: bool = False) -> tuple[Study, Provenance]:

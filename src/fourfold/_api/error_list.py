@@ -19,11 +19,11 @@ def wrong_rows_file(source: Source, provenance: Provenance, evidence: Evidence) 
     columns = {
         "file": len(provenance.origins) > 1,
         "row": True,
-        "id": request.id,
+        "id": request.of("id"),
         "truth": True,
         evidence.kind: True,
         "error": True,
-        "count": request.count,
+        "count": request.of("count"),
     }
     wrong, listed = evidence.calls.counted_cells(), 0
 

@@ -9,7 +9,7 @@ from fourfold._core.errors import refusal
 from fourfold._core.provenance import Origin
 from fourfold._core.spelling import folded, name_key, plain_number
 from fourfold._core.summaries.evidence import OutputKind
-from fourfold._inputs.request import ColumnRef, Request
+from fourfold._inputs.request import TEST_ROLES, ColumnRef, Request
 from fourfold._inputs.suggestion import TopRows, is_cross_table, suggested_command
 from fourfold._words.message import OptionName
 
@@ -20,6 +20,8 @@ _CONVENTIONAL = {
     "probability": ("probability",),
 }
 COMPLETE_FIT = 2
+GROUPING_ROLES = ("by", "strata")
+COST_ROLES = ("cost_fn", "cost_fp")
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,19 +38,48 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Selection:
+    """The columns that were found: the truth, the tests, and then the others as they were asked for."""
+
     kind: OutputKind
-    truth: Column
-    tests: tuple[Column, ...]
-    by: tuple[Column, ...]
-    count: Column | None
-    weight: Column | None
-    cluster: Column | None
-    id: Column | None
+    columns: tuple[Column, ...]
+
+    def of(self, *roles: str) -> tuple[Column, ...]:
+        return tuple(column for column in self.columns if column.role in roles)
+
+    def one(self, role: str) -> Column | None:
+        return next(iter(self.of(role)), None)
 
     @property
-    def columns(self) -> list[Column]:
-        chosen = (self.truth, *self.tests, *self.by, self.count, self.weight, self.cluster, self.id)
-        return [column for column in chosen if column]
+    def anchor(self) -> Column:
+        """The column that every case fills, so that a row without it may be a note or a total."""
+        return self.columns[0]
+
+    truth = anchor
+
+    @property
+    def tests(self) -> tuple[Column, ...]:
+        return self.of(*TEST_ROLES)
+
+    @property
+    def keys(self) -> tuple[Column, ...]:
+        """Rows that agree in these can be pooled."""
+        return tuple(column for column in self.columns if column.role not in ("count", "weight", "id"))
+
+    @property
+    def by(self) -> tuple[Column, ...]:
+        return self.of(*GROUPING_ROLES)
+
+    @property
+    def count(self) -> Column | None:
+        return self.one("count")
+
+    @property
+    def weight(self) -> Column | None:
+        return self.one("weight")
+
+    @property
+    def cluster(self) -> Column | None:
+        return self.one("cluster")
 
 
 def header_key(name: str) -> str:
@@ -70,26 +101,36 @@ def fit(request: Request, row: Sequence[str]) -> int:
             return all(header_key(each.header or "") in keys for each in wanted)
         return any(name_key(name) in keys for role in roles for name in _CONVENTIONAL[role])
 
-    return names([request.truth] if request.truth else [], ["truth"]) + names(request.tests, request.kinds)
+    if not request.kinds:
+        return COMPLETE_FIT * names(request.columns, [])
+    has_tests = names(request.tests, request.kinds)
+    if not (request.needs_truth or request.of("truth")):
+        return COMPLETE_FIT * has_tests
+    return names(request.of("truth"), ["truth"]) + has_tests
 
 
 def select(request: Request, header: Sequence[str], origin: Origin, top_rows: TopRows = ()) -> Selection:
     if len(header) > limits.COLUMNS:
         raise refusal("error.too_many_columns", place=origin.whole(), limit=limits.COLUMNS)
     finder = _Finder(request, header, origin, top_rows)
-    truth = finder.named("truth", request.truth) if request.truth else finder.conventional(["truth"])
-    tests = [finder.named(request.kinds[0], each) for each in request.tests] or [finder.conventional(request.kinds)]
-    count, weight, cluster, row_id = (
-        finder.named(role, wanted) if (wanted := getattr(request, role)) else None
-        for role in ("count", "weight", "cluster", "id")
+    truth = list(map(finder.named, request.of("truth")))
+    if request.needs_truth and not truth:
+        truth = [finder.conventional(["truth"])]
+    tests = list(map(finder.named, request.tests))
+    if request.kinds and not tests:
+        tests = [finder.conventional(request.kinds)]
+    others = (
+        finder.grouping(each) if each.role in GROUPING_ROLES else finder.named(each)
+        for each in request.columns
+        if each.role not in ("truth", *TEST_ROLES)
     )
-    by = tuple(map(finder.grouping, request.by))
-    for columns in ((truth, *tests, *filter(None, [count])), by):
+    kind = next((kind for kind in request.kinds if kind == tests[0].role), "predicted")
+    selection = Selection(kind, (*truth, *tests, *others))
+    for columns in (selection.of("truth", *TEST_ROLES, "count"), *map(selection.of, GROUPING_ROLES)):
         for later, column in enumerate(columns):
             if any(column.index == other.index >= 0 for other in columns[:later]):
                 raise refusal("error.column_used_twice", column=header[column.index])
-    kind = next(kind for kind in request.kinds if kind == tests[0].role)
-    return Selection(kind, truth, tuple(tests), by, count, weight, cluster, row_id)
+    return selection
 
 
 class _Finder:
@@ -108,13 +149,14 @@ class _Finder:
         columns = [name for name in self._header if name]
         return {"place": self._origin.whole(), "columns": columns, "note": self._origin.encoding_note()}
 
-    def named(self, role: str, wanted: ColumnRef) -> Column:
+    def named(self, wanted: ColumnRef) -> Column:
+        role = wanted.role
         if wanted.header is None:
             return Column(role, wanted.name or role, values=wanted.values)
         places = self._places(wanted.header)
         if not places:
             key = "error.unknown_column-header" if self._origin.header_row else "error.unknown_column"
-            raise refusal(key, role=role, name=wanted.header, **self._listing())
+            raise refusal(key, option=OptionName(role), name=wanted.header, **self._listing())
         if len(places) > 1:
             place = self._origin.row(self._origin.header_row)
             raise refusal(
@@ -127,18 +169,18 @@ class _Finder:
         written = wanted.name if wanted.header is None else wanted.header
         name, colon, cuts = (written or "").replace("：", ":").rpartition(":")
         if not colon or (wanted.header and self._places(wanted.header)):
-            return self.named("by", wanted)
+            return self.named(wanted)
         parsed = [plain_number(cut.strip()) for cut in folded(cuts).replace("、", ",").split(",")]
         edges = tuple(edge for edge in parsed if edge is not None)
         if len(edges) < len(parsed) or any(low >= high for low, high in pairwise(edges)):
-            raise refusal("error.bad_bands", value=written)
+            raise refusal("error.bad_bands", option=OptionName(wanted.role), value=written)
         bare = replace(wanted, name=name) if wanted.header is None else replace(wanted, header=name)
-        return replace(self.named("by", bare), edges=edges)
+        return replace(self.named(bare), edges=edges)
 
     def conventional(self, roles: Sequence[str]) -> Column:
         found = self._conventional(roles)
         if len(found) > 1 and len({column.name for column in found}) == 1:
-            return self.named(found[0].role, ColumnRef(found[0].name))
+            return self.named(ColumnRef(found[0].role, found[0].name))
         if len(found) != 1:
             key = "error.several_conventional" if found else "error.no_conventional"
             key += "-table" * (not found and is_cross_table(self._top_rows))
@@ -153,7 +195,7 @@ class _Finder:
         return found[0]
 
     def _conventional(self, roles: Sequence[str]) -> list[Column]:
-        taken = {place for each in self._request.wanted if each.header for place in self._places(each.header)}
+        taken = {place for each in self._request.columns if each.header for place in self._places(each.header)}
         return [
             Column(role, self._header[place], place, is_guessed=True)
             for role in roles
@@ -164,7 +206,7 @@ class _Finder:
     def _example(self) -> str:
         """A command of the right shape, with the likeliest columns."""
         request, found = self._request, dict[str, str]()
-        for given, roles in (([request.truth], ["truth"]), (request.tests, request.kinds)):
-            named = [(roles[0], each.header) for each in given if each and each.header]
+        for given, roles in ((request.of("truth"), ["truth"]), (request.tests, request.kinds)):
+            named = [(roles[0], each.header) for each in given if each.header]
             found |= dict(named[-1:] or [(column.role, column.name) for column in self._conventional(roles)[:1]])
         return suggested_command(request, self._origin.name or "FILE", self._header, self._top_rows, found)

@@ -33,7 +33,7 @@ class Source:
         if paths and all(isinstance(path, str | os.PathLike) for path in paths):
             from fourfold._inputs.formats.files import files_in
 
-            if any(wanted.header is None for wanted in request.wanted):
+            if any(wanted.header is None for wanted in request.columns):
                 raise refusal("error.arrays_beside_data")
             self._files = files_in(paths)
 

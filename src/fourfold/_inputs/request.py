@@ -1,18 +1,24 @@
 """What to read, and how."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
 from fourfold._core.summaries.evidence import OutputKind
+from fourfold._words.texts import Lang
 
-MissingChoice = Literal["drop", "error"]
+MissingChoice = Literal["drop", "error", "reweight"]
 IndeterminateChoice = Literal["exclude", "positive", "negative", "error"]
+TEST_ROLES: tuple[str, ...] = get_args(OutputKind)
 
 
 @dataclass(frozen=True, eq=False)
 class ColumnRef:
-    """A column of the data by its `header`, or `values` that the caller gave. Results call it `name`."""
+    """A column of the data by its `header`, or `values` that the caller gave. Results call it `name`.
 
+    `role` is the option that names it: truth, predicted, score, by, count and so on.
+    """
+
+    role: str
     header: str | None = None
     values: object = None
     name: str | None = None
@@ -36,19 +42,16 @@ class FileOptions:
 
 @dataclass(frozen=True, eq=False)
 class Request:
-    """With no `truth` or no `tests`, conventional headers are looked for, among the `kinds` allowed."""
+    """Where `columns` lack a truth or a test, conventional headers are looked for, among the `kinds` allowed.
+
+    With no `kinds`, no test is looked for. With `needs_truth=False`, no truth is.
+    """
 
     command: str
-    truth: ColumnRef | None
-    tests: tuple[ColumnRef, ...]
+    columns: tuple[ColumnRef, ...]
     kinds: tuple[OutputKind, ...]
-    by: tuple[ColumnRef, ...] = ()
-    count: ColumnRef | None = None
-    weight: ColumnRef | None = None
-    cluster: ColumnRef | None = None
-    id: ColumnRef | None = None
     labels: LabelFlags = field(default_factory=LabelFlags)
-    missing: MissingChoice = "drop"
+    missing: MissingChoice | None = None
     indeterminate_as: IndeterminateChoice = "exclude"
     lower_is_positive: bool = False
     bins: int | None = None
@@ -56,11 +59,19 @@ class Request:
     file: FileOptions = field(default_factory=FileOptions)
     # Of several scores, the places of those in which lower is positive.
     lower_tests: frozenset[int] = frozenset()
+    needs_truth: bool = True
+    lang: Lang = "en"
 
     def is_lower_positive(self, test: int) -> bool:
         return self.lower_is_positive or test in self.lower_tests
 
+    def of(self, *roles: str) -> tuple[ColumnRef, ...]:
+        return tuple(column for column in self.columns if column.role in roles)
+
     @property
-    def wanted(self) -> list[ColumnRef]:
-        named = (self.truth, *self.tests, *self.by, self.count, self.weight, self.cluster, self.id)
-        return [each for each in named if each]
+    def tests(self) -> tuple[ColumnRef, ...]:
+        return self.of(*TEST_ROLES)
+
+    @property
+    def wanted(self) -> tuple[ColumnRef, ...]:
+        return self.columns

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from fourfold._core.arrays import Array, Ints
+from fourfold._core.arrays import Array, Floats, Ints
 from fourfold._core.errors import refusal
 from fourfold._core.kernels.floats import rounded
 from fourfold._core.kernels.ordering import order_of
@@ -79,6 +79,9 @@ class Grouping:
     rows: tuple[Rows, ...]
     of_entry: Ints
 
+    def keeping(self, entries: Array) -> "Grouping":
+        return replace(self, of_entry=self.of_entry[entries])
+
     def members(self) -> Iterator[Array]:
         """Each group's entries, in their own order."""
         groups = len(self.names)
@@ -102,6 +105,14 @@ class Study:
     grouping: Grouping | None = None
     # Where some call was indeterminate: all rows of known truth, with calls of 0, 1 or UNDECIDED.
     unsettled: "Study | None" = None
+    # The groups within which the sample was drawn.
+    strata: Grouping | None = None
+    # What an error costs in one row of each entry: cost_fn if it is positive, else cost_fp. NaN with no such column.
+    costs: Floats | None = None
+    # The rows with every output but no truth. Their truth is all False, and their calls 0, 1 or UNDECIDED.
+    unlabelled: "Study | None" = None
+    # The rows with a truth but not every output. There, a call is 3 and a score NaN.
+    untested: "Study | None" = None
 
     def evidence(self, test: int = 0) -> Evidence:
         cases = self.cases.with_outputs(self.cases.outputs[test])
@@ -133,8 +144,13 @@ class Study:
 
     def keeping(self, entries: Array) -> "Study":
         """These entries alone, in the same groups and with the same account of rows."""
-        grouping = self.grouping and replace(self.grouping, of_entry=self.grouping.of_entry[entries])
-        return replace(self, cases=self.cases[entries], grouping=grouping)
+        return replace(
+            self,
+            cases=self.cases[entries],
+            grouping=self.grouping and self.grouping.keeping(entries),
+            strata=self.strata and self.strata.keeping(entries),
+            costs=None if self.costs is None else self.costs[entries],
+        )
 
     def calls(self, thresholds: Sequence[float | None]) -> Cases | None:
         """Every test's calls together, unless a score has no threshold."""
@@ -148,7 +164,8 @@ class Study:
     def only(self, test: int) -> "Study":
         cases = self.cases.with_outputs(self.cases.outputs[test])
         lower = frozenset([0] if test in self.lower_tests else [])
-        return replace(self, tests=(self.tests[test],), cases=cases, lower_tests=lower, unsettled=None)
+        alone = replace(self, tests=(self.tests[test],), cases=cases, lower_tests=lower, unsettled=None, untested=None)
+        return replace(alone, unlabelled=self.unlabelled and self.unlabelled.only(test))
 
     def subgroups(self) -> Iterator[tuple[dict[str, str], "Study"]]:
         if grouping := self.grouping:
@@ -160,4 +177,4 @@ class Study:
         return self._part(self.grouping.of_entry != index, Rows())
 
     def _part(self, entries: Array, rows: Rows) -> "Study":
-        return replace(self, rows=rows, cases=self.cases[entries], grouping=None, unsettled=None)
+        return replace(self, rows=rows, grouping=None, unsettled=None, unlabelled=None, untested=None).keeping(entries)

@@ -15,7 +15,7 @@ from fourfold._core.summaries.grid import Grid
 from fourfold._inputs.collecting.counting import count_binary
 from fourfold._inputs.collecting.doubts import unused_counts
 from fourfold._inputs.collecting.entries import Entries, Heap
-from fourfold._inputs.columns import Column, Selection
+from fourfold._inputs.columns import COST_ROLES, GROUPING_ROLES, Column, Selection
 from fourfold._inputs.formats import series
 from fourfold._inputs.formats.layout import stray_header
 from fourfold._inputs.formats.series import Coded
@@ -26,7 +26,7 @@ from fourfold._inputs.labels.vocabulary import MEANINGS, MISSING, label_key
 from fourfold._inputs.request import Request
 from fourfold._inputs.table import Batch, InputTable
 from fourfold._words import figures
-from fourfold._words.message import Message
+from fourfold._words.message import Message, OptionName
 
 _OF_A_CASE = ("truth", "predicted", "score", "probability")
 
@@ -78,7 +78,9 @@ class TableReader:
         if is_bad.any():
             entry = int(is_bad.argmax())
             value = "" if values is None else series.text_of(values[entry])
-            raise refusal(key, column=column.name, place=self.locate(entry), value=value)
+            raise refusal(
+                key, option=OptionName(column.role), column=column.name, place=self.locate(entry), value=value
+            )
 
 
 class Collector:
@@ -90,14 +92,17 @@ class Collector:
         self._meanings = MEANINGS | self._flagged
         label_columns = 1 + self.has_calls * len(selection.tests)
         self.labels = [Registry(label_text, self._could_be_refused) for _ in range(label_columns)]
-        self.groups = [Registry(name_text) for _ in selection.by]
+        self.groups = [Registry(name_text) for _ in selection.of(*GROUPING_ROLES)]
+        # Where a cost is first blank, for each role and each code of the truth.
+        self.blank_costs: dict[tuple[str, int], Message] = {}
         self.clusters = Registry(name_text)
         threshold = default_threshold(selection.kind, request.threshold)
         kept = threshold and (-threshold if request.lower_is_positive else threshold)
         grid = Grid(request.bins, kept=kept) if request.bins and not self.has_calls else None
         outputs = [np.zeros(0, np.uint8 if self.has_calls else float)] * len(selection.tests)
         codes = np.zeros(0, np.uint8)
-        nothing = Entries([codes, *outputs, *[codes] * len(selection.by)], Frequencies(0))
+        costs = [np.zeros(0)] * len(selection.of(*COST_ROLES))
+        nothing = Entries([codes, *outputs, *[codes] * len(self.groups), *costs], Frequencies(0))
         self.heap = Heap(nothing, pools=self.has_calls, grid=grid)
         self.doubts: dict[Message, None] = {}
         self.rows = 0.0
@@ -123,15 +128,20 @@ class Collector:
                 refuse_mixed_scales(column.name, self._number_readers[place])
 
     def _entries(self, reader: TableReader, selection: Selection) -> Entries:
-        label_columns = (selection.truth, *selection.tests)[: len(self.labels)]
-        keys: list[Array] = [self._label_codes(reader, *each) for each in zip(label_columns, self.labels, strict=True)]
-        frequencies = reader.batch.frequencies or self._mass(reader, selection)
+        keys: list[Array] = [
+            self._label_codes(reader, column, registry) if column else np.zeros(reader.batch.size, np.uint8)
+            for column, registry in zip((selection.one("truth"), *selection.tests), self.labels, strict=False)
+        ]
+        frequencies = reader.batch.frequencies or self._frequencies(reader, selection)
         if not self.has_calls:
             keys += [self._scores(reader, test, column, frequencies) for test, column in enumerate(selection.tests)]
-        for column, registry in zip(selection.by, self.groups, strict=True):
+        for column, registry in zip(selection.of(*GROUPING_ROLES), self.groups, strict=True):
             keys.append(registry.encode(reader.coded(column), reader.locate))
             if len(registry.codes) > limits.GROUPS + 1:
-                raise refusal("error.too_many_groups", columns=[column.name], limit=limits.GROUPS)
+                raise refusal(
+                    "error.too_many_groups", option=OptionName(column.role), columns=[column.name], limit=limits.GROUPS
+                )
+        keys += [self._costs(reader, column, keys[0]) for column in selection.of(*COST_ROLES)]
         if selection.cluster:
             frequencies = replace(frequencies, cluster=self._cluster_codes(reader, selection.cluster))
         self.rows += frequencies.size if frequencies.count is None else frequencies.count.sum(dtype=float)
@@ -170,7 +180,15 @@ class Collector:
             scores = np.where(frequencies.count > 0, scores, np.nan)
         return -scores if self.request.is_lower_positive(test) else scores
 
-    def _mass(self, reader: TableReader, selection: Selection) -> Frequencies:
+    def _costs(self, reader: TableReader, column: Column, truth: Ints) -> Floats:
+        costs = reader.numbers(column).astype(float)
+        reader.refuse_any((costs < 0) | (costs > limits.WEIGHT), "error.bad_cost", column, costs)
+        blanks = np.flatnonzero(np.isnan(costs))
+        for code, first in zip(*np.unique(truth[blanks], return_index=True), strict=True):
+            self.blank_costs.setdefault((column.role, int(code)), reader.locate(int(blanks[first])))
+        return costs
+
+    def _frequencies(self, reader: TableReader, selection: Selection) -> Frequencies:
         frequencies = Frequencies(reader.batch.size)
         if selection.count:
             count = reader.numbers(selection.count).astype(float)
@@ -203,7 +221,8 @@ def _counted(batch: Batch, selection: Selection) -> Batch:
     """Two arrays of 0 and 1, and nothing else, as their four counts."""
     if selection.kind != "predicted" or len(batch.cells) != 2 or batch.frequencies:
         return batch
-    columns = selection.truth, selection.tests[0]
+    if not (columns := selection.of("truth", "predicted"))[1:]:
+        return batch
     truth, calls = (series.plain(batch.cells[column], column.name) for column in columns)
     counts = count_binary(truth, calls) if isinstance(truth, np.ndarray) and isinstance(calls, np.ndarray) else None
     if counts is None:

@@ -17,7 +17,7 @@ _FEW_LABELS = 8
 
 @dataclass(frozen=True, eq=False)
 class Entries:
-    """`keys` are the truth's codes, each test's codes or scores, and then the codes of each grouping column."""
+    """`keys` are the truth's codes, each test's codes or scores, each grouping column's codes, and any costs."""
 
     keys: list[Array]
     frequencies: Frequencies

@@ -53,7 +53,7 @@ def _in_batch(
     def text(cells: Coded, entry: int) -> str:
         return label_text(cells.values[cells.codes[entry]])
 
-    truth_cells = reader.coded(selection.truth)
+    truth_cells = reader.coded(selection.anchor)
     truth, call_cells = _states(truth_cells, meanings), None
     if threshold is None:
         call_cells = reader.coded(selection.tests[0])
@@ -66,7 +66,7 @@ def _in_batch(
     counts = reader.numbers(selection.count) if selection.count else np.ones(len(truth))
     if selection.cluster:
         is_wrong &= ~reader.lacks_name(selection.cluster)
-    ids = reader.coded(selection.id) if selection.id else None
+    ids = next(map(reader.coded, selection.of("id")), None)
     for entry in np.flatnonzero(is_wrong & (counts > 0)).tolist():
         yield WrongRow(
             reader.origin.name,
