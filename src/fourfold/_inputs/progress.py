@@ -7,13 +7,16 @@ from contextvars import ContextVar
 from fourfold._words.figures import shortened
 
 is_shown: ContextVar[bool] = ContextVar("is_shown", default=False)
+# Another front end's own display: it is called with each amount read, and the total if that is known.
+watcher: ContextVar[Callable[[int, int | None], None] | None] = ContextVar("watcher", default=None)
 
 
 @contextmanager
 def progress(name: str, total: int | None, unit: str = "B") -> Iterator[Callable[[int], object]]:
     """Gives the function to call with each amount read. Nothing shows in the first half second."""
     if not is_shown.get():
-        yield lambda _: None
+        watch = watcher.get()
+        yield lambda amount: watch and watch(amount, total)
         return
     from tqdm import tqdm
 

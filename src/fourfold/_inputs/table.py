@@ -1,12 +1,13 @@
 """What every reader gives: a header, and batches of the chosen columns."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from fourfold._core.arrays import Ints
 from fourfold._core.provenance import Origin
 from fourfold._core.summaries.frequencies import Frequencies
 from fourfold._inputs.columns import Column, Selection
+from fourfold._words.message import Message
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,8 +26,14 @@ class Batch:
 
 @dataclass(frozen=True, eq=False)
 class InputTable:
+    """`batches` streams any columns. Only those in a numeric role may come parsed; the others are as written."""
+
     origin: Origin
     header: Sequence[str]
     batches: Callable[[Selection], Iterator[Batch]]
-    # The first few rows, where the search for the header has already read them.
+    # A file's first few rows, as text.
     top_rows: Sequence[Sequence[str]] = ()
+    # A workbook's visible sheets.
+    sheets: Sequence[str] = ()
+    # What the reader decided and a user should know. It is complete once the batches have been read.
+    doubts: list[Message] = field(default_factory=list)

@@ -41,16 +41,19 @@ class File:
 
 def files_in(paths: Sequence[str | os.PathLike[str]]) -> list[File]:
     files: list[File] = []
-    for name in [os.fspath(each) for each in paths]:
-        path = Path(os.path.expanduser(name))  # noqa: PTH111 (this one leaves an unknown ~user alone)
+    for each in paths:
+        # A path may go by another name than its place, as an upload does.
+        given = os.fspath(each)
+        name = given if type(each).__str__ is object.__str__ else str(each)
+        path = Path(os.path.expanduser(given))  # noqa: PTH111 (this one leaves an unknown ~user alone)
         with reading(Origin(name)):
-            if name == "-":
+            if given == "-":
                 files.append(File(name, None))
-            elif re.match(r"[a-z][a-z0-9+]+://", name):
+            elif re.match(r"[a-z][a-z0-9+]+://", given):
                 raise refusal("error.url", name=name)
-            elif name and path.is_dir():
+            elif given and path.is_dir():
                 files += _parquet_files(path)
-            elif name and path.exists():
+            elif given and path.exists():
                 files.append(File(name, path))
             else:
                 raise refusal("error.no_file-value" if re.fullmatch(r"[\d./%]+", name) else "error.no_file", name=name)
