@@ -1,0 +1,128 @@
+"""What a score in each band means. A band is a yes/no test of its own: being in it is the positive call."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from fourfold._analyses.estimators.estimator import Estimator
+from fourfold._analyses.plan import Plan
+from fourfold._analyses.records import Finding, finding
+from fourfold._core.arrays import Floats
+from fourfold._core.errors import refusal
+from fourfold._core.estimate import Estimate, undefined
+from fourfold._core.metrics.catalogue import METRICS
+from fourfold._core.summaries.cases import Cases
+from fourfold._core.summaries.cells import Population
+from fourfold._core.summaries.evidence import Evidence
+from fourfold._core.summaries.ranking import Ranking
+from fourfold._words.message import Message, OptionName
+
+Decision = Literal["rule_out", "grey", "rule_in"]
+MOST_ZONES = 50
+_SHARE, _RATIO, _PROBABILITY = (METRICS[name] for name in ("positive_rate", "lr_positive", "ppv"))
+
+
+@dataclass(frozen=True)
+class Zone:
+    """From its more negative end, which it includes, to the other, which it does not. None is no end.
+
+    `positives` and `negatives` are rows, never weighted.
+    """
+
+    start: float | None
+    end: float | None
+    positives: int
+    negatives: int
+    share: Estimate
+    likelihood_ratio: Estimate
+    probability: Estimate
+    decision: Decision | None = None
+
+
+@dataclass(frozen=True)
+class Zoning:
+    """Every zone, most negative first, in one population. `prevalence` is None for the sample's own."""
+
+    zones: tuple[Zone, ...]
+    prevalence: float | None
+    # The probability before the test: NaN where the sample's means nothing.
+    prior: float
+    lower_is_positive: bool = False
+    # Whether each zone is one value of the score.
+    are_grades: bool = False
+
+    @property
+    def edges(self) -> list[float]:
+        """A score's zone is the number of these that it reaches, as it would reach a threshold."""
+        return [zone.end for zone in self.zones if zone.end is not None]
+
+
+def zonings(evidence: Evidence, plan: Plan, edges: Sequence[float] | Literal["each"] | None) -> tuple[Zoning, ...]:
+    """One for each of the plan's populations. `edges` are in the score's own units, in any order."""
+    if edges is None:
+        return ()
+    if (ranking := evidence.ranking) is None:
+        raise refusal("error.only_for_scores", option=OptionName("zones"))
+    if plan.agreement:
+        raise refusal("error.zones_under_agreement")
+    starts = _grades(ranking) if edges == "each" else [None, *sorted(edges, reverse=ranking.lower_is_positive)]
+    inner = [each for each in starts[1:] if each is not None]
+    levels = _levels(ranking, inner)
+    tests = [
+        Estimator(replace(evidence, calls=levels.with_outputs(levels.outputs[0] == level).pooled()), plan)
+        for level in range(len(starts))
+    ]
+    return tuple(
+        Zoning(
+            tuple(_zone(*each, population) for each in zip(starts, [*inner, None], tests, strict=True)),
+            population.prevalence,
+            np.nan if tests[0].is_meaningless(population) else population.prevalence_of(*evidence.class_totals),
+            ranking.lower_is_positive,
+            edges == "each",
+        )
+        for population in plan.populations
+    )
+
+
+def _grades(ranking: Ranking) -> list[float | None]:
+    if ranking.is_binned:
+        raise refusal("error.grades_of_bins")
+    cuts: Floats = ranking.cuts()
+    if len(cuts) > MOST_ZONES:
+        example = ",".join(f"{each:.3g}" for each in np.sort(ranking.shown(cuts[[len(cuts) // 3, -len(cuts) // 3]])))
+        raise refusal("error.too_many_grades", grades=len(cuts), limit=MOST_ZONES, example=example)
+    return list(ranking.shown(cuts).tolist()) or [None]
+
+
+def _levels(ranking: Ranking, edges: Sequence[float]) -> Cases:
+    for edge in edges if ranking.is_binned else ():
+        # It refuses an edge that would split a bin.
+        ranking.calls_at(edge)
+    return ranking.merged(ranking.held(np.array(edges, dtype=float)))
+
+
+def _zone(start: float | None, end: float | None, test: Estimator, population: Population) -> Zone:
+    assert test.evidence.calls is not None
+    counts = test.evidence.calls.counted_cells()
+    share, ratio, probability = (test.estimate(metric, population) for metric in (_SHARE, _RATIO, _PROBABILITY))
+    if not counts.tp + counts.fp:
+        ratio = probability = undefined(Message("reason.empty_zone"))
+    return Zone(start, end, counts.tp, counts.fp, share, ratio, probability)
+
+
+def span_of(zoning: Zoning, zone: Zone) -> Message:
+    """A zone's scores, as they are named in a table or a sentence."""
+    if zone.start is None and zone.end is None:
+        return Message("view.zone_all")
+    if zoning.are_grades:
+        return Message("view.zone_grade", start=zone.start)
+    shape = "first" if zone.start is None else "last" if zone.end is None else "between"
+    return Message(f"view.zone_{shape}" + "_falling" * zoning.lower_is_positive, start=zone.start, end=zone.end)
+
+
+def zone_findings(found: Sequence[Zoning]) -> Iterator[Finding]:
+    for zoning in found[:1]:
+        if empty := [span_of(zoning, zone) for zone in zoning.zones if not zone.positives + zone.negatives]:
+            yield finding("empty_zone", zones=empty)

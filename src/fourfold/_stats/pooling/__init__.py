@@ -1,0 +1,1 @@
+"""The bivariate binomial model of several studies of one test."""
