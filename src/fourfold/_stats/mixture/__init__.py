@@ -1,0 +1,1 @@
+"""Unlabelled rows as a mixture of a validation's two classes."""

@@ -1,0 +1,115 @@
+"""The prevalence among unlabelled rows: its estimate, its profile-likelihood interval, and the test of fit."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from fourfold._core.arrays import Floats
+from fourfold._core.summaries.cells import Cells
+from fourfold._stats.inference import Inference, Limits
+from fourfold._stats.mixture.joint_draws import table_draws
+from fourfold._stats.mixture.likelihood import MOST_TILT, Counts, deviance, fit_at_tilt, shares_of
+
+_POINTS = 241
+_ZOOMS = 3
+# The profile is traced closely until its deviance has risen by this much: seven standard errors.
+_REACH = 49.0
+
+
+class _Profile(NamedTuple):
+    """Ascending prevalences, and the signed root of the deviance that each adds to the least."""
+
+    prevalences: Floats
+    roots: Floats
+    best: float
+    deviance: float
+
+
+@dataclass(frozen=True)
+class Mixture:
+    """Rows in each band, the most negative first. `undecided` marks a middle band of indeterminate calls."""
+
+    positives: tuple[float, ...]
+    negatives: tuple[float, ...]
+    field: tuple[float, ...]
+    undecided: bool = False
+
+    @cached_property
+    def _counts(self) -> Counts:
+        return Counts(*(np.array(each, dtype=float) for each in (self.positives, self.negatives, self.field)))
+
+    @cached_property
+    def _profile(self) -> _Profile:
+        return _traced(self._counts)
+
+    @property
+    def prevalence(self) -> float:
+        """The maximum-likelihood estimate, kept half a row from 0 and 1, at which nothing can be restated."""
+        margin = 0.5 / (sum(self.field) + 1)
+        return min(max(self._profile.best, margin), 1 - margin)
+
+    @property
+    def expected_shares(self) -> Floats:
+        """Of the field in each band, were the validation's classes exactly as they were seen."""
+        positives, negatives, _ = self._counts
+        return self.prevalence * shares_of(positives) + (1 - self.prevalence) * shares_of(negatives)
+
+    @property
+    def p_of_fit(self) -> float:
+        """How often a true mixture fits this badly. Two bands can only call for a prevalence outside 0 to 1."""
+        return _upper_tail(self._profile.deviance, max(len(self.field) - 2, 1))
+
+    def limits(self, level: float) -> Limits:
+        critical = Inference(level=level).critical()
+        low, high = self._prevalences_at(np.array([-critical, critical])).tolist()
+        return min(low, self.prevalence), max(high, self.prevalence)
+
+    def draws(self, times: int, seed: int, cells: Cells | None = None) -> tuple[Floats, Cells | None]:
+        """Prevalences whose quantiles are the limits; and with each, the validation's table as shares of a class."""
+        rng = np.random.default_rng([seed, len(self.field)])
+        prevalences = self._prevalences_at(rng.standard_normal(times))
+        return prevalences, cells and table_draws(self._counts, cells, prevalences, rng, undecided=self.undecided)
+
+    def _prevalences_at(self, roots: Floats) -> Floats:
+        return np.interp(roots, self._profile.roots, self._profile.prevalences, left=0, right=1)
+
+
+def p_of_no_information(positives: Floats, negatives: Floats) -> float:
+    """How often two classes differ this much over the bands when the test cannot tell them apart."""
+    if len(positives) < 2 or not (positives.sum() and negatives.sum()):
+        return 1.0
+    together = positives + negatives
+    return _upper_tail(deviance(positives, together) + deviance(negatives, together), len(positives) - 1)
+
+
+def _upper_tail(statistic: float, degrees: int) -> float:
+    from scipy.special import chdtrc
+
+    return float(chdtrc(degrees, max(statistic, 0.0)))
+
+
+def _traced(counts: Counts) -> _Profile:
+    def deviances(tilts: Floats) -> Floats:
+        return np.asarray(fit_at_tilt(counts, tilts).deviance(counts))
+
+    tilts = near = np.linspace(-MOST_TILT, MOST_TILT, _POINTS)
+    for _ in range(_ZOOMS):
+        values = deviances(near)
+        within = np.flatnonzero(values <= values.min() + _REACH)
+        near = np.linspace(near[max(within[0] - 1, 0)], near[min(within[-1] + 1, _POINTS - 1)], _POINTS)
+        tilts = np.union1d(tilts, near)
+    # The limits and the estimate lie where the deviance is low, so that is where the last points go.
+    for reach in (_REACH / 4, 0.0, 0.0):
+        values = deviances(tilts)
+        within = np.flatnonzero(values <= values.min() + reach)
+        ends = tilts[max(within[0] - 1, 0)], tilts[min(within[-1] + 1, len(tilts) - 1)]
+        tilts = np.union1d(tilts, np.linspace(*ends, _POINTS))
+    fits, values = fit_at_tilt(counts, tilts), deviances(tilts)
+    best = int(values.argmin())
+    # Were there two dips, the interval would span both.
+    below, above = np.minimum.accumulate(values[:best]), np.minimum.accumulate(values[best:][::-1])[::-1]
+    roots = np.append(-np.sqrt(below - values[best]), np.sqrt(above - values[best]))
+    prevalences = fits.prevalence.round(12)
+    return _Profile(prevalences, roots, float(prevalences[best]), float(values[best]))
