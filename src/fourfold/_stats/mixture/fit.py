@@ -35,6 +35,8 @@ class Mixture:
     negatives: tuple[float, ...]
     field: tuple[float, ...]
     undecided: bool = False
+    # What one positive and one negative weigh in the validation's tables.
+    row_weights: tuple[float, float] = (1.0, 1.0)
 
     @cached_property
     def _counts(self) -> Counts:
@@ -57,6 +59,14 @@ class Mixture:
         return self.prevalence * shares_of(positives) + (1 - self.prevalence) * shares_of(negatives)
 
     @property
+    def residuals(self) -> Floats:
+        """In each band, the field's share less the expected one, in standard errors."""
+        positives, negatives, field = self._counts
+        parts = ((1.0, field), (self.prevalence, positives), (1 - self.prevalence, negatives))
+        variance = sum(weight**2 * (rows + 0.5) / rows.sum() ** 2 for weight, rows in parts)
+        return np.asarray((shares_of(field) - self.expected_shares) / np.sqrt(variance))
+
+    @property
     def p_of_fit(self) -> float:
         """How often a true mixture fits this badly. Two bands can only call for a prevalence outside 0 to 1."""
         return _upper_tail(self._profile.deviance, max(len(self.field) - 2, 1))
@@ -70,7 +80,10 @@ class Mixture:
         """Prevalences whose quantiles are the limits; and with each, the validation's table as shares of a class."""
         rng = np.random.default_rng([seed, len(self.field)])
         prevalences = self._prevalences_at(rng.standard_normal(times))
-        return prevalences, cells and table_draws(self._counts, cells, prevalences, rng, undecided=self.undecided)
+        if cells is None:
+            return prevalences, None
+        rows = cells.scaled(1 / self.row_weights[0], 1 / self.row_weights[1])
+        return prevalences, table_draws(self._counts, rows, prevalences, rng, undecided=self.undecided)
 
     def _prevalences_at(self, roots: Floats) -> Floats:
         return np.interp(roots, self._profile.roots, self._profile.prevalences, left=0, right=1)

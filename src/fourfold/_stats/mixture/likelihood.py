@@ -14,7 +14,7 @@ from fourfold._core.arrays import Floats, Numbers
 MOST_TILT = 60.0
 # An empty cell counts as this, so that the fit can still put a share there.
 _TRACE = 1e-9
-_HALVINGS = 30
+_HALVINGS = 20
 
 
 class Counts(NamedTuple):

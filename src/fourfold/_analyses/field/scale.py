@@ -1,0 +1,57 @@
+"""Whether new scores are on the validation's scale at all: percent for fractions, say, or logits for probabilities."""
+
+import math
+
+import numpy as np
+
+from fourfold._analyses.field.reference import LARGEST, Reference
+from fourfold._core.arrays import Floats
+from fourfold._core.summaries.field import FieldCounts
+from fourfold._words.message import Message
+
+# Fewer rows than this tell too little for any check.
+FEW_ROWS = 30
+_MOST_OUTSIDE, _MOST_FAR_OUTSIDE = 2 / 3, 0.2
+
+
+def _fences(reference: Reference) -> Floats:
+    """Far below the validation's scores, just below, just above and far above."""
+    low, high = reference.span
+    finite = [each for each in (*reference.knots.tolist(), *reference.span) if abs(each) < LARGEST] or [0.0]
+    # Never so narrow that a float32 could not tell the fence from the score.
+    margin = max(max(finite) - min(finite), 1e-3 * max(map(abs, finite)), 1e-30)
+    return np.array([low - margin, low - margin / 1000, high + margin / 1000, high + margin])
+
+
+def edges_to_count(reference: Reference, *cuts: float) -> Floats:
+    """The held scores at which new rows must be counted. Calls have none."""
+    if not len(reference.knots):
+        return np.zeros(0)
+    return np.unique(np.concatenate([reference.bands.edges, _fences(reference), cuts]))
+
+
+def outside_the_scale(reference: Reference, field: FieldCounts) -> float | None:
+    """The share of the scores that lie outside the validation's, if it is too large for one scale."""
+    if not len(field.edges) or (rows := field.counts.sum()) < FEW_ROWS:
+        return None
+    shares = field.between(_fences(reference)).sum(axis=(0, 1)) / rows
+    if reference.span[1] == math.inf:
+        shares[3:] = 0
+    outside = shares[[0, 1, 3, 4]].sum()
+    return float(outside) if outside > _MOST_OUTSIDE or shares[[0, 4]].sum() > _MOST_FAR_OUTSIDE else None
+
+
+def is_bunched(reference: Reference, field: FieldCounts) -> bool:
+    """Whether all the scores lie in bands that hold less than half of either class."""
+    bands = reference.bands
+    if not len(bands.edges) or field.counts.sum() < FEW_ROWS:
+        return False
+    held = np.flatnonzero(field.between(bands.edges).sum(axis=(0, 1)))
+    return all(each[held[0] : held[-1] + 1].sum() < each.sum() / 2 for each in (bands.positives, bands.negatives))
+
+
+def other_scale(reference: Reference, field: FieldCounts, *, lower_is_positive: bool) -> Message | None:
+    low, high = sorted(-each + 0.0 if lower_is_positive else each for each in reference.span)
+    if share := outside_the_scale(reference, field):
+        return Message("finding.other_scale", share=share, low=low, high=high)
+    return Message("finding.other_scale-bunched", low=low, high=high) if is_bunched(reference, field) else None

@@ -1,0 +1,38 @@
+"""What rows from the field reduce to: for each period, a few counts."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from fourfold._core.arrays import Floats, Ints
+from fourfold._core.summaries.rows import Rows
+
+# The places along the axis of the truth.
+NEGATIVE, POSITIVE, UNLABELLED = range(3)
+
+
+@dataclass(frozen=True, eq=False)
+class FieldCounts:
+    """`counts[period, truth, level]`. Rows that have no date are one period, and `periods` is then empty.
+
+    A score's level is how many of the ascending `edges` it reaches, held so that higher means positive.
+    Calls have no edges, and three levels: negative, indeterminate, positive.
+    """
+
+    counts: Ints
+    edges: Floats
+    periods: tuple[date, ...] = ()
+    missing: int = 0
+
+    @property
+    def rows(self) -> Rows:
+        undecided = 0 if len(self.edges) else int(self.counts[..., 1].sum())
+        return Rows(int(self.counts.sum()) - undecided, self.missing, undecided)
+
+    def between(self, edges: Floats) -> Ints:
+        """The counts with levels merged, so that only these of the edges are left."""
+        reached = self.counts[..., ::-1].cumsum(axis=-1)[..., ::-1]
+        from_each = reached[..., np.append(0, self.edges.searchsorted(edges) + 1)]
+        merged: Ints = -np.diff(from_each, append=0)
+        return merged

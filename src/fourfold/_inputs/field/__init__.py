@@ -1,0 +1,1 @@
+"""Rows from the field, which are read as a validation's were."""

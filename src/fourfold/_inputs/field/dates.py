@@ -1,0 +1,110 @@
+"""Dates as people write them. Whether the day or the month comes first is settled once, for the whole column."""
+
+import re
+from collections.abc import Mapping
+from datetime import date, timedelta
+from typing import Literal, NamedTuple
+
+from fourfold._core.errors import refusal
+from fourfold._core.spelling import folded
+from fourfold._inputs.labels.vocabulary import MISSING
+from fourfold._words.message import Message, OptionName
+
+DateOrder = Literal["ymd", "dmy", "mdy"]
+Every = Literal["day", "week", "month"]
+
+# A time of day with whatever follows it, in a form that Python, Polars and Spark all read alike.
+CLOCK = r"(?i)(,?\s+(at\s+)?|t|_)?(午前|午後)?\s*\d{1,2}([:：]\d{2}|時).*$"
+_WEEKDAY = re.compile(r"\(.\)|[月火水木金土日]曜日?|\b(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?\b\.?")
+_MONTH_NAMES = "january february march april may june july august september october november december"
+_MONTHS = {
+    spelling: number
+    for number, name in enumerate(_MONTH_NAMES.split(), 1)
+    for spelling in (name, name[:3], name[:4] if number == 9 else name)
+}
+_ERAS = {"令和": 2018, "令": 2018, "r": 2018, "平成": 1988, "平": 1988, "h": 1988}
+_ERA = re.compile(rf"^({'|'.join(_ERAS)})\s*(\d{{1,2}}|元)(?=\D)")
+_COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(?:t?\d{4}(?:\d\d)?z?)?")
+_YEARS = range(1900, 2200)
+
+
+class Readings(NamedTuple):
+    """What a spelling may mean: one `sure` date, or a date for each order in which it is one."""
+
+    sure: date | None
+    by_order: Mapping[DateOrder, date]
+    is_month: bool = False
+
+
+def is_blank(text: str) -> bool:
+    return text.strip().lower() in MISSING or text.strip().lower() == "nat"
+
+
+def readings_of(text: str) -> Readings | None:
+    """None for what is no date."""
+    plain = _WEEKDAY.sub("", re.sub(CLOCK, "", folded(text).lower())).strip(" ,")
+    plain = _ERA.sub(lambda era: str(_ERAS[era[1]] + int(era[2].replace("元", "1"))), plain)
+    compact = _COMPACT.fullmatch(plain)
+    plain = re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", plain)
+    parts = list(compact.groups()) if compact else re.findall(r"\d+|[^\d\s,./年月日-]+", plain)
+    words, numbers = [each for each in parts if not each.isdecimal()], [each for each in parts if each.isdecimal()]
+    if len(words) > 1 or not {*words} <= _MONTHS.keys() or any(len(each) in (3, *range(5, 99)) for each in numbers):
+        return None
+    months = [str(_MONTHS[word]) for word in words]
+    years, others = [each for each in numbers if len(each) == 4], [each for each in numbers if len(each) < 3]
+    if len(years) == 1 and len(parts) == 2 and not re.fullmatch(r"\d+\.\d", plain):
+        found = _date(*years, *months, *others, "1")
+        return found and Readings(found, {}, is_month=True)
+    if len(parts) != 3 or len(years) > 1:
+        return None
+    if years and (words or parts[0] == years[0]):
+        found = _date(*years, *months, *others)
+        return found and Readings(found, {})
+    first, second, third = (str(_MONTHS.get(each, each)) for each in parts)
+    if words or "年" in plain:
+        # With two digits of the year: 5-Jan-26, Jan 5 26 and 26年1月5日.
+        order = (first, second, third) if not words else (third, first, second) if parts[0] in words else None
+        found = _date(*(order or (third, second, first)))
+        return found and Readings(found, {})
+    orders: dict[DateOrder, date | None] = {
+        "dmy": _date(third, second, first),
+        "mdy": _date(third, first, second),
+        "ymd": None if years else _date(first, second, third),
+    }
+    possible = {order: found for order, found in orders.items() if found}
+    return Readings(None, possible) if possible else None
+
+
+def _date(year: str, month: str, day: str) -> date | None:
+    try:
+        found = date(int(year) + 2000 * (len(year) == 2), int(month), int(day))
+    except ValueError:
+        return None
+    return found if found.year in _YEARS else None
+
+
+def settled(
+    spellings: Mapping[str, Readings], column: str, order: DateOrder | None, every: Every, places: Mapping[str, Message]
+) -> dict[str, date]:
+    """The first day of each spelling's period."""
+    open_to = {text: each.by_order for text, each in sorted(spellings.items()) if each.sure is None}
+    orders: set[DateOrder] = {order} if order else {"ymd", "dmy", "mdy"}
+    for text, possible in open_to.items():
+        orders &= possible.keys()
+        if not orders:
+            key = "error.dates_disagree-given" if order else "error.dates_disagree"
+            raise refusal(key, column=column, text=text, place=places[text], order=order)
+    for text, possible in open_to.items():
+        if len({possible[each] for each in orders}) > 1:
+            choices = [
+                Message("error.date_choice", option=OptionName("date_order", each), date=possible[each].isoformat())
+                for each in sorted(orders)
+            ]
+            raise refusal("error.ambiguous_date", column=column, text=text, place=places[text], choices=choices)
+    if every != "month" and (months := sorted(text for text, each in spellings.items() if each.is_month)):
+        raise refusal("error.months_alone", column=column, text=months[0], place=places[months[0]])
+    return {text: _first_day(each.sure or each.by_order[min(orders)], every) for text, each in spellings.items()}
+
+
+def _first_day(day: date, every: Every) -> date:
+    return {"day": day, "week": day - timedelta(day.weekday()), "month": day.replace(day=1)}[every]
