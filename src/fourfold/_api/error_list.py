@@ -17,13 +17,13 @@ def wrong_rows_file(source: Source, provenance: Provenance, evidence: Evidence) 
         raise refusal("error.flags_needed", options=[OptionName("threshold")])
     request = source.request
     columns = {
-        "file": len(provenance.origins) > 1,
+        "file": len(source.origins) - len(source.truth_source.origins if source.truth_source else ()) > 1,
         "row": True,
         "id": request.of("id"),
         "truth": True,
         evidence.kind: True,
         "error": True,
-        "count": request.of("count"),
+        "count": any(use.role in ("count", "tp") for use in provenance.columns),
     }
     wrong, listed = evidence.calls.counted_cells(), 0
 

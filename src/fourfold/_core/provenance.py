@@ -1,12 +1,14 @@
 """Where a result's rows came from, and how they were read: what an auditor needs."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from fourfold._words.message import Message
+from fourfold._core.errors import refusal
+from fourfold._words.message import Message, OptionName
 
 Meaning = Literal["negative", "positive", "indeterminate", "missing"]
 
@@ -29,6 +31,8 @@ class Origin:
     # The hash, if it was taken while reading; otherwise the file's size and time as they were then.
     digest: str | None = None
     stamp: tuple[int, int] | None = None
+    # What its reader noticed. These move to the `Provenance` once the table is read.
+    doubts: list[Message] = field(default_factory=list)
 
     @property
     def sha256(self) -> str | None:
@@ -57,12 +61,46 @@ class Origin:
 
 
 @dataclass(frozen=True)
+class Bound:
+    """A cell such as <3: the value is somewhere past `limit`, or perhaps at it if the bound is inclusive."""
+
+    text: str
+    limit: float
+    is_below: bool
+    is_inclusive: bool
+
+    @property
+    def option(self) -> OptionName:
+        """What ranks it beyond every number, whatever its limit."""
+        return OptionName("below_range" if self.is_below else "above_range", self.text)
+
+    def covers(self, number: float) -> bool:
+        if number == self.limit:
+            return self.is_inclusive
+        return math.isfinite(number) and (number < self.limit) == self.is_below
+
+    def straddles(self, cut: float, *, is_closed_above: bool) -> bool:
+        """Whether the value could be on either side. A cut that is closed above keeps its own value below it."""
+        return self.covers(cut) and (cut != self.limit or is_closed_above != self.is_below)
+
+
+@dataclass(frozen=True)
 class ColumnUse:
     """A column's role (truth, predicted, score, by, …) and, for labels, what each was taken to mean."""
 
     role: str
     name: str
     labels: Mapping[str, Meaning] | None = None
+    bounds: tuple[Bound, ...] = ()
+
+    def check_cuts(self, cuts: Iterable[float | None], *, is_closed_above: bool) -> None:
+        """Refuses a cut that lies outside the range of measurement."""
+        for cut in cuts:
+            for bound in self.bounds:
+                if cut is not None and bound.straddles(cut, is_closed_above=is_closed_above):
+                    raise refusal(
+                        "error.cut_beyond_bound", column=self.name, cut=cut, text=bound.text, option=bound.option
+                    )
 
 
 @dataclass(frozen=True)
@@ -73,3 +111,12 @@ class Provenance:
     indeterminate_as: str = "exclude"
     # What was read by the rules, but may be a slip.
     doubts: tuple[Message, ...] = ()
+    # How several calls were made one: "both" or "either".
+    rule: str | None = None
+    # A sentence for each choice of reading that defines the result, for the methods paragraph.
+    choices: tuple[Message, ...] = ()
+
+    def check_cuts(self, cuts: Iterable[float | None], *, lower_is_positive: bool, test: int = 0) -> None:
+        """Refuses a threshold for this score that lies outside its range of measurement."""
+        for use in [use for use in self.columns if use.role == "score"][test : test + 1]:
+            use.check_cuts(cuts, is_closed_above=lower_is_positive)

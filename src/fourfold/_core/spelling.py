@@ -14,6 +14,8 @@ _FOLDS = str.maketrans(dict.fromkeys("−ー―‐‑–—‒", "-") | dict.fro
 _DECIMAL = r"[+-]?(?:\d+\.?\d*|\.\d+)"
 _NUMBER = re.compile(rf"{_DECIMAL}(?:e[+-]?\d+)?|[+-]?inf(?:inity)?", re.ASCII)
 _PERCENT = re.compile(rf"({_DECIMAL})(?:e([+-]?\d{{1,3}}))? ?%", re.ASCII)
+_PARTS = re.compile(rf"({_DECIMAL}|[\d,]+) ?(‰|ppm|ppb)", re.ASCII)
+_PARTS_EXPONENT = {"‰": -3, "ppm": -6, "ppb": -9}
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+", re.ASCII)
 
 
@@ -39,7 +41,7 @@ def plain_number(text: str) -> float | None:
 
 
 def number(value: object, keyword: str) -> float:
-    """An option's value: a number, a percentage or a fraction."""
+    """An option's value: a number, a percentage, parts per million or a fraction."""
     if math.isnan(result := _parsed(value)):
         raise refusal("error.not_a_number", option=OptionName(keyword), value=value)
     return result
@@ -60,6 +62,9 @@ def _parsed(value: object) -> float:
 
 def _option_part(text: str, *, is_whole: bool = False) -> float | None:
     text = text.strip()
+    if parts := _PARTS.fullmatch(text):
+        digits = parts[1].replace(",", "") if _THOUSANDS.fullmatch(parts[1]) else parts[1]
+        return plain_number(f"{digits}e{_PARTS_EXPONENT[parts[2]]}")
     # 1,000 is safe to read as thousands; 1,234 could be a decimal comma.
     is_round = _THOUSANDS.fullmatch(text) and (is_whole or text.endswith(",000") or text.count(",") > 1)
     return plain_number(text.replace(",", "") if is_round else text)
@@ -77,7 +82,7 @@ def proportion(value: object, keyword: str, *, ends: bool = True) -> float:
 
 
 def is_bare(value: object) -> bool:
-    return not re.search("[%/]", folded(str(value)))
+    return not re.search("[%/‰]|pp[mb]", folded(str(value)))
 
 
 def whole_number(value: object, keyword: str, least: int = 0, most: int = limits.COUNT) -> int:

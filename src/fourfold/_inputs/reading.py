@@ -3,20 +3,16 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from fourfold._core.errors import refusal
 from fourfold._core.provenance import Origin, Provenance
 from fourfold._core.summaries.evidence import Study
-from fourfold._inputs.collecting.assembly import assemble
-from fourfold._inputs.collecting.collector import Collector
-from fourfold._inputs.columns import select
+from fourfold._inputs.collecting.study import read_study, request_for_truths
 from fourfold._inputs.formats.frames import frame_table
 from fourfold._inputs.formats.series import library_of
 from fourfold._inputs.request import Request
 from fourfold._inputs.table import InputTable
-from fourfold._words.message import OptionName
 
 if TYPE_CHECKING:
     from fourfold._inputs.formats.files import File
@@ -36,10 +32,14 @@ class Source:
             if any(wanted.header is None for wanted in request.columns):
                 raise refusal("error.arrays_beside_data")
             self._files = files_in(paths)
+        self.truth_source = (
+            None if request.truth_file is None else Source(request.truth_file, request_for_truths(request))
+        )
 
     @property
     def origins(self) -> list[Origin]:
-        return [Origin(file.name, file.path) for file in self._files]
+        own = [Origin(file.name, file.path) for file in self._files]
+        return own + (self.truth_source.origins if self.truth_source else [])
 
     def allow_second_pass(self, stack: ExitStack) -> None:
         from fourfold._inputs.formats.files import rereadable
@@ -47,6 +47,8 @@ class Source:
         if library_of(self._data) == "pyspark":
             raise refusal("error.spark_rows")
         self._files = [rereadable(file, stack) for file in self._files]
+        if self.truth_source:
+            self.truth_source.allow_second_pass(stack)
 
     def tables(self) -> Iterator[AbstractContextManager[InputTable]]:
         if not self._files:
@@ -58,30 +60,4 @@ class Source:
             yield open_table(file, self.request)
 
     def read(self, *, may_be_empty: bool = False) -> tuple[Study, Provenance]:
-        collector, origins = None, []
-        for opened in self.tables():
-            with opened as table:
-                selection = select(self.request, table.header, table.origin, table.top_rows)
-                if collector is None:
-                    _check_options(self.request, selection.kind)
-                    collector = Collector(self.request, selection)
-                    # Later files must hold the same kind of test.
-                    self.request = replace(self.request, kinds=(selection.kind,))
-                collector.add_table(table, selection)
-                origins.append(table.origin)
-        if collector is None or not (collector.rows or (may_be_empty and not self._files)):
-            raise refusal("error.no_rows", place=origins[0].whole())
-        return assemble(collector, origins)
-
-
-def _check_options(request: Request, kind: str) -> None:
-    if kind == "predicted":
-        for_scores = {
-            "threshold": request.threshold,
-            "bins": request.bins,
-            "lower_is_positive": request.lower_is_positive or None,
-        }
-        if given := [name for name, value in for_scores.items() if value is not None]:
-            raise refusal("error.only_for_scores", option=OptionName(given[0]))
-    elif kind == "probability" and request.lower_is_positive:
-        raise refusal("error.lower_probability")
+        return read_study(self, may_be_empty=may_be_empty and not self._files)

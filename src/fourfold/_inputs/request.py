@@ -1,13 +1,21 @@
 """What to read, and how."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
+from fourfold._core.spelling import folded, plain_number
 from fourfold._core.summaries.evidence import OutputKind
+from fourfold._words.message import Message
 from fourfold._words.texts import Lang
 
 MissingChoice = Literal["drop", "error", "reweight"]
 IndeterminateChoice = Literal["exclude", "positive", "negative", "error"]
+RuleChoice = Literal["both", "either"]
+# Where an entry of the batch in hand stands.
+Locate = Callable[[int], Message]
+# From a batch's cells, the column's name and a `Locate`, to the `Coded` names of the rows' groups.
+Grouper = Callable[[Any, str, Locate], Any]
 TEST_ROLES: tuple[str, ...] = get_args(OutputKind)
 
 
@@ -22,6 +30,7 @@ class ColumnRef:
     header: str | None = None
     values: object = None
     name: str | None = None
+    grouper: Grouper | None = None
 
 
 @dataclass(frozen=True)
@@ -29,6 +38,15 @@ class LabelFlags:
     positive: tuple[str, ...] = ()
     negative: tuple[str, ...] = ()
     indeterminate: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+    below_range: tuple[str, ...] = ()
+    above_range: tuple[str, ...] = ()
+
+    @property
+    def numbers(self) -> tuple[float, ...]:
+        """The codes that stand for something else in a column of numbers."""
+        parsed = (plain_number(folded(text)) for text in (*self.missing, *self.below_range, *self.above_range))
+        return tuple(number for number in parsed if number is not None)
 
 
 @dataclass(frozen=True)
@@ -37,7 +55,9 @@ class FileOptions:
     encoding: str | None = None
     separator: str | None = None
     decimal: str | None = None
+    # The header's last row, or 0 if there is none, and how many rows it has.
     header_row: int | None = None
+    header_depth: int = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +81,10 @@ class Request:
     lower_tests: frozenset[int] = frozenset()
     needs_truth: bool = True
     lang: Lang = "en"
+    # A path or a frame that holds the truth, and any other column that the data lack.
+    truth_file: Any = None
+    # How several calls become one.
+    rule: RuleChoice | None = None
 
     def is_lower_positive(self, test: int) -> bool:
         return self.lower_is_positive or test in self.lower_tests

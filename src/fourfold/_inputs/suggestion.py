@@ -1,12 +1,12 @@
 """A command to try, where the columns were not named. `rows` are a table's first, as text, if they are at hand."""
 
 import re
-import shlex
 from collections.abc import Mapping, Sequence
 
 from fourfold._core.spelling import folded, plain_number
 from fourfold._inputs.labels.vocabulary import MISSING, label_key, usual
 from fourfold._inputs.request import Request
+from fourfold._words.shell import command_line
 
 TopRows = Sequence[Sequence[str]]
 _NAMES_ROWS = re.compile(r"(^|[^a-z])(id|no|name|date|sample|specimen|index)($|[^a-z])|番号|検体|日付|氏名")
@@ -49,4 +49,4 @@ def suggested_command(
         has_calls = "known" in kinds.values() or "numbers" not in kinds.values()
         role = request.kinds[0] if has_calls or "score" not in request.kinds else "score"
     test = found.get(role) or (take("known", "two", "other") if role == "predicted" else take("numbers", "other"))
-    return shlex.join(["fourfold", request.command, file, "--truth", truth, f"--{role}", test])
+    return command_line(["fourfold", request.command, file, "--truth", truth, f"--{role}", test])

@@ -147,7 +147,6 @@ def test_percent_signs_are_exact_and_decimal_settles_doubt(write):
         ('text\tlabel\tscore\n"Great\t1\t1\nbad\t0\t0\nno"\t0\t1\n', "line 2"),
         ("label,score,score\n1,0.9,0.1\n", "columns 2, 3"),
         ("label,score\n1,0.9\nlabel,score\n0,0.1\n", "line 3"),
-        ("label,score\n1,0.9\n0,>100\n", "censored"),
         ("label,score\n1,90%\n0,15\n", "% sign"),
         ("label;score\n1;1.234\n0;0,5\n", "--decimal"),
         ("label,score,y_pred\n1,0.9,1\n", "--predicted"),

@@ -1,15 +1,16 @@
 """Data that were read by the rules, but perhaps not as they were meant."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from fourfold._core.provenance import Meaning
-from fourfold._core.spelling import name_key
+from fourfold._core.spelling import folded, name_key
 from fourfold._core.summaries.rows import Rows
-from fourfold._inputs.columns import Selection
+from fourfold._inputs.selection import Column, Selection
 from fourfold._words.message import Message
 
 _MANY_MISSING = 0.1
-_COUNT_HEADERS = ("count", "counts", "n", "freq", "frequency", "件数", "度数", "個数", "人数", "例数")
+_COUNT_HEADERS = re.compile(r"count(s|star)?(\(.*\))?|n|len|cnt|freq(uency)?|件数|度数|個数|人数|例数")
 
 
 def doubtful_labels(meanings: Mapping[str, Meaning]) -> Iterator[Message]:
@@ -17,17 +18,27 @@ def doubtful_labels(meanings: Mapping[str, Meaning]) -> Iterator[Message]:
         yield Message("finding.label_in_doubt", label=label, meaning=Message(f"view.{meaning}_label"))
 
 
-def many_missing(rows: Rows, missing_by_column: Mapping[str, int]) -> Iterator[Message]:
+def many_missing(rows: Rows, missing_by_column: Mapping[Column, int]) -> Iterator[Message]:
     """A blank often means negative, or too low to measure. Leaving those out flatters a test."""
     if rows.missing and rows.missing >= _MANY_MISSING * rows.read:
         column = max(missing_by_column, key=missing_by_column.__getitem__)
-        yield Message("finding.many_missing", column=column, share=missing_by_column[column] / rows.read)
+        key = "finding.many_missing" + ("-number" if column.role == "score" or column.rule else "")
+        yield Message(key, column=column.heading, share=missing_by_column[column] / rows.read)
+
+
+def groups_alike(column: Column, names: Iterable[str]) -> Iterator[Message]:
+    """Male beside male. They stay apart, since lots A and a may be two."""
+    spellings: dict[str, list[str]] = {}
+    for name in sorted(names):
+        spellings.setdefault(re.sub(r"[\s_]+", "", folded(name)), []).append(name)
+    if alike := [name for each in spellings.values() if len(each) > 1 for name in each]:
+        yield Message("finding.groups_alike", column=column.name, names=alike)
 
 
 def unused_counts(header: Sequence[str], selection: Selection) -> Iterator[Message]:
     """A table of frequencies, read as one case a row."""
-    if not (selection.count or selection.weight):
+    if not (selection.counts or selection.weight):
         used = {column.index for column in selection.columns}
         for place, name in enumerate(header):
-            if place not in used and name_key(name) in _COUNT_HEADERS:
+            if place not in used and _COUNT_HEADERS.fullmatch(name_key(name)):
                 yield Message("finding.count_unused", column=name.strip())

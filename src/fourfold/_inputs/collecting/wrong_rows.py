@@ -1,21 +1,23 @@
 """The wrongly called rows, from a second pass once the labels are settled."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from fourfold._core.arrays import Array
 from fourfold._core.kernels.floats import rounded
 from fourfold._core.provenance import Meaning, Provenance
-from fourfold._inputs.collecting.assembly import MISSING, POSITIVE, handled, states_of
-from fourfold._inputs.collecting.collector import TableReader
-from fourfold._inputs.columns import Selection, select
+from fourfold._inputs.collecting.case_tables import CaseTables, Tables
+from fourfold._inputs.collecting.collector import is_missing_name, naming
+from fourfold._inputs.collecting.states import MISSING, POSITIVE, combined, handled, states_of
+from fourfold._inputs.collecting.table_reader import TableReader
 from fourfold._inputs.formats.series import Coded
 from fourfold._inputs.labels.registry import label_text
-from fourfold._inputs.labels.vocabulary import label_key
-from fourfold._inputs.reading import Source
+from fourfold._inputs.labels.stand_ins import for_labels
 from fourfold._inputs.request import Request
+from fourfold._inputs.selection import LABEL_ROLES, Selection
+
+_OF_A_SHEET: Mapping[str, Meaning] = {"1": "positive", "0": "negative"}
 
 
 class WrongRow(NamedTuple):
@@ -28,52 +30,57 @@ class WrongRow(NamedTuple):
     rows: int
 
 
-def wrong_rows(source: Source, provenance: Provenance, threshold: float | None) -> Iterator[WrongRow]:
-    meanings = {label_key(text): meaning for use in provenance.columns for text, meaning in (use.labels or {}).items()}
-    for opened in source.tables():
-        with opened as table:
-            selection = select(source.request, table.header, table.origin)
-            reader = TableReader(table.origin, source.request.file.decimal)
-            for reader.batch in table.batches(selection):
-                if reader.batch.size:
-                    yield from _in_batch(reader, selection, source.request, meanings, threshold)
+def wrong_rows(source: Tables, provenance: Provenance, threshold: float | None) -> Iterator[WrongRow]:
+    mappings = [use.labels or {} for use in provenance.columns if use.role in LABEL_ROLES] or [_OF_A_SHEET] * 2
+    tables = CaseTables(source)
+    for table in tables:
+        reader = TableReader(table.origin, tables.notes)
+        for reader.batch in table.batches:
+            yield from _in_batch(reader, table.selection, source.request, mappings, threshold)
 
 
-def _states(cells: Coded, meanings: Mapping[str, Meaning]) -> Array:
-    return states_of(map(label_text, cells.values), cells.codes, meanings)
+def _text(cells: Coded, entry: int) -> str:
+    return label_text(cells[entry])
 
 
 def _in_batch(
     reader: TableReader,
     selection: Selection,
     request: Request,
-    meanings: Mapping[str, Meaning],
+    mappings: Sequence[Mapping[str, Meaning]],
     threshold: float | None,
 ) -> Iterator[WrongRow]:
-    def text(cells: Coded, entry: int) -> str:
-        return label_text(cells.values[cells.codes[entry]])
-
-    truth_cells = reader.coded(selection.anchor)
-    truth, call_cells = _states(truth_cells, meanings), None
+    truth_cells, *call_cells = labels = list(map(reader.coded, selection.of(*LABEL_ROLES)))
+    truth, *each_call = (
+        states_of(map(label_text, cells.values), cells.codes, mapping)
+        for cells, mapping in zip(labels, mappings, strict=True)
+    )
     if threshold is None:
-        call_cells = reader.coded(selection.tests[0])
-        calls = handled(_states(call_cells, meanings), request.indeterminate_as)
+        calls = handled(combined(each_call, request.rule or "both"), request.indeterminate_as)
     else:
         scores = reader.numbers(selection.tests[0])
         cut = rounded(threshold, scores)
         calls = np.where(np.isnan(scores), MISSING, scores <= cut if request.lower_is_positive else scores >= cut)
     is_wrong = (truth != calls) & (np.maximum(truth, calls) <= POSITIVE)
-    counts = reader.numbers(selection.count) if selection.count else np.ones(len(truth))
+    counts = reader.counts(selection.count) if selection.count else np.ones(len(truth))
     if selection.cluster:
-        is_wrong &= ~reader.lacks_name(selection.cluster)
+        clusters, name_of = reader.coded(selection.cluster), naming(for_labels(request.labels, selection))
+        is_wrong &= ~np.array([is_missing_name(name_of(value)) for value in clusters.values])[clusters.codes]
     ids = next(map(reader.coded, selection.of("id")), None)
+
+    def given(entry: int) -> str | float:
+        if call_cells:
+            return " / ".join(_text(cells, entry) for cells in call_cells)
+        # A value beyond the range is listed as it was written.
+        return reader.written(selection.tests[0], entry) if np.isinf(scores[entry]) else float(str(scores[entry]))
+
     for entry in np.flatnonzero(is_wrong & (counts > 0)).tolist():
         yield WrongRow(
             reader.origin.name,
             reader.batch.number(entry),
-            text(ids, entry) if ids else None,
-            text(truth_cells, entry),
-            text(call_cells, entry) if call_cells else float(str(scores[entry])),
+            _text(ids, entry) if ids else None,
+            _text(truth_cells, entry),
+            given(entry),
             "FN" if truth[entry] == POSITIVE else "FP",
             int(counts[entry]),
         )

@@ -10,7 +10,7 @@ from fourfold._core.provenance import Meaning
 from fourfold._core.spelling import plain_number
 from fourfold._inputs.labels.vocabulary import MEANINGS, PLUS_MINUS, PLUS_SIGNS, is_error_cell, label_key, usual
 from fourfold._inputs.request import LabelFlags
-from fourfold._words.message import Message
+from fourfold._words.message import Message, OptionName
 
 _CLASSES = ("positive", "negative")
 _NO_CLASS = ("indeterminate", "missing")
@@ -42,6 +42,7 @@ def flagged_meanings(flags: LabelFlags) -> dict[str, Meaning]:
         "positive": flags.positive,
         "negative": flags.negative,
         "indeterminate": flags.indeterminate,
+        "missing": flags.missing,
     }
     for meaning, labels in given.items():
         for label in labels:
@@ -63,11 +64,12 @@ def settle(columns: Sequence[LabelColumn], flags: LabelFlags, note: Message | st
     for column in columns:
         texts = [each.text for each in column.seen if label_key(each.text) not in flagged]
         refuse_scores(column.role, column.name, texts)
+    _refuse_two_codings(columns, flagged)
     present = set[str]().union(*(column.keys for column in columns))
     meanings = {key: MEANINGS[key] for key in present if MEANINGS.get(key) in _NO_CLASS} | flagged
     _refuse_absent(columns, flags, present, meanings, note)
 
-    by_flag = [column for column in columns if any(flagged.get(key) in _CLASSES for key in column.keys)]
+    by_flag = [column for column in columns if _is_named_by_flag(column, flagged)]
     by_vocabulary = [column for column in columns if column not in by_flag]
     inferred = _others(by_flag, meanings, flags, note)
     meanings |= inferred
@@ -80,7 +82,9 @@ def settle(columns: Sequence[LabelColumn], flags: LabelFlags, note: Message | st
             raise refusal(key, note=note, **_described([column], unknown))
         _refuse_mixed_coding(column, given, inferred)
 
-    is_reversed = any(meaning in _CLASSES and usual(key) not in (meaning, None) for key, meaning in flagged.items())
+    is_reversed = any(
+        usual(key) in _CLASSES and meaning in _CLASSES and usual(key) != meaning for key, meaning in flagged.items()
+    )
     like_truth = set[str]().union(*(each.keys for each in _alike(columns[0], columns, meanings)))
     doubtful = {
         key
@@ -97,6 +101,22 @@ def settle(columns: Sequence[LabelColumn], flags: LabelFlags, note: Message | st
         if "-" in column.keys - given.keys() and any(MEANINGS.get(key) == "negative" for key in column.keys):
             doubtful |= set() if column.keys & PLUS_SIGNS else {"-"}
     return Settled(meanings, doubtful)
+
+
+def _is_named_by_flag(column: LabelColumn, flagged: Mapping[str, Meaning]) -> bool:
+    """A blank that is named as a class leaves the known words as they are: 0 and 陰性 stay negative beside it."""
+    named = {key for key in column.keys if flagged.get(key) in _CLASSES}
+    return bool(named) and (named != {""} or any(usual(key) is None and key not in flagged for key in column.keys))
+
+
+def _refuse_two_codings(columns: Sequence[LabelColumn], flagged: Mapping[str, Meaning]) -> None:
+    """With 1 and 2 in one column and 0 and 1 in another, no list of labels can say that 1 is both."""
+    classes = [{key for key in each.keys if flagged.get(key, usual(key)) not in _NO_CLASS} for each in columns]
+    is_settled = flagged.get("1") == "positive" or flagged.get("2") == "negative" or {"0", "1"} <= flagged.keys()
+    if {"1", "2"} in classes and {"0", "1"} in classes and not is_settled:
+        column, other = (columns[classes.index(each)] for each in ({"1", "2"}, {"0", "1"}))
+        two, one = (OptionName(column.role, column.name + rule) for rule in (">=2", "<=1"))
+        raise refusal("error.label_means_both-codes", column=column.name, other=other.name, two=two, one=one)
 
 
 def _known(keys: set[str], meanings: Mapping[str, Meaning]) -> dict[str, Meaning]:
@@ -185,6 +205,7 @@ def _described(columns: Sequence[LabelColumn], keys: set[str]) -> dict[str, obje
     return {
         "columns": list(dict.fromkeys(name for name, _ in found)),
         "labels": [Message("error.label_count", label=text, rows=rows[text]) for text in ordered],
+        "unknown": ordered,
         "rarest": rarest.text if rarest else "",
         "place": rarest.place if rarest else "",
     }

@@ -1,6 +1,7 @@
 """A column of numbers, however they were typed. Nothing is coerced: what is no number is named."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Sequence
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -9,24 +10,35 @@ import numpy as np
 
 from fourfold._core.arrays import Array, Bools, Floats
 from fourfold._core.errors import refusal
-from fourfold._inputs.formats.series import Coded, text_of
-from fourfold._inputs.labels.vocabulary import MISSING
+from fourfold._core.kernels.floats import rounded
+from fourfold._core.provenance import Bound
+from fourfold._inputs.formats.series import Coded, coded, text_of
+from fourfold._inputs.labels.bands import SIGNS
+from fourfold._inputs.labels.extent import Extent
+from fourfold._inputs.labels.stand_ins import StandIns
+from fourfold._inputs.labels.vocabulary import label_key
+from fourfold._inputs.request import Locate
 from fourfold._words.message import Message
 
-Locate = Callable[[int], Message]
 EXACT_INTEGERS = 2**53
 _GLANCE = 1000
 # For each mark: digits grouped by it, and the one such form that could also be a decimal (1,234).
 _GROUPED = {",": r"^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$", ".": r"^[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?$"}
 _DOUBTFUL = {",": r"^[+-]?[1-9]\d{0,2},\d{3}$", ".": r"^[+-]?[1-9]\d{0,2}\.\d{3}$"}
 _OTHER = {",": ".", ".": ","}
+_JAPANESE_BOUNDS = {"未満": "<", "以下": "<=", "超": ">", "以上": ">="}
 
 
 class NumberReader:
     """Reads one column of one file, batch by batch; `finish` refuses what stayed ambiguous."""
 
-    def __init__(self, name: str, decimal: str | None = None, *, expects_commas: bool = False) -> None:
+    def __init__(
+        self, name: str, decimal: str | None, stand_ins: StandIns, extent: Extent | None, *, expects_commas: bool
+    ) -> None:
+        """Only a column with an `extent` may hold values beyond the range of measurement."""
         self._name = name
+        self._stand_ins = stand_ins
+        self._extent = extent
         self._decimal = decimal
         self._expects_commas = expects_commas
         self._sure_decimals: set[str] = set()
@@ -35,12 +47,32 @@ class NumberReader:
 
     def read(self, column: Any, locate: Locate) -> Floats:
         """From what `series.plain` gave. Floats keep their own type."""
+        numbers = self._as_numbers(column, locate)
+        for code, value in self._stand_ins.codes.items():
+            if (is_code := numbers == rounded(code, numbers)).any():
+                numbers = np.where(is_code, numbers.dtype.type(value), numbers)
+                self._note_beyond(text_of(code), value)
+        if isinstance(column, np.ndarray) and math.isinf(blank := self._stand_ins.words[""]):
+            numbers = np.where(np.isnan(column), numbers.dtype.type(blank), numbers)
+        if self._extent:
+            self._extent.add(numbers)
+        return numbers
+
+    def _note_beyond(self, text: str, value: float) -> None:
+        if self._extent and text and math.isinf(value):
+            self._extent.beyond[value < 0].add(text)
+
+    def _is_bare_above_one(self, numbers: Floats) -> bool:
+        large = numbers[np.abs(numbers) > 1]
+        return bool((np.isfinite(large) & ~np.isin(large, list(self._stand_ins.codes))).any())
+
+    def _as_numbers(self, column: Any, locate: Locate) -> Floats:
         if isinstance(column, Coded):
             return self._of_values(column, locate)
         if not isinstance(column, np.ndarray):
             return self._of_text(column, locate)
         if self._is_text:
-            self.has_bare_above_one = self.has_bare_above_one or bool((np.abs(column) > 1).any())
+            self.has_bare_above_one = self.has_bare_above_one or self._is_bare_above_one(column)
         if column.dtype.kind == "f":
             return column if column.itemsize <= 8 else column.astype(float)
         if column.itemsize == 8 and len(column) and max(-int(column.min()), int(column.max())) > EXACT_INTEGERS:
@@ -65,7 +97,8 @@ class NumberReader:
         is_inexact = np.array([isinstance(value, int) and abs(value) > EXACT_INTEGERS for value in typed], dtype=bool)
         self._refuse_inexact(is_inexact[column.codes], locate)
         numbers = np.array([float(str(each)) if isinstance(each, np.floating) else each for each in typed], dtype=float)
-        self.has_bare_above_one |= bool((np.abs(numbers) > 1).any())
+        self.has_bare_above_one |= self._is_bare_above_one(numbers)
+        numbers[np.isnan(numbers)] = self._stand_ins.words[""]
         held = np.bincount(column.codes, minlength=len(pairs)) > 0
         if len(written := np.flatnonzero(held & ~np.array(is_typed, dtype=bool))):
             import polars as pl
@@ -82,11 +115,13 @@ class NumberReader:
         numbers: Floats = parsed.to_numpy()
         is_messy = cells.is_not_null() if self._decimal == "," else parsed.is_null() & cells.is_not_null()
         if self._decimal != "," and not self.has_bare_above_one:
-            self.has_bare_above_one = bool((np.abs(numbers) > 1).any())
+            self.has_bare_above_one = self._is_bare_above_one(numbers)
+        if math.isinf(blank := self._stand_ins.words[""]):
+            numbers = np.where(np.isnan(numbers), blank, numbers)
         if is_messy.any():
             places = is_messy.arg_true().to_numpy()
             numbers = numbers.copy()
-            numbers[places] = self._of_messy(cells.filter(is_messy), lambda at: locate(int(places[at])))
+            numbers[places] = self._of_repeated(cells.filter(is_messy), lambda at: locate(int(places[at])))
         if (is_large := np.abs(numbers) >= EXACT_INTEGERS).any():
             is_whole = cells.str.contains(r"^\s*[+-]?\d+\s*$") & ~cells.str.contains(rf"^\D*{EXACT_INTEGERS}\s*$")
             self._refuse_inexact(is_large & is_whole.fill_null(False).to_numpy(), locate)
@@ -95,11 +130,25 @@ class NumberReader:
         self._note_marks(cells if has_commas else cells.head(_GLANCE), ".", locate)
         return numbers
 
+    def _of_repeated(self, cells: Any, locate: Locate) -> Array:
+        """Half a column may be one word, which then needs reading only once."""
+        import polars as pl
+
+        if len(cells) < _GLANCE or cells.head(_GLANCE).n_unique() > _GLANCE // 2:
+            return self._of_messy(cells, locate)
+        each = coded(cells)
+        distinct = pl.Series([text for text in each.values if text is not None], dtype=pl.String)
+        numbers: Array = self._of_messy(distinct, lambda at: locate(int((each.codes == at).argmax())))[each.codes]
+        return numbers
+
     def _of_messy(self, cells: Any, locate: Locate) -> Array:
         import polars as pl
 
         text = cells.str.normalize("NFKC").str.replace_all("[−ー―‐‑–—‒]", "-").str.strip_chars().str.to_lowercase()
-        is_missing, is_percent = text.str.strip_chars("()[] ").is_in(list(MISSING)), text.str.ends_with("%")
+        signs = None
+        if text.str.contains("[<>≤≥≦≧未以超]").any():
+            signs, text = _without_signs(text)
+        is_percent = text.str.ends_with("%")
         text = text.str.strip_suffix("%").str.strip_chars_end()
         text = _where(text.str.contains(r"^[+-]?\d{1,3}( \d{3})+([.,]\d*)?$"), text.str.replace_all(" ", ""), text)
         for mark in ",.":
@@ -114,14 +163,34 @@ class NumberReader:
         text = text.str.replace(",", ".", literal=True)
         # Moving the exponent is exact where dividing by 100 is not.
         parsed = _where(is_percent, text + "e-2", text).cast(pl.Float64, strict=False)
-        if (is_text := parsed.is_null() & ~is_missing).any():
-            at = is_text.arg_max()
-            is_censored = text[at].startswith(("<", ">", "≤", "≥", "≦", "≧"))
-            key = "error.censored_number" if is_censored else "error.text_in_numbers"
-            raise refusal(key, column=self._name, text=cells[at], place=locate(at))
-        self.has_percent |= is_percent.any()
-        self.has_bare_above_one |= ((parsed.fill_nan(0).abs() > 1) & ~is_percent).any()
-        return np.asarray(parsed.to_numpy())
+        numbers = np.array(parsed.to_numpy())
+        self.has_percent |= (is_percent & parsed.is_not_null()).any()
+        self.has_bare_above_one |= self._is_bare_above_one(numbers[~is_percent.to_numpy()])
+        is_word = parsed.fill_nan(None).is_null() | (signs is not None and signs.is_not_null())
+        if len(places := is_word.arg_true().to_numpy()):
+            words = cells.gather(places)
+            values = {
+                cells[at]: self._of_word(
+                    cells[at].strip(), None if signs is None else signs[at], parsed[at], locate(at)
+                )
+                for at in places[words.arg_unique().sort().to_numpy()].tolist()
+            }
+            numbers[places] = words.replace_strict(values, return_dtype=pl.Float64).to_numpy()
+        return numbers
+
+    def _of_word(self, text: str, sign: str | None, limit: float | None, place: Message) -> float:
+        value = self._stand_ins.words.get(label_key(text))
+        if value is None and sign and limit is not None and math.isfinite(limit):
+            value = -math.inf if "<" in sign else math.inf
+            if self._extent:
+                self._extent.bounds.setdefault(Bound(text, limit, value < 0, "=" in sign), place)
+        if value is None:
+            key = "error.text_in_numbers" + (
+                "" if self._extent else "-probability" if self._stand_ins.may_be_missing else "-plain"
+            )
+            raise refusal(key, column=self._name, text=text, place=place)
+        self._note_beyond(text, value)
+        return value
 
     def _note_marks(self, text: Any, mark: str, locate: Locate) -> None:
         """Keep what these cells show about whether `mark` is the decimal mark."""
@@ -144,6 +213,14 @@ def refuse_mixed_scales(name: str, readers: Sequence[NumberReader]) -> None:
     """85% beside 85, in one file or across several."""
     if any(each.has_percent for each in readers) and any(each.has_bare_above_one for each in readers):
         raise refusal("error.mixed_percent", column=name)
+
+
+def _without_signs(text: Any) -> tuple[Any, Any]:
+    """Each cell's <, <=, > or >=, if it has one, and the rest of it."""
+    text = text.str.replace_many(SIGNS)
+    for word, sign in _JAPANESE_BOUNDS.items():
+        text = text.str.replace(rf"^([^<>]*?)\s*{word}$", sign + "${1}")
+    return text.str.extract("^([<>]=?)"), text.str.replace(r"^[<>]=?\s*", "")
 
 
 def _where(condition: Any, chosen: Any, otherwise: Any) -> Any:

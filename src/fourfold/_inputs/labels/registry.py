@@ -9,7 +9,7 @@ import numpy as np
 
 from fourfold._core.arrays import Ints
 from fourfold._inputs.formats.series import Coded, text_of
-from fourfold._inputs.labels.numbers import Locate
+from fourfold._inputs.request import Locate
 from fourfold._words.message import Message
 
 _TRAILING_ZEROS = re.compile(r"(?<=\d)\.0+$")

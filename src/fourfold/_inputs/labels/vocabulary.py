@@ -4,10 +4,13 @@ import re
 from functools import lru_cache
 
 from fourfold._core.provenance import Meaning
-from fourfold._core.spelling import folded
+from fourfold._core.spelling import folded, name_key
 
 _BRACKETS = str.maketrans("", "", "()[]{}【】「」『』〔〕〈〉《》")
 _WHOLE = re.compile(r"\+?(-?\d+)(?:[.,]0{1,2}|\.0*)?", re.ASCII)
+_MARGIN = re.compile(
+    r"\(?(all|overall|sum|summe|gesamt|(sub|grand)?totals?|全体|全例|すべて|総?合計|総計|総数|小計|計)\)?:?(\(.*\))?"
+)
 _SCIENTIFIC = re.compile(r"-?\d(?:\.\d+)?e[+-]\d\d", re.ASCII)
 
 
@@ -26,7 +29,9 @@ def _keys(labels: str) -> frozenset[str]:
 
 PLUS_SIGNS = _keys("+,++,+++,++++,1+,2+,3+,4+")
 PLUS_MINUS = _keys("±,+/-,+-")
-MISSING = _keys(",NA,N/A,#N/A,NaN,null,<NA>,NaT,未実施,不明")
+MISSING = _keys(",NA,N/A,#N/A,NaN,null,<NA>,NaT,.,#NULL!,未実施,不明")
+# A PCR that never crossed its threshold.
+ABOVE_RANGE = _keys("Undetermined,Undet,Undet.,No Ct,No Cq")
 _KNOWN: dict[Meaning, frozenset[str]] = {
     "positive": PLUS_SIGNS
     | _keys("1,true,yes,y,pos,positive,detected,reactive,陽性,陽性(+),弱陽性,強陽性,あり,有,はい,検出"),
@@ -42,6 +47,11 @@ MEANINGS: dict[str, Meaning] = {key: meaning for meaning, keys in _KNOWN.items()
 def usual(key: str) -> Meaning | None:
     """What a label most often means, even one that is known only beside certain others."""
     return "negative" if key in ("-", "-1") else MEANINGS.get(key)
+
+
+def is_margin(cell: object) -> bool:
+    """Whether a cell names a sum of other rows, as pivot tables and cross-tabulations write it."""
+    return isinstance(cell, str) and _MARGIN.fullmatch(name_key(cell[:80])) is not None
 
 
 def is_error_cell(key: str) -> bool:

@@ -1,0 +1,115 @@
+"""Any table as rows of cases: margins left out, a sheet of counts unfolded, and a separate truth joined."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from fourfold._core.errors import refusal
+from fourfold._core.provenance import Origin
+from fourfold._inputs.collecting import count_tables
+from fourfold._inputs.collecting.doubts import unused_counts
+from fourfold._inputs.collecting.ids import Repeats, id_texts
+from fourfold._inputs.collecting.table_reader import Notes, TableReader
+from fourfold._inputs.collecting.truths import Truths
+from fourfold._inputs.collecting.twins import checked_batches
+from fourfold._inputs.columns import Names, select
+from fourfold._inputs.request import TEST_ROLES, Request
+from fourfold._inputs.selection import CELL_ROLES, CHECKED_ROLES, Column, Selection
+from fourfold._inputs.table import Batch, InputTable
+from fourfold._words.message import Message
+
+
+class Tables(Protocol):
+    request: Request
+
+    def tables(self) -> Iterator[AbstractContextManager[InputTable]]: ...
+
+    @property
+    def truth_source(self) -> "Tables | None": ...
+
+
+@dataclass(frozen=True, eq=False)
+class CaseTable:
+    """`selection` has a truth and tests, whatever the table had. `written` are the table's own columns in use."""
+
+    origin: Origin
+    selection: Selection
+    written: tuple[Column, ...]
+    batches: Iterator[Batch]
+
+
+class CaseTables:
+    """One pass over a source."""
+
+    def __init__(self, source: Tables) -> None:
+        self.notes = Notes(source.request)
+        self.origins: list[Origin] = []
+        self.truths: Truths | None = None
+        self._source = source
+        self._request = source.request
+        self._repeats = Repeats()
+
+    def __iter__(self) -> Iterator[CaseTable]:
+        cases = None
+        for opened in self._source.tables():
+            with opened as table:
+                self.origins.append(table.origin)
+                yield (cases := self._cases_of(table))
+        if facts := self._repeats.first():
+            if self.truths:
+                raise refusal("error.repeated_id", **facts)
+            self.notes.doubt(Message("finding.repeated_ids", column=self._request.of("id")[0].header or "id", **facts))
+        self._repeats = Repeats()
+        if self.truths and cases:
+            left_over = self.truths.left_over(cases.selection, self.origins[0])
+            yield replace(cases, origin=self.truths.origins[0], batches=left_over)
+            self.origins += self.truths.origins
+        for origin in self.origins:
+            self.notes.doubt(*origin.doubts)
+            origin.doubts = []
+
+    def _cases_of(self, table: InputTable) -> CaseTable:
+        if self.truths is None and (truth_source := self._source.truth_source):
+            self._read_truths(truth_source, Names(table.header))
+        selection = select(self._request, table.header, table.origin, table.top_rows)
+        if self._request.kinds:
+            # Later files must hold the same kind of test.
+            self._request = replace(self._request, kinds=(selection.kind,))
+        self.notes.doubt(*unused_counts(table.header, self.truths.added_to(selection) if self.truths else selection))
+        reader = TableReader(table.origin, self.notes)
+        if selection.counts:
+            read = count_tables.with_context(selection, table)
+            batches = count_tables.Margins(read, reader, self.notes).left_out_of(checked_batches(table, read))
+        else:
+            batches = checked_batches(table, selection)
+        selection = replace(selection, columns=tuple(c for c in selection.columns if c.role not in CHECKED_ROLES))
+        batches = self._watched(batches, selection, reader)
+        if self.truths:
+            batches, selection = self.truths.matched(batches, selection), self.truths.added_to(selection)
+        if not selection.of(*CELL_ROLES):
+            return CaseTable(table.origin, selection, selection.columns, batches)
+        batches = count_tables.unfolded(batches, selection, reader)
+        return CaseTable(table.origin, count_tables.as_cases(selection), selection.columns, batches)
+
+    def _read_truths(self, source: Tables, names: Names) -> None:
+        """The truth comes from there, and so does any column beside the tests that the data lack."""
+        request = self._request
+        lacking = (each for each in request.columns if each.header is not None and not names.places_of(each))
+        there = [*request.of("truth"), *(each for each in lacking if each.role not in ("truth", "id", *TEST_ROLES))]
+        self.truths = Truths(source.tables(), replace(source.request, columns=(*there, *request.of("id"))), self.notes)
+        here = tuple(each for each in request.columns if each not in there)
+        self._request = replace(request, columns=here, needs_truth=False)
+
+    def _watched(self, batches: Iterator[Batch], selection: Selection, reader: TableReader) -> Iterator[Batch]:
+        # Ids are meant to repeat where they name the clusters, or the rows of a table of counts.
+        ids = [each for each in selection.of("id") if self.truths or not _may_repeat(each, selection)]
+        for batch in (each for each in batches if each.size):
+            for column in (each for each in ids if each in batch.cells):
+                self._repeats.add(id_texts(batch, column), reader.origin, batch)
+            yield batch
+        reader.finish()
+
+
+def _may_repeat(ids: Column, selection: Selection) -> bool:
+    return bool(selection.count or (selection.cluster and selection.cluster.name == ids.name))

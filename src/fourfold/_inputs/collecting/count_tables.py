@@ -1,0 +1,133 @@
+"""Tables whose rows stand for several cases: their margins, and sheets with a column for each of the four cells."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from fourfold._core.arrays import Array, Ints
+from fourfold._core.errors import refusal
+from fourfold._core.spelling import plain_number
+from fourfold._core.summaries.frequencies import Frequencies
+from fourfold._inputs.collecting.table_reader import Notes, Ready, TableReader, part_of
+from fourfold._inputs.formats import series
+from fourfold._inputs.formats.series import Coded
+from fourfold._inputs.labels.vocabulary import is_margin, label_key
+from fourfold._inputs.selection import CELL_ROLES, GROUPING_ROLES, LABEL_ROLES, Column, Selection
+from fourfold._inputs.table import Batch, InputTable
+from fourfold._words.message import Message
+
+_MOST_CONTEXT = 16
+_MOST_NAMING = 62
+# A disease before it is a margin.
+_LEUKAEMIA = "ALL"
+_TRUTH, _CALL, _COUNT = Column("truth", "truth"), Column("predicted", "predicted"), Column("count", "count")
+
+
+def with_context(selection: Selection, table: InputTable) -> Selection:
+    """A margin is often named in a column that nothing else uses."""
+    used = {column.index for column in selection.columns}
+    unused = [place for place in range(len(table.header)) if place not in used]
+
+    def cells(place: int) -> list[str]:
+        return [row[place].strip() for row in table.top_rows if place < len(row) and row[place].strip()]
+
+    # Numbered sites may still end in a Total, so numbers only come last.
+    filled = sorted(filter(cells, unused), key=lambda place: all(plain_number(each) for each in cells(place)))
+    context = [Column("context", table.header[place], place) for place in filled[:_MOST_CONTEXT]]
+    return replace(selection, columns=(*selection.columns, *context))
+
+
+class Margins:
+    """Rows named All, Total and the like. They are left out if they add up to the other rows, and else refused."""
+
+    def __init__(self, selection: Selection, reader: TableReader, notes: Notes) -> None:
+        self._counts = selection.counts
+        self._naming = selection.of(*LABEL_ROLES, "score", *GROUPING_ROLES, "cluster", "id", "context")[:_MOST_NAMING]
+        self._reader = reader
+        self._notes = notes
+        flags = notes.request.labels
+        self._labels = set(map(label_key, (*flags.positive, *flags.indeterminate)))
+        # By the set of columns that name a margin, as bits: the counts' sums, and the first such row.
+        self._sums: dict[int, Array] = {}
+        self._firsts: dict[int, tuple[dict[int, str], Message]] = {}
+
+    def left_out_of(self, batches: Iterator[Batch]) -> Iterator[Batch]:
+        held: list[tuple[Batch, Ints]] = []
+        for batch in batches:
+            kinds = self._kinds(batch)
+            if kinds.any():
+                held.append((part_of(batch, np.flatnonzero(kinds)), kinds[kinds > 0]))
+                batch = part_of(batch, np.flatnonzero(kinds == 0))
+            yield batch
+        cases = self._kinds_that_are_cases() if held else []
+        for batch, kinds in held:
+            yield part_of(batch, np.flatnonzero(np.isin(kinds, cases)))
+
+    def _kinds(self, batch: Batch) -> Ints:
+        self._reader.batch = batch
+        kinds, names = np.zeros(batch.size, np.int64), {}
+        for bit, column in enumerate(self._naming):
+            if (cells := self._margin_names(batch.cells[column], column)) is not None:
+                names[bit] = cells
+                kinds |= np.array([each is not None for each in cells.values], np.int64)[cells.codes] << bit
+        counts = np.array([self._reader.numbers(column) for column in self._counts], dtype=float)
+        counts = np.nan_to_num(counts) * (batch.frequencies.counts if batch.frequencies else 1)
+        for kind in np.unique(kinds).tolist() if names else [0]:
+            self._sums[kind] = self._sums.get(kind, 0) + counts[:, kinds == kind].sum(axis=1)
+            if kind and kind not in self._firsts:
+                entry = int((kinds == kind).argmax())
+                words = {bit: str(cells[entry]) for bit, cells in names.items() if kind >> bit & 1}
+                self._firsts[kind] = words, self._reader.origin.row(batch.number(entry))
+        return kinds
+
+    def _margin_names(self, cells: object, column: Column) -> Coded | None:
+        """The column with all but the names of margins as None, if it has any."""
+        plain = series.plain(cells, column.name)
+        if isinstance(plain, np.ndarray):
+            return None
+        each = series.coded(plain)
+        names = [
+            value if is_margin(value) and label_key(str(value)) not in self._labels else None for value in each.values
+        ]
+        return Coded(each.codes, names) if any(names) else None
+
+    def _kinds_that_are_cases(self) -> list[int]:
+        # A column that says All in every row divides nothing.
+        everywhere = int(np.bitwise_and.reduce(list(self._sums)))
+        whole, cases = self._sums.get(everywhere), [everywhere]
+        for kind, (words, place) in self._firsts.items():
+            if kind == everywhere:
+                continue
+            word = next(text for bit, text in words.items() if not everywhere >> bit & 1).strip()
+            if whole is not None and np.array_equal(self._sums[kind], whole):
+                self._notes.doubt(Message("finding.margins_left_out", word=word, place=place))
+            elif word == _LEUKAEMIA:
+                self._notes.doubt(Message("finding.margin_kept", word=word, place=place))
+                cases.append(kind)
+            else:
+                raise refusal("error.margin_differs", word=word, place=place)
+        return cases
+
+
+def as_cases(selection: Selection) -> Selection:
+    """A sheet's four columns as a truth, a call and a count."""
+    others = (column for column in selection.columns if column.role not in CELL_ROLES)
+    return replace(selection, columns=(_TRUTH, _CALL, _COUNT, *others))
+
+
+def unfolded(batches: Iterator[Batch], selection: Selection, reader: TableReader) -> Iterator[Batch]:
+    """Each row of a sheet as four: TP, FN, FP and TN."""
+    for batch in batches:
+        reader.batch = batch
+        counts = np.array([reader.counts(column) for column in selection.of(*CELL_ROLES)]).T.ravel()
+        others = {column: cells for column, cells in batch.cells.items() if column.role not in CELL_ROLES}
+        rows = part_of(replace(batch, cells=others), np.arange(batch.size).repeat(4))
+        truth, call = (np.tile(np.array(each, np.uint8), batch.size) for each in ([1, 1, 0, 0], [1, 0, 1, 0]))
+        cells = rows.cells | {_TRUTH: Ready(truth), _CALL: Ready(call), _COUNT: Ready(counts)}
+        yield replace(rows, cells=cells, frequencies=rows.frequencies and _times(rows.frequencies, counts))
+
+
+def _times(frequencies: Frequencies, counts: Ints) -> Frequencies:
+    weight, squares = (None if each is None else each * counts for each in (frequencies.weight, frequencies.squares))
+    return replace(frequencies, count=frequencies.counts * counts, weight=weight, squares=squares)

@@ -1,0 +1,104 @@
+"""One pass over a source, to a study and the account of how it was read."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from fourfold._core.errors import refusal
+from fourfold._core.provenance import ColumnUse, Provenance
+from fourfold._core.summaries.evidence import Study
+from fourfold._inputs.collecting.assembly import assemble
+from fourfold._inputs.collecting.case_tables import CaseTables, Tables
+from fourfold._inputs.collecting.collector import Collector
+from fourfold._inputs.collecting.table_reader import Notes
+from fourfold._inputs.request import Request
+from fourfold._inputs.selection import Column, Selection
+from fourfold._words.message import Message, OptionName
+
+# Findings that say how the data were read, and are no cause for a warning.
+AS_ASKED = ("beyond_range", "calls_combined", "levels_ranked")
+
+
+def request_for_truths(request: Request) -> Request:
+    return replace(request, columns=request.of("truth", "id"), kinds=(), needs_truth=True, truth_file=None, rule=None)
+
+
+def read_study(source: Tables, *, may_be_empty: bool) -> tuple[Study, Provenance]:
+    request, tables, collector = source.request, CaseTables(source), None
+    for table in tables:
+        if collector is None:
+            _check_options(request, table.selection)
+            collector = Collector(tables.notes, table)
+            if tables.truths:
+                collector.labels[0].places |= tables.truths.places
+        collector.add_table(table)
+    if collector is None or not (collector.rows or may_be_empty):
+        raise refusal("error.no_rows", place=tables.origins[0].whole())
+    notes, columns = tables.notes, collector.written
+    for extent in (each.extent for each in notes.numbers.values() if each.extent):
+        extent.refuse_numbers_beyond_bounds()
+    study, mappings, doubts = assemble(collector, tables.origins[0])
+    uses = [replace(_use(column, notes), labels=mappings.get(column)) for column in columns]
+    provenance = Provenance(
+        tuple(tables.origins),
+        tuple(uses),
+        tuple(use for use, column in zip(uses, columns, strict=True) if column.is_guessed),
+        request.indeterminate_as,
+        tuple(dict.fromkeys((*doubts, *_doubts(notes, collector.selection), *notes.doubts))),
+        request.rule,
+        tuple(_choices(request, collector.selection, notes)),
+    )
+    provenance.check_cuts([request.threshold], lower_is_positive=request.is_lower_positive(0))
+    return study, provenance
+
+
+def _use(column: Column, notes: Notes) -> ColumnUse:
+    extent = notes.of_numbers(column).extent
+    bounds = tuple(sorted(extent.bounds, key=lambda bound: (bound.limit, bound.text))) if extent else ()
+    ColumnUse(column.role, column.heading, bounds=bounds).check_cuts(
+        column.edges, is_closed_above=column.is_closed_above
+    )
+    return ColumnUse(column.role, column.name, bounds=bounds)
+
+
+def _doubts(notes: Notes, selection: Selection) -> Iterator[Message]:
+    for each in notes.numbers.values():
+        if each.extent:
+            yield from each.extent.doubts(is_ranked=each.column.role == "score")
+        if each.levels:
+            ranks = [f"{rank} = {level}" for rank, level in enumerate(each.levels, 1)]
+            yield Message("finding.levels_ranked", column=each.column.name, levels=ranks)
+    if rule := notes.request.rule:
+        yield Message(f"finding.calls_combined-{rule}", columns=[column.name for column in selection.tests])
+
+
+def _choices(request: Request, selection: Selection, notes: Notes) -> Iterator[Message]:
+    if request.truth_file is not None:
+        yield Message("page.read_matched_by_id" if selection.of("id") else "page.read_matched_by_row")
+    if request.labels.missing:
+        yield Message("page.read_missing_values", values=list(request.labels.missing))
+    for column in selection.columns:
+        if column.rule:
+            yield Message("page.read_rule_truth" if column.role == "truth" else "page.read_rule_call", rule=column.name)
+        elif column.edges:
+            yield Message("page.read_bands", column=column.name, bands=column.bands)
+    for extent in (each.extent for each in notes.numbers.values() if each.extent):
+        for key, is_below in (("page.read_below_range", True), ("page.read_above_range", False)):
+            if texts := sorted(extent.beyond[is_below]):
+                yield Message(key, column=extent.name, values=texts)
+    if request.rule:
+        yield Message(f"page.read_{request.rule}", columns=[column.name for column in selection.tests])
+
+
+def _check_options(request: Request, selection: Selection) -> None:
+    if request.rule and (selection.kind != "predicted" or len(selection.tests) < 2):
+        raise refusal("error.rule_needs_calls")
+    if selection.kind == "predicted":
+        for_scores = {
+            "threshold": request.threshold,
+            "bins": request.bins,
+            "lower_is_positive": request.lower_is_positive or None,
+        }
+        if given := [name for name, value in for_scores.items() if value is not None]:
+            raise refusal("error.only_for_scores", option=OptionName(given[0]))
+    elif selection.kind == "probability" and request.lower_is_positive:
+        raise refusal("error.lower_probability")

@@ -1,0 +1,184 @@
+"""One table's cells as numbers or codes, with its rows named in any refusal."""
+
+import math
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from fourfold._core import limits
+from fourfold._core.arrays import Array, Bools, Floats, Ints
+from fourfold._core.errors import refusal
+from fourfold._core.kernels.floats import rounded
+from fourfold._core.provenance import Origin
+from fourfold._core.spelling import folded, name_key, plain_number
+from fourfold._inputs.formats import series
+from fourfold._inputs.formats.layout import stray_header
+from fourfold._inputs.formats.series import Coded
+from fourfold._inputs.labels.extent import Extent
+from fourfold._inputs.labels.numbers import NumberReader, refuse_mixed_scales
+from fourfold._inputs.labels.stand_ins import StandIns, is_measured, stand_ins
+from fourfold._inputs.labels.vocabulary import label_key
+from fourfold._inputs.request import TEST_ROLES, Request
+from fourfold._inputs.selection import CELL_ROLES, Column
+from fourfold._inputs.table import Batch
+from fourfold._words.message import Message, OptionName
+
+
+@dataclass(frozen=True, eq=False)
+class Ready:
+    """Cells that were read already: from the file of truths, or from a sheet of counts."""
+
+    cells: Any
+
+    def __getitem__(self, entry: int) -> object:
+        return self.cells[entry]
+
+
+@dataclass(eq=False)
+class NumberColumn:
+    """What the files have shown of one column of numbers."""
+
+    column: Column
+    extent: Extent | None
+    readers: list[NumberReader] = field(default_factory=list)
+    # The levels of an ordered categorical, lowest first.
+    levels: list[str] | None = None
+
+
+class Notes:
+    """What one pass over all the tables learns beside their rows."""
+
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.doubts: dict[Message, None] = {}
+        self.numbers: dict[tuple[str, str], NumberColumn] = {}
+
+    def doubt(self, *messages: Message) -> None:
+        self.doubts |= dict.fromkeys(messages)
+
+    def of_numbers(self, column: Column) -> NumberColumn:
+        if (key := (column.role, column.name if column.index < 0 else name_key(column.name))) not in self.numbers:
+            has_range = is_measured(column) and column.role != "probability"
+            self.numbers[key] = NumberColumn(column, Extent(column.heading) if has_range else None)
+        return self.numbers[key]
+
+
+class TableReader:
+    def __init__(self, origin: Origin, notes: Notes) -> None:
+        self.origin = origin
+        self.batch = Batch({}, 0, None)
+        self._notes = notes
+        self._readers: dict[Column, NumberReader] = {}
+
+    def locate(self, entry: int) -> Message:
+        """A row's place, and what it seems to be if that is no case."""
+        number = self.batch.number(entry)
+        place = self.origin.row(number)
+        of_a_case = ("truth", *TEST_ROLES, *CELL_ROLES)
+        cells = {column: each for column, each in self.batch.cells.items() if column.role in of_a_case}
+        cells = {column: each for column, each in cells.items() if not isinstance(each, Ready)}
+        if self.origin.header_row is None or number is None or not cells:
+            return place
+        kind = stray_header(cells, entry, is_under_header=number == self.origin.header_row + 1)
+        return Message(f"error.place_{kind}", place=place) if kind else place
+
+    def coded(self, column: Column) -> Coded:
+        cells = self.batch.cells[column]
+        if isinstance(cells, Ready):
+            return series.coded(cells.cells)
+        if column.grouper:
+            return series.coded(column.grouper(cells, column.name, self.locate))
+        if not column.edges:
+            return series.coded(series.plain(cells, column.name))
+        values = self.numbers(column)
+        bands = rounded(np.array(column.edges), values).searchsorted(
+            values, "left" if column.is_closed_above else "right"
+        )
+        return Coded(np.where(np.isnan(values), len(column.edges) + 1, bands), [*column.bands, None])
+
+    def numbers(self, column: Column) -> Floats:
+        cells = self.batch.cells[column]
+        if isinstance(cells, Ready):
+            return np.asarray(cells.cells)
+        cells, request = series.plain(cells, column.name), self._notes.request
+        known = self._notes.of_numbers(column)
+        has_levels = column.role == "score" and getattr(cells, "is_ordered", False)
+        if has_levels and (ranks := _ranks(cells, stand_ins(request.labels, column), known)) is not None:
+            return ranks
+        if column not in self._readers:
+            expects_commas = self.origin.separator == ";"
+            # A count is whole, so its comma groups thousands.
+            is_whole = column.role in ("count", *CELL_ROLES) and not expects_commas
+            self._readers[column] = NumberReader(
+                column.heading,
+                request.file.decimal or ("." if is_whole else None),
+                stand_ins(request.labels, column),
+                known.extent,
+                expects_commas=expects_commas,
+            )
+            known.readers.append(self._readers[column])
+        return self._readers[column].read(cells, self.locate)
+
+    def counts(self, column: Column) -> Ints:
+        count = self.numbers(column).astype(float)
+        is_whole = (count >= 0) & (count <= limits.COUNT) & (count == np.floor(count))
+        self.refuse_any(~is_whole, "error.bad_count" + "-cell" * (column.role != "count"), column)
+        return count.astype(np.int64)
+
+    def refuse_any(self, is_bad: Bools, key: str, column: Column) -> None:
+        if is_bad.any():
+            entry = int(is_bad.argmax())
+            value = self.written(column, entry)
+            raise refusal(
+                key, option=OptionName(column.role), column=column.heading, place=self.locate(entry), value=value
+            )
+
+    def written(self, column: Column, entry: int) -> str:
+        cells: Any = self.batch.cells[column]
+        cell = (
+            cells
+            if isinstance(cells, list | Ready) or series.library_of(cells) == "polars"
+            else series.plain(cells, column.name)
+        )[entry]
+        return "NaN" if isinstance(cell, float | np.floating) and math.isnan(cell) else series.text_of(cell).strip()
+
+    def finish(self) -> None:
+        """Refuses what the whole table left ambiguous."""
+        for column, reader in self._readers.items():
+            reader.finish()
+            refuse_mixed_scales(column.heading, self._notes.of_numbers(column).readers)
+
+
+def _ranks(cells: Coded, given: StandIns, known: NumberColumn) -> Array | None:
+    """An ordered categorical's levels as 1, 2, 3…, unless they are numbers themselves."""
+    texts = [series.text_of(value).strip() for value in cells.values]
+    levels = [text for text in texts if not math.isnan(given.words.get(label_key(text), 0))]
+    if all(label_key(text) in given.words or plain_number(folded(text).lstrip("<>= ")) is not None for text in levels):
+        return None
+    if known.levels not in (None, levels):
+        raise refusal("error.levels_differ", column=known.column.name, levels=levels, others=known.levels)
+    known.levels = levels
+    rank = {text: place for place, text in enumerate(levels, 1)}
+    ranks: Array = np.array([rank.get(text, math.nan) for text in texts], dtype=float)[cells.codes]
+    return ranks
+
+
+def taken(cells: object, entries: Ints, name: str) -> Any:
+    """These entries of a batch's column."""
+    if isinstance(cells, Ready):
+        return Ready(taken(cells.cells, entries, name))
+    column = series.plain(cells, name)
+    if isinstance(column, Coded):
+        return replace(column, codes=column.codes[entries])
+    return column[entries]
+
+
+def part_of(batch: Batch, entries: Ints) -> Batch:
+    return Batch(
+        {column: taken(cells, entries, column.name) for column, cells in batch.cells.items()},
+        len(entries),
+        None if batch.numbers is None else np.asarray(batch.numbers)[entries],
+        batch.frequencies and batch.frequencies[entries],
+        batch.dropped_bits,
+    )

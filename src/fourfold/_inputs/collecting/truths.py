@@ -1,0 +1,162 @@
+"""The truth in a table of its own, matched to the data's rows by id or else by order."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from fourfold._core.arrays import Array, Ints
+from fourfold._core.errors import refusal
+from fourfold._core.kernels.floats import joined
+from fourfold._core.kernels.ordering import order_of
+from fourfold._core.provenance import Origin
+from fourfold._inputs.collecting.ids import Repeats, id_texts
+from fourfold._inputs.collecting.label_codes import label_codes
+from fourfold._inputs.collecting.table_reader import Notes, Ready, TableReader
+from fourfold._inputs.collecting.twins import checked_batches
+from fourfold._inputs.columns import select
+from fourfold._inputs.formats.series import Coded
+from fourfold._inputs.labels.registry import Registry, label_text
+from fourfold._inputs.request import Request
+from fourfold._inputs.selection import CHECKED_ROLES, GROUPING_ROLES, LABEL_ROLES, Column, Selection
+from fourfold._inputs.table import Batch, InputTable
+from fourfold._words.message import Message
+
+# What a spreadsheet's look-up gives. Unlike a blank, it cannot have been named as a class.
+_NO_MATCH = "#N/A"
+_NAME_ROLES = (*LABEL_ROLES, *GROUPING_ROLES, "cluster", "id")
+
+
+class Truths:
+    """Held whole: a code or a number for each of its cells in use, and its ids."""
+
+    def __init__(self, tables: Iterable[AbstractContextManager[InputTable]], request: Request, notes: Notes) -> None:
+        self.origins: list[Origin] = []
+        self.columns: tuple[Column, ...] = ()
+        self._notes = notes
+        self._registries: dict[int, Registry] = {}
+        parts: list[list[Array]] = []
+        ids, repeats = [], Repeats()
+        for opened in tables:
+            with opened as table:
+                selection = select(request, table.header, table.origin, table.top_rows)
+                columns = tuple(each for each in selection.columns if each.role not in ("id", *CHECKED_ROLES))
+                self.columns = self.columns or columns
+                self.origins.append(table.origin)
+                reader = TableReader(table.origin, notes)
+                for reader.batch in checked_batches(table, selection):
+                    _refuse_summaries(reader.batch)
+                    parts.append([self._read(reader, place, column) for place, column in enumerate(columns)])
+                    for column in selection.of("id"):
+                        ids.append(id_texts(reader.batch, column))
+                        repeats.add(ids[-1], table.origin, reader.batch)
+                reader.finish()
+        if not parts:
+            raise refusal("error.no_rows", place=self.origins[0].whole())
+        if facts := repeats.first():
+            raise refusal("error.repeated_id", **facts)
+        self._cells = [joined(column) for column in zip(*parts, strict=True)]
+        self._names = {place: list(registry.codes) for place, registry in self._registries.items()}
+        self._index = _Index(ids) if ids else None
+        self._is_matched = np.zeros(len(self._cells[0]), dtype=bool)
+        self._rows = self._unmatched = 0
+
+    @property
+    def places(self) -> dict[str, Message]:
+        """Where each label of the truth first stands."""
+        return self._registries[0].places
+
+    def _read(self, reader: TableReader, place: int, column: Column) -> Array:
+        if column.role not in _NAME_ROLES:
+            return reader.counts(column) if column.role == "count" else reader.numbers(column)
+        is_truth = column.role == "truth"
+        registry = self._registries.setdefault(place, Registry(label_text, lambda _: is_truth))
+        return (
+            label_codes(reader, column, registry) if is_truth else registry.encode(reader.coded(column), reader.locate)
+        )
+
+    def added_to(self, selection: Selection) -> Selection:
+        return replace(selection, columns=(self.columns[0], *selection.columns, *self.columns[1:]))
+
+    def matched(self, batches: Iterator[Batch], selection: Selection) -> Iterator[Batch]:
+        for batch in batches:
+            _refuse_summaries(batch)
+            if self._index:
+                rows = self._index.rows_of(id_texts(batch, selection.of("id")[0]))
+            else:
+                rows = np.arange(self._rows, self._rows + batch.size)
+                rows[rows >= len(self._is_matched)] = -1
+            self._rows += batch.size
+            self._unmatched += int(np.count_nonzero(rows < 0))
+            self._is_matched[rows[rows >= 0]] = True
+            yield replace(batch, cells=batch.cells | self._cells_at(rows))
+
+    def _cells_at(self, rows: Ints) -> dict[Column, object]:
+        """Row -1 is no match."""
+        found: dict[Column, object] = {}
+        for place, (column, cells) in enumerate(zip(self.columns, self._cells, strict=True)):
+            if names := self._names.get(place):
+                codes = np.where(rows < 0, len(names), cells[rows].astype(np.intp))
+                found[column] = Ready(Coded(codes, [*names, _absent(column)] if (rows < 0).any() else names))
+            else:
+                found[column] = Ready(np.where(rows < 0, _absent(column), cells[rows]))
+        return found
+
+    def left_over(self, selection: Selection, data: Origin) -> Iterator[Batch]:
+        """The truths that no row of the data took, as rows with no result."""
+        rows = np.flatnonzero(~self._is_matched)
+        places = {"truths": self.origins[0].whole(), "data": data.whole()}
+        if self._index is None:
+            if self._rows != len(self._is_matched):
+                raise refusal("error.unequal_files", rows=self._rows, truth_rows=len(self._is_matched), **places)
+            self._notes.doubt(Message("finding.matched_by_row", **places))
+        elif self._rows and self._unmatched == self._rows:
+            raise refusal("error.no_id_matches", example=self._index.example, **places)
+        elif self._unmatched or len(rows):
+            self._notes.doubt(Message("finding.unmatched_ids", no_truth=self._unmatched, no_result=len(rows), **places))
+        if len(rows):
+            nowhere = np.zeros(len(rows), np.uint8)
+            absent: dict[Column, object] = {
+                each: Ready(Coded(nowhere, [_absent(each)]) if each.role in _NAME_ROLES else nowhere + _absent(each))
+                for each in selection.columns
+            }
+            yield Batch(absent | self._cells_at(rows), len(rows), None)
+
+
+def _absent(column: Column) -> Any:
+    if column.role in _NAME_ROLES:
+        return _NO_MATCH if column.role in LABEL_ROLES else None
+    return np.float64(1 if column.role in ("count", "weight") else np.nan)
+
+
+def _refuse_summaries(batch: Batch) -> None:
+    if batch.frequencies:
+        raise refusal("error.spark_truth_file")
+
+
+class _Index:
+    """Ids in the order of their hashes, which are searched much faster than text."""
+
+    def __init__(self, parts: list[Any]) -> None:
+        import polars as pl
+
+        self._ids = pl.concat(parts, rechunk=True)
+        present = self._ids.is_not_null().arg_true().to_numpy()
+        self.example = self._ids[int(present[0])] if len(present) else ""
+        for self._seed in count():
+            hashes = self._ids.hash(self._seed).to_numpy()[present]
+            order = order_of(hashes)
+            self._hashes, self._rows = hashes[order], present[order]
+            if not (self._hashes[1:] == self._hashes[:-1]).any():
+                break
+
+    def rows_of(self, ids: Any) -> Ints:
+        if not len(self._rows):
+            return np.full(len(ids), -1)
+        hashes = ids.hash(self._seed).to_numpy()
+        order, rows = order_of(hashes), np.empty(len(ids), np.int64)
+        rows[order] = self._rows.take(self._hashes.searchsorted(hashes[order]), mode="clip")
+        return np.where((self._ids.gather(rows) == ids).fill_null(False).to_numpy(), rows, -1)

@@ -1,0 +1,22 @@
+"""A column in use whose name is repeated, as after a join. That is harmless only if the cells are the same."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from fourfold._core.errors import refusal
+from fourfold._inputs.collecting.ids import id_texts
+from fourfold._inputs.selection import Selection
+from fourfold._inputs.table import Batch, InputTable
+
+
+def checked_batches(table: InputTable, selection: Selection) -> Iterator[Batch]:
+    """The batches that hold rows, without the repeated columns."""
+    twins = {twin: twin.twin_of for twin in selection.of("twin") if twin.twin_of}
+    for batch in table.batches(selection):
+        if not batch.size:
+            continue
+        for twin, column in twins.items():
+            if (differs := id_texts(batch, twin).ne_missing(id_texts(batch, column))).any():
+                place, places = table.origin.row(batch.number(differs.arg_max())), [column.index + 1, twin.index + 1]
+                raise refusal("error.repeated_column", name=column.heading, place=place, places=places)
+        yield replace(batch, cells={column: cells for column, cells in batch.cells.items() if column not in twins})

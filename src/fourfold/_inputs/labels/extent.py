@@ -1,0 +1,91 @@
+"""How far a column's numbers reach, and what lies outside them: bounds, and codes that nobody named."""
+
+import math
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from fourfold._core.arrays import Floats
+from fourfold._core.errors import refusal
+from fourfold._core.kernels.parallel import spans
+from fourfold._core.provenance import Bound
+from fourfold._core.spelling import folded
+from fourfold._words.figures import exact
+from fourfold._words.message import Message, OptionName
+
+_NINES = (99, 999, 9999, 99999, 999999, 9999999, 99.9, 99.99, 999.9, 999.99, 9999.9, 888, 8888)
+_USUAL_CODES = frozenset([-1, -9, *_NINES, *(-code for code in _NINES)])
+_NAMES_A_CT = re.compile(r"(^|[^a-z])c[tqp](value)?($|[^a-z])")
+_LEAST_CT = 5
+# Both ends are found while a chunk is in the cache.
+_CHUNK = 1 << 16
+
+
+class Extent:
+    """One column over all batches and files. Usual codes at either end are kept apart from `low` and `high`."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.low, self.high = math.inf, -math.inf
+        self.bounds: dict[Bound, Message] = {}
+        # Cells as written that were ranked under (True) or over (False) every number.
+        self.beyond: dict[bool, set[str]] = {True: set(), False: set()}
+        self._codes: set[float] = set()
+        self._suspects = _USUAL_CODES | ({0} if _NAMES_A_CT.search(folded(name)) else set())
+
+    def add(self, values: Floats) -> None:
+        while len(values):
+            chunks = [values[chunk] for chunk in spans(len(values), _CHUNK)]
+            lows, highs = zip(*((np.fmin.reduce(chunk), np.fmax.reduce(chunk)) for chunk in chunks), strict=True)
+            ends = np.fmin.reduce(lows), np.fmax.reduce(highs)
+            low, high = (float(str(end)) for end in ends)
+            if math.isnan(low):
+                return
+            is_apart = [math.isinf(end) or end in self._suspects for end in (low, high)]
+            if not any(is_apart):
+                self.low, self.high = min(self.low, low), max(self.high, high)
+                return
+            self._codes |= {low, high} & self._suspects
+            values = values[values > ends[0]] if is_apart[0] else values[values < ends[1]]
+
+    def refuse_numbers_beyond_bounds(self) -> None:
+        """Beside a 1, nobody can say where <3 ranks."""
+        numbers = [self.low, self.high, *self._codes]
+        for is_below, innermost in ((True, max), (False, min)):
+            if own := [bound for bound in self.bounds if bound.is_below == is_below]:
+                limit = innermost(bound.limit for bound in own)
+                opposite = [each.limit for each in self.bounds if each.is_below != is_below and each.limit != limit]
+                ends = [(min if is_below else max)(numbers + opposite)]
+                for bound in sorted(own, key=lambda each: (each.limit != limit, each.text)):
+                    if bound.covers(ends[0]):
+                        raise refusal(
+                            "error.number_beyond_bound" + "-code" * (ends[0] in self._unnamed_codes()),
+                            column=self.name,
+                            text=bound.text,
+                            place=self.bounds[bound],
+                            number=ends[0],
+                            option=bound.option,
+                            as_missing=OptionName("missing_value", exact(ends[0])),
+                        )
+
+    def _unnamed_codes(self) -> list[float]:
+        def stands_apart(code: float) -> bool:
+            gap = max(self.low - code, code - self.high)
+            if code == 0:
+                return self.low >= _LEAST_CT
+            if code < 0 <= self.low and (code < -1 or self.low % 1 or self.high % 1):
+                return True
+            return gap > self.high - self.low and code != -1
+
+        return sorted(filter(stands_apart, self._codes)) if self.low <= self.high else []
+
+    def doubts(self, *, is_ranked: bool) -> Iterator[Message]:
+        for code in self._unnamed_codes():
+            key = "finding.missing_code" if code else "finding.missing_code-ct"
+            option = OptionName("missing_value", exact(code))
+            yield Message(key, column=self.name, value=code, low=self.low, high=self.high, option=option)
+        for is_below, texts in self.beyond.items():
+            if texts:
+                key = "finding.beyond_range-below" if is_below else "finding.beyond_range-above"
+                yield Message(key + "-cut" * (not is_ranked), column=self.name, texts=sorted(texts)[:5])
