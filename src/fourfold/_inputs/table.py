@@ -1,13 +1,14 @@
 """What every reader gives: a header, and batches of the chosen columns."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from fourfold._core.arrays import Ints
 from fourfold._core.provenance import Origin
 from fourfold._core.summaries.frequencies import Frequencies
 from fourfold._inputs.columns import Column, Selection
-from fourfold._words.message import Message
+
+TOP_ROWS = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,5 +36,3 @@ class InputTable:
     top_rows: Sequence[Sequence[str]] = ()
     # A workbook's visible sheets.
     sheets: Sequence[str] = ()
-    # What the reader decided and a user should know. It is complete once the batches have been read.
-    doubts: list[Message] = field(default_factory=list)

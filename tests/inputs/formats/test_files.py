@@ -96,7 +96,7 @@ def test_any_format_encoding_spelling_and_batch_size_gives_the_same_counts(
             save_text(paths[-1], [header, *rows], rng, form)
     with pytest.MonkeyPatch.context() as patch:
         for module, name in (
-            (text_stream, "BLOCK_CHARACTERS"),
+            (text_stream, "BLOCK_BYTES"),
             (lazy_frame, "BATCH_ROWS"),
             (workbook, "_BATCH_ROWS"),
             (entries, "_POOL_AFTER"),
@@ -326,7 +326,7 @@ def test_the_hash_is_of_the_bytes_that_were_read(hashed_at_once, write, monkeypa
 
 
 def test_an_integer_too_large_to_keep_is_found_in_a_late_block(write, monkeypatch):
-    monkeypatch.setattr(text_stream, "BLOCK_CHARACTERS", 64)
+    monkeypatch.setattr(text_stream, "BLOCK_BYTES", 64)
     start = "label,score\n" + "0,0.5\n" * 400
     assert "line 402" in refused("evaluate", write(start + "1,1700000000000000001\n"))
     assert answer("evaluate", write(start + "1,1.7e18\n1,inf\n"))["metrics"]["auc"]["value"] == 1

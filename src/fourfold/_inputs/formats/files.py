@@ -10,8 +10,9 @@ import shutil
 import sys
 import tempfile
 import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
@@ -22,10 +23,12 @@ from fourfold._inputs.formats.text_stream import Peeked, TextStream
 from fourfold._inputs.progress import progress
 from fourfold._inputs.request import Request
 from fourfold._inputs.table import InputTable
+from fourfold._words.message import Message
 
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # Hashing is a fifth of the time that a large file takes, so that waits until a report needs it.
 _HASHED_AT_ONCE = 1 << 25
+_NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 _LOOKS_LIKE_JSON = re.compile(r'\s*(\{\s*"|\[\s*\{)')
 
 
@@ -35,7 +38,8 @@ class File:
 
     name: str
     path: Path | None
-    in_folder: bool = False
+    # What the names of a Parquet file's folders say of its rows. None for a file that was itself named.
+    partition: Mapping[str, str | None] | None = None
     is_copy: bool = False
 
 
@@ -78,10 +82,33 @@ def _parquet_files(folder: Path) -> list[File]:
         if path.is_file() and not any(part.startswith("_") and "=" not in part for part in Path(name).parts):
             with path.open("rb") as file:
                 if path.suffix.lower() == ".parquet" or file.read(4) == b"PAR1":
-                    found.append(File(str(path), path, in_folder=True))
+                    found.append(File(str(path), path, _partition(Path(name).parent)))
     if not found:
         raise refusal("error.no_parquet", name=str(folder))
     return found
+
+
+def _partition(folders: Path) -> dict[str, str | None]:
+    from urllib.parse import unquote
+
+    pairs = (map(unquote, part.split("=", 1)) for part in folders.parts if "=" in part)
+    return {key: None if value == _NO_PARTITION else value for key, value in pairs}
+
+
+def same_content(origins: Sequence[Origin]) -> Iterator[Message]:
+    """A copy under another name. Only files of one size are hashed; the parts of a Parquet folder are often alike."""
+    sizes = Counter(origin.stamp[0] for origin in origins if origin.stamp)
+    first: dict[str | None, Origin] = {}
+    for origin in origins:
+        if origin.stamp and sizes[origin.stamp[0]] > 1 and first.setdefault(origin.sha256, origin) is not origin:
+            yield Message("finding.same_file", first=first[origin.sha256].name, second=origin.name)
+
+
+def standard_input() -> Path | None:
+    """A path for the file that the shell opened as standard input, so that no output replaces it."""
+    with suppress(OSError, ValueError, AttributeError):
+        return Path(f"/dev/fd/{sys.stdin.fileno()}")
+    return None
 
 
 @contextmanager
@@ -134,20 +161,20 @@ def open_table(file: File, request: Request) -> Iterator[InputTable]:
             path = file.path if file.path and is_regular else _spooled(raw, stack)
             while is_hashed and raw.read(1 << 20):
                 pass
-            table = _binary_table(path, origin, request, is_parquet=is_parquet, in_folder=file.in_folder)
+            table = _binary_table(path, origin, request, file, is_parquet=is_parquet)
         else:
             is_packed = raw.head.startswith(b"\x1f\x8b")
             source = Peeked(stack.enter_context(gzip.GzipFile(fileobj=raw))) if is_packed else raw
-            table = _text_table(TextStream(source, origin, request.file.encoding), file.name, request)
+            table = _text_table(TextStream(source, origin, request.file.encoding, request.lang), file.name, request)
         yield table
         table.origin.digest = digest.hexdigest() if is_hashed else None
 
 
-def _binary_table(path: Path, origin: Origin, request: Request, *, is_parquet: bool, in_folder: bool) -> InputTable:
+def _binary_table(path: Path, origin: Origin, request: Request, file: File, *, is_parquet: bool) -> InputTable:
     if is_parquet:
         from fourfold._inputs.formats.lazy_frame import parquet_table
 
-        return parquet_table(path, origin, in_folder=in_folder)
+        return parquet_table(path, origin, file.partition or {})
     from fourfold._inputs.formats.workbook import workbook_table
 
     return workbook_table(path, origin, request)

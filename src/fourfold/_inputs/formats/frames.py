@@ -1,16 +1,19 @@
 """Arrays and frames that are already in memory."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 
 from fourfold._core.errors import refusal
 from fourfold._core.provenance import Origin
-from fourfold._inputs.columns import Selection
+from fourfold._inputs.columns import Heading, Selection
 from fourfold._inputs.formats import series
+from fourfold._inputs.formats.forks import refuse_if_forked
 from fourfold._inputs.request import Request
-from fourfold._inputs.table import Batch, InputTable
+from fourfold._inputs.table import TOP_ROWS, Batch, InputTable
 from fourfold._words.message import Message
 
 
@@ -32,13 +35,50 @@ def frame_table(data: Any, request: Request) -> InputTable:
     def batches(selection: Selection) -> Iterator[Batch]:
         given = {each: column_at(each.index) if each.index >= 0 else each.values for each in selection.columns}
         cells = {column: series.plain(values, column.name) for column, values in given.items()}
+        for column in selection.tests:
+            if request.threshold is not None and "bfloat16" in str(getattr(given[column], "dtype", "")):
+                cells[column] = series.meeting_bfloat16(cells[column], request.threshold)
         size = aligned_length([(column.name, given[column], len(cells[column])) for column in given])
         yield Batch(cells, size, range(1, size + 1))
 
-    return InputTable(Origin(), [str(name) for name in names], batches)
+    header = [_heading(name) for name in names]
+    return InputTable(Origin(), header, batches, TopRows(header, lambda place: column_at(place)[:TOP_ROWS]))
 
 
-def _columns_of(data: Any, library: str) -> tuple[Sequence[object], Callable[[int], object]]:
+def _heading(name: object) -> str:
+    """A pandas column with several levels goes by any of them."""
+    if not isinstance(name, tuple):
+        return str(name)
+    parts = [str(part) for part in name]
+    return Heading(str(name), [*parts, " ".join(parts)])
+
+
+class TopRows(Sequence[Sequence[str]]):
+    """A frame's first rows as text. Few calls need them, so they are fetched when first looked at."""
+
+    def __init__(self, header: Sequence[str], first_cells: Callable[[int], Any]) -> None:
+        self._header = header
+        self._first_cells = first_cells
+
+    def _texts(self, place: int) -> list[str]:
+        try:
+            cells = series.plain(self._first_cells(place), self._header[place])
+            return [series.text_of(cells[at]) for at in range(len(cells))]
+        except Exception:  # A column that nothing uses may be of any type.
+            return []
+
+    @cached_property
+    def _rows(self) -> list[tuple[str, ...]]:
+        return list(zip_longest(*map(self._texts, range(len(self._header))), fillvalue=""))
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getitem__(self, at: Any) -> Any:
+        return self._rows[at]
+
+
+def _columns_of(data: Any, library: str) -> tuple[Sequence[object], Callable[[int], Any]]:
     if data is None:
         return [], [].__getitem__
     if library == "pandas" and data.ndim == 2:
@@ -57,6 +97,10 @@ def _columns_of(data: Any, library: str) -> tuple[Sequence[object], Callable[[in
     if hasattr(data, "__arrow_c_stream__") and library != "pandas":
         import polars as pl
 
+        from fourfold._inputs.formats.lazy_frame import accept_intervals
+
+        refuse_if_forked()
+        accept_intervals()
         return _columns_of(pl.DataFrame(data), "polars")
     raise refusal("error.not_a_frame", kind=type(data).__name__)
 

@@ -11,8 +11,9 @@ from fourfold._core import limits
 from fourfold._core.errors import refusal
 from fourfold._core.provenance import Origin
 from fourfold._inputs.columns import Selection, header_key
+from fourfold._inputs.formats.series import text_of
 from fourfold._inputs.formats.text_stream import TextStream
-from fourfold._inputs.table import Batch, InputTable
+from fourfold._inputs.table import TOP_ROWS, Batch, InputTable
 from fourfold._words.message import Message
 
 Records = tuple[list[int], list[Any]]
@@ -41,7 +42,8 @@ def json_table(stream: TextStream, *, is_lines: bool) -> InputTable:
             cells = {column: _column(records, header[column.index]) for column in selection.columns}
             yield Batch(dict(cells), len(records), numbers)
 
-    return InputTable(origin, header, batches)
+    top_rows = [[text_of(record.get(name)) for name in header[: limits.COLUMNS]] for record in first[1][:TOP_ROWS]]
+    return InputTable(origin, header, batches, top_rows)
 
 
 class _RepeatedKey(Exception):
@@ -73,11 +75,8 @@ def _parsed(text: str, origin: Origin, line: int | None) -> Any:
 
 
 def _line_blocks(stream: TextStream) -> Iterator[Records]:
-    while True:
-        first, text = stream.line + 1, stream.block()
-        if not text:
-            return
-        lines = [(number, line) for number, line in enumerate(text.split("\n"), first) if line.strip()]
+    while block := stream.block():
+        lines = [(at, line) for at, line in enumerate(block.data.decode().split("\n"), block.first) if line.strip()]
         yield (
             [number for number, _ in lines],
             [_parsed(line, stream.origin, number) for number, line in lines],
@@ -85,7 +84,7 @@ def _line_blocks(stream: TextStream) -> Iterator[Records]:
 
 
 def _document(stream: TextStream) -> Any:
-    text = stream.characters(limits.JSON_CHARACTERS + 1)
+    text = stream.whole(limits.JSON_CHARACTERS)
     if len(text) > limits.JSON_CHARACTERS:
         raise refusal("error.json_too_large", place=stream.origin.whole(), limit=limits.JSON_CHARACTERS)
     return _parsed(text, stream.origin, None) if text.strip() else []

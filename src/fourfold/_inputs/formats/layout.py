@@ -1,128 +1,171 @@
-"""What people put around a table: titles above it, blank rows in it, totals below it."""
+"""Which of a table's first rows are its header. Titles may stand above it, and it may be several rows, or none."""
 
-import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice, pairwise, zip_longest
 from typing import Any, Literal
 
-import numpy as np
-
-from fourfold._core.arrays import Bools
 from fourfold._core.errors import refusal
 from fourfold._core.provenance import Origin
-from fourfold._core.spelling import name_key, plain_number
-from fourfold._inputs.columns import COMPLETE_FIT, Column, Selection, fit
+from fourfold._core.spelling import name_key
+from fourfold._inputs.columns import COMPLETE_FIT, Column, Heading, Names, fit
+from fourfold._inputs.formats.likeness import Sample, is_blank, is_empty, is_numeric
+from fourfold._inputs.formats.series import text_of
 from fourfold._inputs.labels.vocabulary import label_key, usual
 from fourfold._inputs.request import Request
+from fourfold._inputs.table import TOP_ROWS
+from fourfold._words.message import Message
 
-HEADER_WITHIN = 200
-_TOP_ROWS = 50
-# A total and a mean may both close a table.
-_CLOSING_ROWS = 2
-# A total's name stands in one of a row's first cells.
-LEADING_CELLS = 2
-_SURE_TOTAL = r"合\s*計|小\s*計|総\s*計|(?i:grand total)"
-_ANY_TOTAL = r"計|(?i:total)"
-_TOTALS = "(sub|grand)?totals?|総?合計|総計|小計|計|summe|gesamt"
-_STATISTICS = (
-    "sum|average|avg|mean|median|min(imum)?|max(imum)?|sd|std|st(andard)?dev(iation)?|count"
-    "|(平均|最大|最小)値?|中央値|標準偏差|(件|例|陽性|陰性)数|陽性率"
-)
-_TOTAL, _SUMMARY = (re.compile(rf"({words}):?(\(.*\))?") for words in (_TOTALS, f"{_TOTALS}|{_STATISTICS}"))
+Row = tuple[int, list[str]]
+_SEARCHED_ROWS = 200
+_DEEPEST = 4
+_JUDGED_COLUMNS = 100
 
 
 @dataclass(frozen=True)
 class Header:
-    """`number` is the row or line on which it ends. `rank` says how surely this is the header."""
+    """It runs from row or line `first` to `number`. `rank` says how surely this is the header."""
 
+    first: int
     number: int
-    names: list[str]
+    names: Sequence[str]
     rank: tuple[int, int]
+    top_rows: Sequence[list[str]] = ()
+    looks_like_a_case: bool = False
 
     @property
     def is_complete(self) -> bool:
         return self.rank[0] == COMPLETE_FIT
 
-    def top_rows(self, rows: Iterable[tuple[int, list[str]]]) -> list[list[str]]:
-        return list(islice((row for number, row in rows if number > self.number and not is_blank(row)), _TOP_ROWS))
+
+def rows_needed(request: Request) -> int:
+    return max(_SEARCHED_ROWS, request.file.header_row or 0) + TOP_ROWS
 
 
-def find_header(rows: Iterable[tuple[int, list[str]]], request: Request) -> Header | None:
-    """The first row that names the wanted columns; failing that, the likeliest, for a message to list."""
-    best, given = None, request.file.header_row
-    for number, names in rows:
-        if given is not None and number < given:
-            continue
-        if not is_blank(names):
-            header = Header(number, names, (fit(request, names), sum(map(_could_be_a_name, names))))
-            best = header if best is None or header.rank > best.rank else best
-        if given is not None or (best and best.is_complete):
-            break
-    return best
+def find_header(rows: Sequence[Row], request: Request) -> Header | None:
+    """The first rows that name the wanted columns; failing that, the likeliest, for a message to list."""
+    search, given = _Search(rows, request), request.file.header_row
+    filled = [at for at, (_, cells) in enumerate(rows) if not is_blank(cells)]
+    if given == 0 and filled:
+        top_rows = search.below(0)
+        names = [str(place + 1) for place in range(max(map(len, top_rows)))]
+        return Header(0, 0, names, (fit(request, names), min(map(len, top_rows))), top_rows)
+    if given:
+        last = next((at for at, (number, _) in enumerate(rows) if number >= given), -1)
+        first = max(0, last + 1 - request.file.header_depth)
+        found = search.header(first, last) if any(first <= at <= last for at in filled) else None
+        return found and replace(found, top_rows=search.below(last + 1))
+    if not (filled := [at for at in filled if at < _SEARCHED_ROWS]):
+        return None
+    first, last = search.widened(*search.best_span(filled))
+    header, below = search.header(first, last), search.below(last + 1)
+    opening = first if header.is_complete else filled[0]
+    return replace(header, top_rows=below, looks_like_a_case=first == last and search.is_case(opening))
 
 
-def _could_be_a_name(cell: str) -> bool:
-    return bool(cell.strip()) and plain_number(cell.strip()) is None
+def settled(header: Header, origin: Origin, request: Request) -> Header:
+    """Records the header that was chosen, unless it seems to be the first case of a table that has none."""
+    if header.looks_like_a_case and (request.columns or request.kinds):
+        raise refusal("error.header_is_a_case", place=origin.whole(), number=header.number)
+    origin.header_row = header.number
+    if header.first < header.number and request.file.header_row is None:
+        facts = {"place": origin.whole(), "first": header.first, "last": header.number}
+        origin.doubts.append(Message("finding.header_of_several_rows", **facts))
+    return header
 
 
-def is_empty(cell: object) -> bool:
-    return cell is None or (isinstance(cell, str) and not cell.strip())
+class _Search:
+    def __init__(self, rows: Sequence[Row], request: Request) -> None:
+        self._numbers = [number for number, _ in rows]
+        self._rows = [cells for _, cells in rows]
+        self._request = request
+
+    def below(self, start: int) -> list[list[str]]:
+        return list(islice((row for row in self._rows[start:] if not is_blank(row)), TOP_ROWS))
+
+    def header(self, first: int, last: int) -> Header:
+        names = self._rows[first] if first == last else list(_stacked(self._rows[first : last + 1]))
+        words = sum(not is_numeric(name) for name in set(names) if name.strip())
+        return Header(self._numbers[first], self._numbers[last], names, (fit(self._request, names), words))
+
+    def best_span(self, filled: list[int]) -> tuple[int, int]:
+        """One row if that will do; else the fewest that will, though no row of cases may be among them."""
+        ranks = {}
+        for at in filled:
+            ranks[at] = (header := self.header(at, at)).rank
+            if header.is_complete:
+                return at, at
+        # A row of mere numbers names nothing, and a header is not far from the top.
+        wordy = [at for at in filled if ranks[at][1]][:TOP_ROWS]
+        for depth in range(1, _DEEPEST):
+            for first, last in zip(wordy, wordy[depth:], strict=False):
+                if last - first == depth and self.header(first, last).is_complete and not self._has_cases(last):
+                    return first, last
+        best = max(ranks, key=ranks.__getitem__)
+        return best, best
+
+    def widened(self, first: int, last: int) -> tuple[int, int]:
+        """With the units or subheadings below it, and the row above where that is needed to name every column."""
+        while last - first + 1 < _DEEPEST and last + 1 < len(self._rows) and self._is_subheading(last + 1):
+            last += 1
+        if first and not is_blank(above := self._rows[first - 1]):
+            lower, both = self.header(first, last).names, self.header(first - 1, last).names
+            keys = [name_key(name) for name in lower if name.strip()]
+            with_it, without = Names(both), Names(lower)
+            is_needed = any(with_it.places_of(each) and not without.places_of(each) for each in self._request.columns)
+            is_title = sum(not is_empty(cell) for cell in above) < 2
+            has_gaps = len(set(keys)) < min(len(keys), len(set(both))) or any(
+                is_empty(name) and not is_empty(cell) for name, cell in zip(lower, above, strict=False)
+            )
+            first -= is_needed or (has_gaps and not is_title)
+        return first, last
+
+    def _judged(self, at: int) -> list[tuple[str, Sample]]:
+        """A row's filled cells, each with the cells below it."""
+        row = self._rows[at]
+        below = [each for each in self.below(at + 1) if each != row or usual(label_key(row[0]))]
+        cells = ((cell, Sample(below, place, self._request)) for place, cell in enumerate(row) if cell.strip())
+        return list(islice(cells, _JUDGED_COLUMNS))
+
+    def _has_cases(self, at: int) -> bool:
+        return any(column.is_of_values and column.could_hold(cell) for cell, column in self._judged(at))
+
+    def _is_subheading(self, at: int) -> bool:
+        cells = self._judged(at)
+        return not any(column.could_hold(cell) for cell, column in cells) and any(
+            column.is_of_values for _, column in cells
+        )
+
+    def is_case(self, at: int) -> bool:
+        row, cells = self._rows[at], self._judged(at)
+        # pandas numbers the columns that have no names.
+        numbered = [cell.strip() for cell in row[not row[0].strip() :]]
+        if len(row) > 2 and numbered == list(map(str, range(len(numbered)))):
+            return False
+        is_like = [column.could_hold(cell) for cell, column in cells if column.cells]
+        return any(is_like) and all(column.could_hold(cell) for cell, column in cells if column.is_of_values)
 
 
-def is_blank(row: Iterable[object]) -> bool:
-    return all(map(is_empty, row))
+def _stacked(rows: Sequence[list[str]]) -> Iterator[Heading]:
+    """A heading above several subheadings is written once, at their left."""
+    left = [""] * len(rows)
+    for column in zip_longest(*rows, fillvalue=""):
+        # The rows above the first filled cell continue from the left.
+        start = next((depth for depth, cell in enumerate(column) if cell.strip()), 0)
+        left = [*left[:start], *column[start:]]
+        parts = list(dict.fromkeys(filter(None, map(str.strip, left))))
+        yield Heading(" ".join(parts), [*parts, *map(" ".join, pairwise(parts))])
 
 
 def stray_header(
     cells: Mapping[Column, Any], entry: int, *, is_under_header: bool
 ) -> Literal["repeated_header", "second_header"] | None:
-    """Whether a row repeats the header, or continues it: units or subheadings, words that no other row holds."""
+    """For a message: whether a refused row repeats the header, or seems to continue it."""
     if all(name_key(str(each[entry])) == name_key(column.name) for column, each in cells.items()):
         return "repeated_header"
-
-    def could_head(column: Any) -> bool:
-        cell = column[entry]
-        is_word = isinstance(cell, str) and not (usual(label_key(cell)) or re.search(r"\d", cell))
-        return is_empty(cell) or (is_word and all(column[at] != cell for at in range(len(column))[1:_TOP_ROWS]))
-
-    return "second_header" if is_under_header and all(map(could_head, cells.values())) else None
-
-
-def refuse_totals(
-    suspects: Iterable[tuple[int, Sequence[object]]],
-    occurrences: Callable[[int, str], int],
-    selection: Selection,
-    origin: Origin,
-) -> None:
-    """Suspects are the closing rows, those with no truth, and those that match `total_words`.
-
-    A doubtful word is data if it also stands in other rows, or if its column names groups.
-    """
-    names = {column.index for column in (*selection.by, selection.cluster) if column}
-    first_rows: dict[tuple[int, str], int] = {}
-    times: Counter[tuple[int, str]] = Counter()
-    for number, row in suspects:
-        cells = ((column, cell) for column, cell in enumerate(row) if not is_empty(cell))
-        for words, (column, cell) in zip((_SUMMARY, _TOTAL), cells, strict=False):
-            if isinstance(cell, str) and words.fullmatch(name_key(cell[:40])):
-                first_rows.setdefault((column, cell), number)
-                times[column, cell] += 1
-    for (column, cell), number in first_rows.items():
-        if re.search(_ANY_TOTAL if selection.count else _SURE_TOTAL, cell):
-            raise refusal("error.total_row", place=origin.row(number), word=cell)
-        if column not in names and occurrences(column, cell) <= times[column, cell]:
-            raise refusal("error.total_row-doubtful", place=origin.row(number), word=cell)
-
-
-def total_words(selection: Selection) -> str:
-    """What makes any row a suspect. In a table of counts, a total row would look just like a case."""
-    return _ANY_TOTAL if selection.count else f"{_SURE_TOTAL}|(?i:sub-?total)"
-
-
-def suspect_places(has_truth: Bools) -> Bools:
-    """The rows with no truth, and the last that have one: notes may stand below a total."""
-    is_suspect = ~has_truth
-    is_suspect[np.flatnonzero(has_truth)[-_CLOSING_ROWS:]] = True
-    return is_suspect
+    if not is_under_header:
+        return None
+    rows = [[text_of(each[at]) for each in cells.values()] for at in range(min(TOP_ROWS, *map(len, cells.values())))]
+    samples = (Sample(rows[1:], place, Request("", (), ())) for place in range(len(cells)))
+    is_held = (cell.strip() and column.could_hold(cell) for cell, column in zip(rows[0], samples, strict=True))
+    return None if any(is_held) else "second_header"

@@ -1,7 +1,9 @@
 """Parquet files and Polars' lazy frames, which stream."""
 
-from collections.abc import Callable, Iterator
+import os
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -9,19 +11,40 @@ import polars as pl
 from fourfold._core.errors import refusal
 from fourfold._core.provenance import Origin
 from fourfold._inputs.columns import Selection
+from fourfold._inputs.formats.forks import refuse_if_forked
+from fourfold._inputs.formats.frames import TopRows
 from fourfold._inputs.progress import progress
-from fourfold._inputs.table import Batch, InputTable
+from fourfold._inputs.table import TOP_ROWS, Batch, InputTable
 
 BATCH_ROWS = 1 << 19
+_INTERVALS = "POLARS_IMPORT_INTERVAL_AS_STRUCT"
 
 
-def parquet_table(path: Path, origin: Origin, *, in_folder: bool) -> InputTable:
+def parquet_table(path: Path, origin: Origin, partition: Mapping[str, str | None]) -> InputTable:
+    refuse_if_forked()
+    accept_intervals()
     # An absolute path and no globbing: Polars would otherwise open URLs and read [1] as a pattern.
-    frame = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=in_folder, try_parse_hive_dates=False)
-    return lazy_table(frame, origin, lambda: frame.select(pl.len()).collect().item())
+    scan = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)
+    with _readable(origin):
+        stored = scan.collect_schema()
+        frame = scan.with_columns(
+            pl.lit(partition[key], pl.String).alias(key) for key in partition if key not in stored
+        )
+    table = lazy_table(frame, origin, lambda: scan.select(pl.len()).collect().item())
+    return replace(
+        table, top_rows=TopRows(table.header, lambda place: frame.select(pl.nth(place)).head(TOP_ROWS).collect())
+    )
+
+
+def accept_intervals() -> None:
+    """Without this setting, one column of time intervals makes a whole table unreadable, even if it is not used."""
+    if _INTERVALS not in os.environ:
+        os.environ[_INTERVALS] = "1"
+        getattr(pl.Config, "reload_env_vars", lambda: None)()
 
 
 def lazy_table(frame: pl.LazyFrame, origin: Origin, length: Callable[[], int | None] = lambda: None) -> InputTable:
+    refuse_if_forked()
     with _readable(origin):
         header = frame.collect_schema().names()
 

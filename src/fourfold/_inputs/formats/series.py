@@ -1,6 +1,7 @@
 """A column from any library as numbers or as coded values. A library is used only if the caller used it."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +10,9 @@ import numpy as np
 
 from fourfold._core.arrays import Array, Ints
 from fourfold._core.errors import refusal
+from fourfold._core.kernels.floats import rounded
 from fourfold._core.kernels.ordering import dense_ranks
+from fourfold._inputs.formats.forks import refuse_if_forked
 
 _FEW = 6
 _UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
@@ -17,10 +20,11 @@ _UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 
 @dataclass(frozen=True, eq=False)
 class Coded:
-    """`values[codes[i]]` is row i. None is a missing value."""
+    """`values[codes[i]]` is row i. None is a missing value. Ordered values are all the levels, lowest first."""
 
     codes: Ints
     values: Sequence[object]
+    is_ordered: bool = False
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -73,7 +77,7 @@ def _of_python(column: Any, name: str) -> Any:
     if hasattr(column, "__array__"):
         array = np.asarray(column)
         _one_dimensional(array.shape, name)
-        array = array.reshape(-1)
+        array = array.reshape(-1).astype(np.float32) if array.dtype.name == "bfloat16" else array.reshape(-1)
         if array.dtype.kind in "biuf":
             return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder())
         return _of_list(array.astype(str).tolist() if array.dtype.kind in "mM" else array.tolist(), name)
@@ -114,8 +118,17 @@ def _tensor_array(column: Any, name: str) -> Any:
     if column.device.type != "cpu":
         raise refusal("error.tensor_not_on_cpu", name=name)
     tensor = column.detach()
-    # NumPy has no bfloat16.
-    return (tensor.float() if "bfloat" in str(tensor.dtype) else tensor).numpy()
+    tensor = tensor.to_dense() if "sparse" in str(getattr(tensor, "layout", "")) else tensor
+    # NumPy has neither of these.
+    return (tensor.float() if "bfloat" in str(tensor.dtype) or "float8" in str(tensor.dtype) else tensor).numpy()
+
+
+def meeting_bfloat16(scores: Array, threshold: float) -> Array:
+    """Scores that were bfloat16, with any that equals the threshold in that type set to the threshold itself."""
+    cut = rounded(threshold, scores.astype(np.float32, copy=False))
+    bits = cut.view(np.uint32)
+    nearest = ((bits + 0x7FFF + (bits >> 16 & 1)) >> 16 << 16).view(np.float32)
+    return np.where(scores == nearest, cut, scores)
 
 
 def _of_pandas(column: Any, name: str) -> Any:
@@ -125,6 +138,11 @@ def _of_pandas(column: Any, name: str) -> Any:
         return _of_python(column.to_numpy(), name)
     if column.dtype.kind == "f":
         return column.to_numpy(dtype=getattr(column.dtype, "numpy_dtype", float), na_value=np.nan)
+    if getattr(column.dtype, "ordered", False):
+        levels = getattr(column, "array", column)
+        return Coded(levels.codes.astype(np.intp) + 1, [None, *levels.categories], is_ordered=True)
+    if hasattr(column.dtype, "pyarrow_dtype"):
+        return _of_arrow(getattr(column, "array", column).__arrow_array__(), name)
     codes, values = column.factorize()
     return Coded(codes + 1, [None, *(floats if (floats := np.asarray(values)).dtype.kind == "f" else values)])
 
@@ -135,12 +153,18 @@ def _of_polars(column: Any, name: str) -> Any:
     column = column.collect() if isinstance(column, pl.LazyFrame) else column
     _one_dimensional(getattr(column, "shape", ()), name)
     column = column.to_series() if isinstance(column, pl.DataFrame) else column
+    column = column.ext.storage() if hasattr(column.dtype, "ext_storage") else column
     if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary, pl.Duration):
         return _of_list(column.to_list(), name)
-    if column.dtype.is_float() or (column.dtype.is_integer() and column.dtype != pl.Int128 and not column.has_nulls()):
+    if isinstance(column.dtype, pl.Enum):
+        levels = column.dtype.categories.to_list()
+        return Coded(column.to_physical().cast(pl.Int64).fill_null(len(levels)).to_numpy(), [*levels, None], True)
+    is_narrow = column.dtype.is_integer() and not str(column.dtype).endswith("128")
+    if column.dtype.is_float() or (is_narrow and not column.has_nulls()):
         return column.to_numpy()
     if column.dtype == pl.Boolean:
         return Coded(column.cast(pl.UInt8).fill_null(2).to_numpy(), [False, True, None])
+    refuse_if_forked()
     return column.cast(pl.String)
 
 
@@ -149,14 +173,24 @@ def _of_arrow(column: Any, name: str) -> Any:
         _one_dimensional(column.shape, name)
         column = column.column(0)
     kind = str(column.type)
-    if kind in ("halffloat", "float", "double") or (kind.startswith(("int", "uint", "bool")) and not column.null_count):
+    if kind in ("halffloat", "float", "double") or (re.fullmatch(r"u?int\d+|bool", kind) and not column.null_count):
         return column.to_numpy(zero_copy_only=False)
-    if column.type.num_fields or kind == "null":
+    if column.type.num_fields or kind == "null" or kind.startswith("extension"):
         return _of_list(column.to_pylist(), name)
     encoded = (column.combine_chunks() if hasattr(column, "chunks") else column).dictionary_encode()
     is_single = str(encoded.dictionary.type) == "float"
     values = list(encoded.dictionary.to_numpy(zero_copy_only=False)) if is_single else encoded.dictionary.to_pylist()
-    return Coded(encoded.indices.cast("int64").fill_null(len(values)).to_numpy(), [*values, None])
+    return Coded(encoded.indices.cast("int64").fill_null(len(values)).to_numpy(), [*values, None], encoded.type.ordered)
+
+
+def as_texts(cells: Any) -> Any:
+    """A batch's column as a Polars series of text, in which an empty cell is null."""
+    import polars as pl
+
+    if isinstance(column := plain(cells, ""), pl.Series):
+        return column.replace("", None)
+    each = coded(column)
+    return pl.Series([text_of(value) or None for value in each.values], dtype=pl.String).gather(each.codes)
 
 
 def coded(column: Any) -> Coded:

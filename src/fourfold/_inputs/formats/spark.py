@@ -2,9 +2,11 @@
 
 import bisect
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
+from pyspark.errors import PySparkException
 from pyspark.sql import functions as sql
 
 from fourfold._core import limits
@@ -14,7 +16,6 @@ from fourfold._core.summaries.evidence import default_threshold
 from fourfold._core.summaries.frequencies import Frequencies
 from fourfold._core.summaries.grid import HALF_BITS, MOST_DROPPED_BITS, STRETCH
 from fourfold._inputs.columns import Column, Selection
-from fourfold._inputs.labels.vocabulary import MISSING
 from fourfold._inputs.request import Request
 from fourfold._inputs.table import Batch, InputTable
 
@@ -76,48 +77,61 @@ class _Grouper:
         return sql.when(~sql.isnan(value) & (is_exact[kind]() if kind in is_exact else True), value)
 
     def _observed(self, column: Column) -> Any:
-        """A score that no row has must not take up a bin."""
+        """The numbers that measure something. A score that no row has must not take up a bin."""
         count, value = self._selection.count, self._number(column)
+        for code in self._request.labels.numbers:
+            value = sql.when(self._number(column) != self._rounded(column, code), value)
         return sql.when(self._number(count) > 0, value) if count and not column.edges else value
 
     def _rounded(self, column: Column, threshold: float) -> Any:
         return sql.lit(threshold).cast("float" if self._frame.dtypes[column.index][1] == "float" else "double")
 
     def batch(self) -> Batch:
-        selection = self._selection
-        kept = [selection.truth, *selection.tests, *selection.by, *filter(None, [selection.cluster])]
+        selection, twins = self._selection, self._selection.of("twin")
+        kept = [column for column in selection.keys if column not in twins]
         keys: list[Any] = []
         totals: dict[str, Any] = {}
         for place, column in enumerate(kept):
-            bins = self._bins(column)
-            if bins is None:
+            if (bins := self._bins(column)) is None:
                 keys.append(self._cell(column).alias(f"k{place}"))
-            else:
-                # One of a bin's own values stands for it, and the driver finds the same bin again.
-                keys += [each.alias(f"bin{place}_{at}") for at, each in enumerate(bins)]
-                strictest = sql.max if self._request.lower_is_positive else sql.min
-                totals[f"k{place}"] = strictest(self._observed(column))
-                text = sql.lower(sql.trim(self._cell(column).cast("string")))
-                totals[f"text{place}"] = sql.min(sql.when(self._number(column).isNull() & ~text.isin(*MISSING), text))
+                continue
+            # One of a bin's own values stands for it, and the driver finds the same bin again.
+            keys += [each.alias(f"bin{place}_{at}") for at, each in enumerate(bins)]
+            totals[f"k{place}"] = (sql.max if self._request.lower_is_positive else sql.min)(self._observed(column))
+            # Any other cell, such as <3 or -999, reaches the driver as it is.
+            is_code = sql.lit(False)
+            for code in self._request.labels.numbers:
+                is_code |= self._number(column) == self._rounded(column, code)
+            keys.append(sql.when(self._number(column).isNull() | is_code, self._text(column)).alias(f"text{place}"))
+        for twin in twins:
+            differs = ~self._text(twin).eqNullSafe(self._text(twin.twin_of or twin))
+            totals[f"differs{twin.index}"] = sql.max(differs)
         keys += self._add_mass(totals)
-        table = self._collected(self._frame.groupBy(*keys).agg(*(each.alias(name) for name, each in totals.items())))
-        faults = [(f"text{place}", "error.text_in_numbers", column) for place, column in enumerate(kept)]
-        faults += [
-            (f"bad_{each.role}", f"error.bad_{each.role}", each) for each in (selection.count, selection.weight) if each
-        ]
-        for name, key, column in faults:
-            if name in totals and len(found := table[name].drop_null()):
-                raise refusal(
-                    key,
-                    column=column.name,
-                    place=Origin().whole(),
-                    text=found[0].as_py(),
-                    value=found[0].as_py(),
-                )
+        grouped = self._frame.groupBy(*keys).agg(*(each.alias(name) for name, each in totals.items()))
+        table = grouped.limit(limits.SPARK_ENTRIES + 1).toArrow()
+        self._refuse_faults(table)
         weight, squares = (table[name].to_numpy() if name in totals else None for name in ("weight", "squares"))
         frequencies = Frequencies(len(table), table["count"].to_numpy().astype(np.int64), weight, squares)
-        cells = {column: table[f"k{place}"] for place, column in enumerate(kept)}
+        cells = {column: _cells(table, place) for place, column in enumerate(kept)}
+        cells |= {twin: cells[twin.twin_of] for twin in twins if twin.twin_of in cells}
         return Batch(cells, len(table), None, frequencies, self._dropped_bits)
+
+    def _text(self, column: Column) -> Any:
+        return self._cell(column).cast("string")
+
+    def _refuse_faults(self, table: Any) -> None:
+        place = Origin().whole()
+        if len(table) > limits.SPARK_ENTRIES:
+            raise refusal("error.spark_too_many_entries", limit=limits.SPARK_ENTRIES)
+        for column in self._selection.of("count", "weight"):
+            if len(found := table[f"bad_{column.role}"].drop_null()):
+                raise refusal(f"error.bad_{column.role}", column=column.name, place=place, value=found[0].as_py())
+        for twin in self._selection.of("twin"):
+            if twin.twin_of and (
+                twin.twin_of not in self._selection.keys or any(table[f"differs{twin.index}"].to_pylist())
+            ):
+                places = [twin.twin_of.index + 1, twin.index + 1]
+                raise refusal("error.repeated_column", name=twin.name, place=place, places=places)
 
     def _add_mass(self, totals: dict[str, Any]) -> list[Any]:
         """Adds the sums that make an entry's frequencies; gives the key that keeps weightless rows apart."""
@@ -130,7 +144,7 @@ class _Grouper:
                 is_good = value.between(0, limits.WEIGHT)
                 totals |= {"weight": sql.sum(count * value), "squares": sql.sum(count * value * value)}
                 keys.append((value > 0).alias("weighs"))
-            written = sql.coalesce(self._cell(column).cast("string"), sql.lit(""))
+            written = sql.coalesce(self._text(column), sql.lit(""))
             totals[f"bad_{column.role}"] = sql.min(sql.when(~sql.coalesce(is_good, sql.lit(False)), written))
         totals["count"] = sql.sum(count)
         return keys
@@ -139,23 +153,21 @@ class _Grouper:
         """Expressions that together name a value's band or bin; None where the value itself is the key."""
         request, value = self._request, self._observed(column)
         if column.edges:
-            return [value >= self._rounded(column, edge) for edge in column.edges]
+            edges = (self._rounded(column, edge) for edge in column.edges)
+            return [value > edge if column.is_closed_above else value >= edge for edge in edges]
         if not request.bins or column.role not in ("score", "probability"):
             return None
         if column.role == "probability" and (outside := self._frame.where(~value.between(0, 1)).select(value).first()):
             raise refusal("error.not_a_probability", column=column.name, place=Origin().whole(), value=outside[0])
         signed = (-value if request.lower_is_positive else value).cast("double")
         distinct = self._frame.select(signed.alias("score")).dropna().distinct()
-        distinct = distinct.select("score", _bin(sql.col("score"), 1).alias("key")).cache()
-        try:
+        with _cached(distinct.select("score", _bin(sql.col("score"), 1).alias("key"))) as distinct:
 
             def fits(dropped: int) -> bool:
                 bins = sql.shiftright("key", dropped - 1) if dropped else sql.col("score")
                 return bool(distinct.select(bins).distinct().count() <= (request.bins or 0))
 
             self._dropped_bits = bisect.bisect_left(range(MOST_DROPPED_BITS), True, key=fits)
-        finally:
-            distinct.unpersist()
         bins = _bin(signed, self._dropped_bits)
         threshold = default_threshold(self._selection.kind, request.threshold)
         if threshold is None:
@@ -166,11 +178,26 @@ class _Grouper:
             value <= cut if request.lower_is_positive else value >= cut,
         ]
 
-    def _collected(self, grouped: Any) -> Any:
-        grouped = grouped.cache()
-        try:
-            if grouped.count() > limits.SPARK_ENTRIES:
-                raise refusal("error.spark_too_many_entries", limit=limits.SPARK_ENTRIES)
-            return grouped.toArrow()
-        finally:
-            grouped.unpersist()
+
+def _cells(table: Any, place: int) -> object:
+    numbers, name = table[f"k{place}"], f"text{place}"
+    if name not in table.column_names or table[name].null_count == len(table):
+        return numbers
+    return [
+        number if text is None else text
+        for number, text in zip(numbers.to_numpy(), table[name].to_pylist(), strict=True)
+    ]
+
+
+@contextmanager
+def _cached(frame: Any) -> Iterator[Any]:
+    """Serverless Spark has no cache, and then each question reads the rows again."""
+    try:
+        frame.cache()
+    except PySparkException:
+        yield frame
+        return
+    try:
+        yield frame
+    finally:
+        frame.unpersist()

@@ -1,8 +1,9 @@
-"""Bytes as text, read once and in blocks of whole lines, so that a pipe serves as well as a file."""
+"""Text as UTF-8, read once and in blocks of whole lines, so that a pipe serves as well as a file."""
 
 import codecs
 import io
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import IO, Any
 
 import numpy as np
@@ -11,13 +12,17 @@ from fourfold._core import limits
 from fourfold._core.errors import refusal
 from fourfold._core.kernels.parallel import spans
 from fourfold._core.provenance import Origin
+from fourfold._words.message import Message
+from fourfold._words.texts import Lang
 
+BLOCK_BYTES = limits.LINE_CHARACTERS
 _HEAD_BYTES = 1 << 18
 _CACHE_SIZED = 1 << 18
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "cp1252")
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+# Nearly any bytes pass for Windows-1252, so it would win many a file with a little Japanese in it.
+_LEGACY: dict[Lang, tuple[str, ...]] = {"en": ("cp932", "cp1252"), "ja": ("cp932",)}
 # What Windows calls Shift_JIS has № and ①, and a file that begins as ASCII may not end so.
 _SUPERSETS = {"shift_jis": "cp932", "ascii": "utf-8"}
-BLOCK_CHARACTERS = limits.LINE_CHARACTERS
 
 
 class Peeked(io.RawIOBase):
@@ -61,58 +66,83 @@ def encoding_named(name: str) -> str:
     return _SUPERSETS.get(codec, codec)
 
 
+@dataclass(frozen=True)
+class Block:
+    """Whole lines, of which the first has the number `first`."""
+
+    first: int
+    lines: int
+    data: bytes
+
+    def __add__(self, following: "Block") -> "Block":
+        return Block(self.first, self.lines + following.lines, self.data + following.data)
+
+    def line_at(self, offset: int) -> int:
+        return self.first + self.data.count(b"\n", 0, offset)
+
+
 class TextStream:
-    """Text with every kind of line end as a newline. `line` counts the lines given so far."""
+    """Every kind of line end becomes a newline. UTF-8 passes through as the bytes that it is."""
 
-    def __init__(self, source: Peeked, origin: Origin, encoding: str | None) -> None:
-        import chardet
+    def __init__(self, source: Peeked, origin: Origin, encoding: str | None, lang: Lang) -> None:
+        if encoding is None:
+            import chardet
 
-        # CP932 with very little Japanese in it matches nothing, where Western text always matches.
-        found = (
-            encoding or chardet.detect(source.head, include_encodings=_ENCODINGS, no_match_encoding="cp932")["encoding"]
-        )
-        origin.encoding = encoding_named(found or "utf-8")
+            found = chardet.detect(source.head, include_encodings=_UNICODE + _LEGACY[lang], no_match_encoding="cp932")
+        origin.encoding = encoding_named(encoding or found["encoding"] or "utf-8")
+        if encoding is None and not origin.encoding.startswith("utf"):
+            other = "cp932" if origin.encoding == "cp1252" else "cp1252"
+            facts = {"place": origin.whole(), "encoding": origin.encoding, "other": other}
+            origin.doubts.append(Message("finding.encoding_guessed", **facts))
         self.origin = origin
-        self.line = 0
-        self._text = io.TextIOWrapper(source, origin.encoding)  # type: ignore[type-var]
-        self._unread = ""
-        self._is_started = False
         self.opening = source.head.decode(origin.encoding, errors="replace").removeprefix("\ufeff")
+        self._source = source
+        self._decoder = codecs.getincrementaldecoder(origin.encoding)()
+        self._is_utf8 = origin.encoding in ("utf-8", "utf-8-sig")
+        self._line = 1
+        self._unread = b""
+        self._follows_return = self._has_ended = False
 
-    def put_back(self, text: str) -> None:
-        self._unread = text + self._unread
-        self.line -= _newlines(text)
-
-    def block(self, size: int | None = None) -> str:
-        """About `size` characters, to the end of a line; empty at the end of the text."""
-        text, self._unread = self._unread or self._read(size or BLOCK_CHARACTERS), ""
-        self.line += _newlines(text)
-        return text
-
-    def characters(self, size: int, *, finish_line: bool = False) -> str:
-        """Text with no regard to lines, as a JSON document may be all on one."""
+    def _chunk(self) -> bytes:
+        data = self._source.read(BLOCK_BYTES)
+        self._has_ended = not data
         try:
-            text = self._text.read(size)
-            text += self._text.readline(limits.LINE_CHARACTERS + 1) if finish_line else ""
+            if not (self._is_utf8 and data.isascii() and not self._decoder.getstate()[0]):
+                data = self._decoder.decode(data, self._has_ended).encode()
         except UnicodeError:
             raise refusal("error.undecodable", place=self.origin.whole(), encoding=self.origin.encoding) from None
-        is_first, self._is_started = not self._is_started, True
-        return text.removeprefix("\ufeff") if is_first else text
+        if data:
+            is_split, self._follows_return = self._follows_return, data.endswith(b"\r")
+            data = data.removeprefix(b"\n") if is_split else data
+        return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
 
-    def _read(self, size: int) -> str:
-        # Older instruments end a file with Ctrl-Z.
-        text = self.characters(size, finish_line=True).removesuffix("\x1a")
-        if text and not text.endswith("\n"):
-            text += "\n"
-        if len(text) - text.rfind("\n", 0, -1) - 2 > limits.LINE_CHARACTERS:
-            place = self.origin.row(self.line + _newlines(text))
-            raise refusal("error.line_too_long", place=place, limit=limits.LINE_CHARACTERS)
-        return text
+    def block(self) -> Block | None:
+        """The next lines; None at the end of the text."""
+        start = self._unread
+        while not (end := (chunk := self._chunk()).rfind(b"\n") + 1) and not self._has_ended:
+            start += chunk
+            self._check_length(start)
+        self._check_length(start + chunk[: chunk.find(b"\n")])
+        data, self._unread = b"".join((start, memoryview(chunk)[:end])), chunk[end:]
+        if self._has_ended:
+            # Older instruments end a file with Ctrl-Z.
+            data, self._unread = (data + self._unread).removesuffix(b"\x1a"), b""
+            data += b"\n" * bool(data)
+        block = Block(self._line, occurrences(data, "\n"), data.removeprefix(codecs.BOM_UTF8 * (self._line == 1)))
+        self._line += block.lines
+        return block if data else None
 
+    def _check_length(self, line: bytes) -> None:
+        if len(line) > limits.LINE_CHARACTERS and len(line.decode()) > limits.LINE_CHARACTERS:
+            raise refusal("error.line_too_long", place=self.origin.row(self._line), limit=limits.LINE_CHARACTERS)
 
-def _newlines(text: str) -> int:
-    # Several times faster than str.count, even with the copy.
-    return sum(occurrences(text[chunk].encode(), "\n") for chunk in spans(len(text), _CACHE_SIZED))
+    def whole(self, most: int) -> str:
+        """All the text, or a little over `most` characters of it. A JSON document may be all on one line."""
+        parts, size = [], 0
+        while size <= most and not self._has_ended:
+            parts.append(self._chunk().decode())
+            size += len(parts[-1])
+        return "".join(parts).removeprefix("\ufeff")
 
 
 def occurrences(data: bytes, character: str) -> int:

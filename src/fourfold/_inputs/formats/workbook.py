@@ -1,55 +1,85 @@
 """Excel and OpenDocument workbooks. Cells keep their own values, with no trip through text."""
 
-import re
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from itertools import compress, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
+from xml.parsers.expat import ExpatError
 
-import numpy as np
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from fourfold._core.errors import refusal
+from fourfold._core import limits
+from fourfold._core.errors import FourfoldError, refusal
 from fourfold._core.provenance import Origin
 from fourfold._core.spelling import name_key
 from fourfold._inputs.columns import Selection
-from fourfold._inputs.formats import layout
-from fourfold._inputs.formats.layout import Header, is_blank
+from fourfold._inputs.formats.body import Body, ending_whole
+from fourfold._inputs.formats.layout import Header, find_header, rows_needed, settled
+from fourfold._inputs.formats.likeness import is_blank, is_empty
 from fourfold._inputs.formats.series import text_of
-from fourfold._inputs.formats.workbook_xml import ErrorCells, inspect_sheet, refuse_oversized
+from fourfold._inputs.formats.workbook_xml import Place, SheetFacts, ods_facts, without_durations, xlsx_facts
 from fourfold._inputs.request import Request
 from fourfold._inputs.table import Batch, InputTable
+from fourfold._words.message import Message
 
 _BATCH_ROWS = 50_000
+_OF_THE_FORMAT = (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, ExpatError)
+_OF_ITS_CONTENT = (RuntimeError, LookupError, ValueError, OverflowError, StopIteration)
 
 
 def workbook_table(path: Path, origin: Origin, request: Request) -> InputTable:
     """The sheet that was named, or the only one that has the wanted columns."""
+    with _openable(origin), ExitStack() as stack:
+        archive = stack.enter_context(zipfile.ZipFile(path)) if zipfile.is_zipfile(path) else None
+        sizes = {each.filename: each.file_size for each in archive.infolist()} if archive else {"": path.stat().st_size}
+        if sum(sizes.values()) > limits.WORKBOOK_BYTES:
+            raise refusal("error.workbook_too_large", place=origin.whole(), limit=limits.WORKBOOK_BYTES // 2**20)
+        # All the sheets of an ODS file load as it opens, so their sizes are checked first.
+        known = ods_facts(archive) if archive and "content.xml" in sizes else {}
+        for name, facts in known.items():
+            _check_size(facts, replace(origin, sheet=name))
+        book = stack.enter_context(CalamineWorkbook.from_filelike(stack.enter_context(path.open("rb"))))
+        sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+        visible = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
+
+        def loaded(name: str) -> _Sheet:
+            own = replace(origin, sheet=name, doubts=[])
+            facts = xlsx_facts(archive, name) if archive and "xl/workbook.xml" in sizes else known.get(name)
+            _check_size(facts := facts or SheetFacts(), own)
+            return _Sheet(book.get_sheet_by_name(name), facts, path, own, request)
+
+        wanted = request.file.sheet
+        names = visible if wanted is None else _named(wanted, [each.name for each in sheets], origin)
+        sheet, header = _best(map(loaded, names), origin)
+    header = settled(header, sheet.origin, request)
+    return InputTable(
+        sheet.origin, header.names, lambda chosen: sheet.batches(header, chosen), header.top_rows, visible
+    )
+
+
+@contextmanager
+def _openable(origin: Origin) -> Iterator[None]:
     try:
-        refuse_oversized(path, origin)
-        # An ODS file loads as it opens, so its extent is checked first.
-        inspect_sheet(path, origin)
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            sheets = (
-                _Sheet(book, path, replace(origin, sheet=name), request) for name in _sheet_names(book, origin, request)
-            )
-            chosen = _best(sheets, origin)
-    except (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, NotImplementedError, RuntimeError):
+        yield
+    except FourfoldError:
+        raise
+    except (*_OF_THE_FORMAT, *_OF_ITS_CONTENT):
         raise refusal("error.bad_workbook", place=origin.whole()) from None
-    assert chosen.header is not None
-    chosen.origin.header_row = chosen.header.number
-    return InputTable(chosen.origin, chosen.header.names, chosen.batches, chosen.top_rows)
 
 
-def _sheet_names(book: CalamineWorkbook, origin: Origin, request: Request) -> list[str]:
-    sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
-    names, wanted = [each.name for each in sheets], request.file.sheet
-    if wanted is None:
-        return [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
+def _check_size(facts: SheetFacts, origin: Origin) -> None:
+    if facts.rows * facts.columns > limits.WORKBOOK_CELLS:
+        size = {"rows": facts.rows, "columns": facts.columns, "limit": limits.WORKBOOK_CELLS}
+        raise refusal("error.sheet_too_large", place=origin.whole(), **size)
+
+
+def _named(wanted: str, names: list[str], origin: Origin) -> list[str]:
     found = [wanted] if wanted in names else [name for name in names if name_key(name) == name_key(wanted)]
     if not found and wanted.isdecimal() and 1 <= int(wanted[:9]) <= len(names):
         found = [names[int(wanted) - 1]]
@@ -59,77 +89,94 @@ def _sheet_names(book: CalamineWorkbook, origin: Origin, request: Request) -> li
 
 
 class _Sheet:
-    def __init__(self, book: CalamineWorkbook, path: Path, origin: Origin, request: Request) -> None:
+    def __init__(self, cells: CalamineSheet, facts: SheetFacts, path: Path, origin: Origin, request: Request) -> None:
         self.origin = origin
-        self._errors: ErrorCells = inspect_sheet(path, origin)
-        self._sheet: CalamineSheet = book.get_sheet_by_name(origin.sheet or "")
-        self._merged_down = [each for each in self._sheet.merged_cell_ranges or () if each[1][0] > each[0][0]]
-        # Of a header in two rows, the lower has every name once the merged cells are filled.
-        continued = {number for (top, _), (bottom, _) in self._merged_down for number in range(top + 1, bottom + 1)}
-        top_rows = islice(self._rows(), max(layout.HEADER_WITHIN, request.file.header_row or 0))
-        texts = [(number, list(map(text_of, row))) for number, row in top_rows]
-        lower = layout.find_header(((number, row) for number, row in texts if number not in continued), request)
-        self.header: Header | None = (
-            lower if lower and lower.is_complete and not request.file.header_row else layout.find_header(texts, request)
-        )
-        self.top_rows = self.header.top_rows(texts) if self.header else []
+        self._cells = cells
+        self._facts = facts
+        self._path = path
+        self._request = request
+        # Columns begin at the first that holds anything.
+        self._left = cells.start[1] if cells.start else 0
+        self._merges: dict[int, list[tuple[int, int, int]]] = defaultdict(list)
+        merges: list[tuple[Place, Place]] = cells.merged_cell_ranges or facts.merges
+        for (top, first), (bottom, last) in merges:
+            if 0 <= first - self._left < cells.width:
+                self._merges[top].append((bottom, first - self._left, last - self._left + 1))
+        top_rows = islice(self._rows(), rows_needed(request))
+        self.header = find_header([(number, list(map(text_of, row))) for number, row in top_rows], request)
+
+    def _stored_rows(self) -> Iterator[list[Any]]:
+        given = 0
+        try:
+            for row in self._cells.iter_rows() if self._cells.start else ():
+                given += 1
+                yield row
+        except OverflowError:
+            with _openable(self.origin), zipfile.ZipFile(self._path) as archive:
+                book = CalamineWorkbook.from_filelike(without_durations(archive))
+                yield from islice(book.get_sheet_by_name(self.origin.sheet or "").iter_rows(), given, None)
 
     def _rows(self, selection: Selection | None = None) -> Iterator[tuple[int, list[Any]]]:
-        """Rows from the first, with their numbers. Columns begin at the first that holds anything."""
-        if self._sheet.start is None:
-            return
-        left, errors = self._sheet.start[1], dict[int, list[tuple[int, str]]]()
-        for (row_index, column), text in self._errors.items():
-            errors.setdefault(row_index + 1, []).append((column - left, text))
-        # A cell merged down several rows holds its value in each. A count does not, or it would be multiplied.
-        case = {column.index for column in (selection.truth, *selection.tests)} if selection else set()
-        counts = {selection.count.index} if selection and selection.count else set()
-        merged_to = {(top + 1, column - left): bottom + 1 for (top, column), (bottom, _) in self._merged_down}
-        merged_columns = {column for _, column in merged_to}
+        """Rows from the first, with their numbers. A merged cell holds its value in each row that it covers."""
+        errors: dict[int, dict[int, str]] = defaultdict(dict)
+        for (at, column), text in self._facts.errors.items():
+            errors[at][column - self._left] = text
+        case = (
+            {column.index for column in selection.of("truth", "predicted", "score", "probability")}
+            if selection
+            else set()
+        )
+        # A count does not, or it would be multiplied.
+        counts = {column.index for column in selection.counts} if selection else set()
         carried: dict[int, tuple[int, Any]] = {}
-        for number, row in enumerate(self._sheet.iter_rows(), 1):
-            for column, text in errors.get(number, ()):
-                if 0 <= column < len(row):
-                    row[column] = text
-            continued = set()
-            for column in (each for each in merged_columns if 0 <= each < len(row)):
-                if (number, column) in merged_to:
-                    carried[column] = merged_to[number, column], row[column]
-                elif column in carried and number <= carried[column][0]:
-                    continued.add(column)
-                    row[column] = "" if column in counts else carried[column][1]
-            # With its truth and its calls all merged, a case is merely several rows high.
-            yield number, [] if case and case <= continued else row
+        for at, row in enumerate(self._stored_rows()):
+            if at in errors:
+                row = [errors[at].get(column, cell) for column, cell in enumerate(row)]
+            if carried := carried and {column: each for column, each in carried.items() if each[0] >= at}:
+                # With its truth and calls merged, and nothing of its own, this is the lower part of a tall case.
+                if (
+                    case
+                    and case <= carried.keys()
+                    and all(is_empty(row[each]) for each in range(len(row)) if each not in carried)
+                ):
+                    continue
+                for column, (_, value) in carried.items():
+                    row[column] = "" if column in counts else value
+            for bottom, first, end in self._merges.get(at, ()):
+                # A heading, a title or a note that is merged across stands once.
+                is_shared = selection and first not in counts and not is_blank([*row[:first], *row[end:]])
+                for column in range(first, min(end, len(row)) if is_shared else first + 1):
+                    row[column] = row[first]
+                    carried[column] = bottom, row[first]
+            yield at + 1, row
 
-    def batches(self, selection: Selection) -> Iterator[Batch]:
-        assert self.header is not None
-        data_rows = (each for each in islice(self._rows(selection), self.header.number, None) if not is_blank(each[1]))
-        while rows := list(islice(data_rows, _BATCH_ROWS)):
-            yield self._batch(rows, selection)
-
-    def _batch(self, rows: list[tuple[int, list[Any]]], selection: Selection) -> Batch:
-        is_suspect = layout.suspect_places(
-            np.array([not layout.is_empty(row[selection.truth.index]) for _, row in rows])
-        )
-        totals = layout.total_words(selection)
-        is_suspect |= [bool(re.search(totals, " ".join(map(str, row[: layout.LEADING_CELLS])))) for _, row in rows]
-        layout.refuse_totals(
-            compress(rows, is_suspect),
-            lambda column, word: sum(row[column] == word for _, row in rows),
-            selection,
-            self.origin,
-        )
-        cells = {column: [row[column.index] for _, row in rows] for column in selection.columns}
-        return Batch(dict(cells), len(rows), [number for number, _ in rows])
+    def batches(self, header: Header, selection: Selection) -> Iterator[Batch]:
+        for column in selection.columns:
+            stale = [
+                at + 1 for at in self._facts.uncalculated.get(column.index + self._left, ()) if at >= header.number
+            ]
+            if stale and column.role != "context":
+                raise refusal("error.uncalculated", column=column.name, place=self.origin.row(min(stale)))
+        body, hidden = Body(header, selection, self.origin, self._request), list[int]()
+        is_hidden = {at + 1 for rows in self._facts.hidden for at in rows[: self._cells.total_height + 1]}
+        rows = (each for each in self._rows(selection) if each[0] > header.number and not is_blank(each[1]))
+        for part, is_last in ending_whole(iter(lambda: list(islice(rows, _BATCH_ROWS)), [])):
+            batch = body.batch(part, is_last=is_last)
+            hidden += is_hidden.intersection(batch.numbers) if is_hidden and batch.numbers is not None else ()
+            yield batch
+        if hidden:
+            self.origin.doubts.append(
+                Message("finding.hidden_rows", rows=len(hidden), place=self.origin.row(min(hidden)))
+            )
 
 
-def _best(sheets: Iterator[_Sheet], origin: Origin) -> _Sheet:
+def _best(sheets: Iterator[_Sheet], origin: Origin) -> tuple[_Sheet, Header]:
     best, complete = None, []
     for sheet in sheets:
         if sheet.header:
             complete += [sheet.origin.sheet] if sheet.header.is_complete else []
-            if best is None or best.header is None or sheet.header.rank > best.header.rank:
-                best = sheet
+            if best is None or sheet.header.rank > best[1].rank:
+                best = sheet, sheet.header
     if len(complete) > 1:
         raise refusal("error.several_sheets", place=origin.whole(), sheets=complete)
     if best is None:

@@ -1,0 +1,172 @@
+"""What is a row. Blank rows and closing notes are none; ragged rows and totals are refused."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import reduce
+from itertools import islice
+from operator import add
+from typing import Any, TypeVar
+
+import numpy as np
+
+from fourfold._core.arrays import Bools, Ints
+from fourfold._core.errors import refusal
+from fourfold._core.provenance import Origin
+from fourfold._core.spelling import folded, name_key
+from fourfold._inputs.columns import Selection
+from fourfold._inputs.formats.layout import Header
+from fourfold._inputs.formats.likeness import Sample, is_blank, is_empty
+from fourfold._inputs.formats.series import text_of
+from fourfold._inputs.labels.vocabulary import is_margin
+from fourfold._inputs.request import Request
+from fourfold._inputs.table import Batch
+from fourfold._words.message import Message
+
+Part = TypeVar("Part")
+RowsAt = Callable[[list[int]], list[Sequence[object]]]
+
+# A total and a mean may both close a table.
+_CLOSING_ROWS = 2
+# A total's name stands in one of a row's first cells.
+_LEADING_CELLS = 2
+_ROWS_AT_A_LOOK = 64
+_SURE_TOTAL = r"合\s*計|小\s*計|総\s*計|(?i:grand total)"
+_ANY_TOTAL = r"計|(?i:total)"
+_TOTALS = "(sub|grand)?totals?|総?合計|総計|小計|計|summe|gesamt"
+_STATISTICS = (
+    "sum|average|avg|mean|median|min(imum)?|max(imum)?|sd|std|st(andard)?dev(iation)?|count"
+    "|(平均|最大|最小)値?|中央値|標準偏差|(件|例|陽性|陰性)数|陽性率"
+)
+SUMMARY_WORDS = f"{_TOTALS}|{_STATISTICS}"
+_TOTAL, _SUMMARY = (re.compile(rf"({words}):?(\(.*\))?") for words in (_TOTALS, SUMMARY_WORDS))
+_NOTE_MARK = re.compile(r"[※*†‡§#]|[(\[【]?(注|備考|出典|略語)|(notes?|sources?|abbreviations?|legend)\b|\w\) ?\w")
+_OF_PROSE = re.compile(r"[\s=:。、]")
+
+
+def ending_whole(parts: Iterator[Part]) -> Iterator[tuple[Part, bool]]:
+    """Each part, and whether it is the last. The last two are joined, so that a table's closing rows are together."""
+    held = list(islice(parts, 2))
+    for part in parts:
+        yield held.pop(0), False
+        held.append(part)
+    if held:
+        yield reduce(add, held), True
+
+
+class Body:
+    """The rows below a header, in delimited text or a sheet."""
+
+    def __init__(self, header: Header, selection: Selection, origin: Origin, request: Request) -> None:
+        self.header = header
+        self.selection = selection
+        self.origin = origin
+        self.request = request
+        # A row may stop after the last named or chosen column: there may be thousands more, all empty.
+        named = (place for place, name in enumerate(header.names) if name.strip())
+        self.width = max(0, *named, *(column.index for column in selection.columns)) + 1
+        # In a table of counts, a total row would look just like a case.
+        self.total_words = _ANY_TOTAL if selection.counts else f"{_SURE_TOTAL}|(?i:sub-?total)"
+        # A total's name in a column that is read as labels or numbers is refused there.
+        checked = {column.index for column in (selection.anchor, *selection.tests)}
+        self.unread_leads = sorted(set(range(min(_LEADING_CELLS, self.width))) - checked)
+
+    def batch(self, rows: Sequence[tuple[int, list[Any]]], *, is_last: bool) -> Batch:
+        """From rows that are already split, each with its number."""
+        anchor, width, total = self.selection.anchor.index, len(self.header.names), re.compile(self.total_words)
+        has_anchor = np.array([self.width <= len(row) <= width and not is_empty(row[anchor]) for _, row in rows], bool)
+        leads = (place for place, (_, row) in enumerate(rows) if total.search(str(row[:_LEADING_CELLS])))
+        dropped = self.sift(
+            [number for number, _ in rows],
+            lambda places: [rows[place][1] for place in places],
+            {*np.flatnonzero(~has_anchor).tolist(), *leads},
+            has_anchor,
+            lambda column, word: sum(row[column : column + 1] == [word] for _, row in rows),
+            is_last=is_last,
+        )
+        if gone := set(dropped):
+            rows = [row for place, row in enumerate(rows) if place not in gone]
+        cells = {column: [row[column.index] for _, row in rows] for column in self.selection.columns}
+        return Batch(dict(cells), len(rows), [number for number, _ in rows])
+
+    def sift(
+        self,
+        numbers: Sequence[int] | Ints,
+        rows_at: RowsAt,
+        suspects: set[int],
+        has_anchor: Bools,
+        times: Callable[[int, str], int],
+        *,
+        is_last: bool,
+    ) -> list[int]:
+        """The places of the rows that are none. `suspects` include all that are blank, ragged or named as totals."""
+        notes = sorted(self._closing_notes(len(numbers), rows_at)) if is_last else []
+        if notes:
+            first = int(numbers[notes[0]])
+            text = next(text_of(cell) for cell in rows_at(notes[:1])[0] if not is_empty(cell))
+            self.origin.doubts.append(
+                Message("finding.notes_left_out", place=self.origin.row(first), text=text.strip(), rows=len(notes))
+            )
+        if is_last:
+            suspects = {*suspects, *np.flatnonzero(has_anchor[: notes[0] if notes else None])[-_CLOSING_ROWS:].tolist()}
+        places, blanks, others = sorted(suspects.difference(notes)), [], []
+        for place, row in zip(places, rows_at(places), strict=True):
+            if is_blank(row):
+                blanks.append(place)
+            elif self._is_ragged(row):
+                key = "error.ragged_row" if len(row) > 1 else "error.ragged_row-note"
+                raise refusal(key, place=self.origin.row(int(numbers[place])), found=len(row), expected=self.width)
+            else:
+                others.append((int(numbers[place]), row))
+        self._refuse_totals(others, times)
+        return blanks + notes
+
+    def _is_ragged(self, row: Sequence[object]) -> bool:
+        return len(row) < self.width or not is_blank(row[len(self.header.names) :])
+
+    def _closing_notes(self, size: int, rows_at: RowsAt) -> Iterator[int]:
+        is_value = Sample((), 0, self.request).is_value
+        full = [row for row in self.header.top_rows if sum(map(bool, map(str.strip, row))) >= min(2, self.width)]
+        cases = [row for row in full if not self._is_ragged(row) and any(map(is_value, filter(str.strip, row)))] or full
+        for end in range(size, 0, -_ROWS_AT_A_LOOK):
+            places = list(range(max(0, end - _ROWS_AT_A_LOOK), end))
+            for place, row in zip(places[::-1], rows_at(places)[::-1], strict=True):
+                if not is_blank(row):
+                    if not self._is_note(row, cases):
+                        return
+                    yield place
+
+    def _is_note(self, row: Sequence[object], cases: Sequence[Sequence[str]]) -> bool:
+        """A case that has only its id filled in is no note: its id is like the others."""
+        (text, column), *others = (
+            (text_of(cell).strip(), Sample(cases, place, self.request))
+            for place, cell in enumerate(row)
+            if not is_empty(cell)
+        )
+        if not cases or column.could_hold(text):
+            return False
+        if _NOTE_MARK.match(folded(text)):
+            return self._is_ragged(row) or not any(column.could_hold(cell) for cell, column in others)
+        is_long = len(text) >= 2 * max(map(len, column.cells), default=0)
+        is_prose = _OF_PROSE.search(text) and not any(map(_OF_PROSE.search, column.cells))
+        return not others and bool(is_long or is_prose)
+
+    def _refuse_totals(self, rows: Iterable[tuple[int, Sequence[object]]], times: Callable[[int, str], int]) -> None:
+        """A doubtful word is data if it also stands in other rows, or if its column names groups."""
+        selection = self.selection
+        names = {column.index for column in (*selection.by, selection.cluster) if column}
+        first_rows: dict[tuple[int, str], int] = {}
+        seen: Counter[tuple[int, str]] = Counter()
+        for number, row in rows:
+            cells = ((column, cell) for column, cell in enumerate(row) if not is_empty(cell))
+            for words, (column, cell) in zip((_SUMMARY, _TOTAL), cells, strict=False):
+                # The margins of a table of counts can be checked by their sums, which the collector does.
+                is_named = isinstance(cell, str) and words.fullmatch(name_key(cell[:40]))
+                if is_named and not (selection.counts and is_margin(str(cell))):
+                    first_rows.setdefault((column, str(cell)), number)
+                    seen[column, str(cell)] += 1
+        for (column, word), number in first_rows.items():
+            if re.search(_ANY_TOTAL if selection.counts else _SURE_TOTAL, word):
+                raise refusal("error.total_row", place=self.origin.row(number), word=word)
+            if column not in names and times(column, word) <= seen[column, word]:
+                raise refusal("error.total_row-doubtful", place=self.origin.row(number), word=word)

@@ -1,0 +1,127 @@
+"""Blocks of delimited text, parsed by Polars. It pads and cuts rows in silence, so their cells are counted here."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+
+import numpy as np
+import polars as pl
+
+from fourfold._core.arrays import Bools, Ints
+from fourfold._core.errors import refusal
+from fourfold._core.kernels.parallel import in_order
+from fourfold._inputs.formats.body import SUMMARY_WORDS, Body
+from fourfold._inputs.formats.dialect import Dialect
+from fourfold._inputs.formats.forks import refuse_if_forked
+from fourfold._inputs.formats.text_stream import Block, occurrences
+from fourfold._inputs.labels.numbers import EXACT_INTEGERS
+from fourfold._inputs.labels.vocabulary import MEANINGS, label_key
+from fourfold._inputs.table import Batch
+
+_NUMERIC_ROLES = ("score", "probability", "weight")
+
+
+def parsed(blocks: Iterable[tuple[Block, bool]], dialect: Dialect, body: Body) -> Iterator[Batch]:
+    refuse_if_forked()
+    return in_order(_Parser(dialect, body).batch, (each for each in blocks if each[0].lines), ahead=2)
+
+
+class _Parser:
+    def __init__(self, dialect: Dialect, body: Body) -> None:
+        self._dialect = dialect
+        self._body = body
+        self._anchor = str(body.selection.anchor.index)
+        self._texts: dict[str, pl.DataType] = {str(place): pl.String() for place in range(len(body.header.names))}
+        columns = body.selection.columns
+        textual = {str(column.index) for column in columns if column.role not in _NUMERIC_ROLES}
+        # Polars parses numbers faster than it casts them, where a point can only be a decimal point.
+        is_plain = dialect.separator != ";" and body.request.file.decimal != "," and not body.selection.of("twin")
+        self._numeric = {str(column.index) for column in columns if is_plain} - textual
+
+    def batch(self, item: tuple[Block, bool]) -> Batch:
+        (block, is_last), body = item, self._body
+        numbers: Sequence[int] | Ints = range(block.first, block.first + block.lines)
+        odd_rows: dict[int, list[str]] = {}
+        # Polars refuses a long row. With the right number of separators, there is then no short one either.
+        is_plain = b'"' not in block.data
+        is_even = is_plain and occurrences(block.data, self._dialect.separator) == block.lines * (len(self._texts) - 1)
+        frame = self._frame(block, is_even=True) if is_even else None
+        if frame is None:
+            frame, numbers, odd_rows = self._measured(block)
+        has_anchor = self._has_anchor(frame[self._anchor])
+        suspects = {*odd_rows, *self._suspects(frame, has_anchor)}
+
+        def rows_at(places: list[int]) -> list[Sequence[object]]:
+            return [odd_rows.get(place, row) for place, row in zip(places, frame[places].iter_rows(), strict=True)]
+
+        def times(column: int, word: str) -> int:
+            cells = frame.to_series(min(column, frame.width - 1))
+            return int((cells.cast(pl.String) == word).sum())
+
+        if dropped := body.sift(numbers, rows_at, suspects, has_anchor, times, is_last=is_last):
+            kept = np.delete(np.arange(len(frame)), dropped)
+            frame, numbers = frame[kept], np.asarray(numbers)[kept]
+        cells = {column: frame.to_series(column.index).rechunk() for column in body.selection.columns}
+        return Batch(dict(cells), len(frame), numbers)
+
+    def _frame(self, block: Block, *, is_even: bool) -> pl.DataFrame | None:
+        separator = self._dialect.separator
+        # The added row sets the width, and keeps Polars from taking the data's first bytes for a mark of compression.
+        data = (separator * (len(self._texts) - 1) + "\n").encode().replace(b"\n", b'""\n') + block.data
+        # The first block stays text, which shows how its numbers are written.
+        is_first = block.first == self._body.header.number + 1
+        for numeric in [self._numeric, set()] if self._numeric and not is_first else [set[str]()]:
+            with suppress(pl.exceptions.PolarsError):
+                frame = pl.read_csv(
+                    data,
+                    has_header=False,
+                    separator=separator,
+                    schema=self._texts | dict.fromkeys(numeric, pl.Float64()),
+                    truncate_ragged_lines=not is_even,
+                )[1:]
+                # Only as text does a large number show whether it is an integer that lost digits.
+                if not any((frame[name].abs().max() or 0) >= EXACT_INTEGERS for name in numeric):  # type: ignore[operator]
+                    return frame
+        return None
+
+    def _measured(self, block: Block) -> tuple[pl.DataFrame, Ints, dict[int, list[str]]]:
+        """The frame, the line on which each row begins, and the cells of the rows that are too short or long."""
+        ends, widths = self._dialect.extents(block.data)
+        starts = np.concatenate([[0], ends[:-1]])
+        frame = self._frame(block, is_even=False)
+        if frame is None or len(frame) != len(ends):
+            raise refusal("error.bad_quotes", place=self._body.origin.row(block.first))
+        lines = np.arange(len(ends) + 1)
+        if len(ends) < block.lines:
+            lines = np.flatnonzero(np.frombuffer(block.data, np.uint8) == ord("\n")).searchsorted([0, *ends])
+            labels = (set(map(label_key, frame[self._anchor].cast(pl.String).drop_nulls().unique())) | {*MEANINGS}) - {
+                ""
+            }
+            for row in np.flatnonzero(np.diff(lines) > 1):
+                if self._are_rows(block.data[starts[row] : ends[row] - 1].decode().split("\n"), labels):
+                    raise refusal("error.bad_quotes", place=self._body.origin.row(block.first + int(lines[row])))
+        odd = np.flatnonzero((widths < self._body.width) | (widths > len(self._texts))).tolist()
+        text = b"".join(block.data[starts[row] : ends[row]] for row in odd).decode()
+        return frame, block.first + lines[:-1], dict(zip(odd, self._dialect.rows(text), strict=True))
+
+    def _are_rows(self, lines: list[str], labels: set[str]) -> bool:
+        """Two stray quotation marks make one cell of the rows between them. Such lines each look like a row."""
+        rows = (line.split(self._dialect.separator) for line in lines)
+        return all(len(row) == len(self._texts) and label_key(row[int(self._anchor)]) in labels for row in rows)
+
+    def _has_anchor(self, cells: pl.Series) -> Bools:
+        # Text that begins with a space may be nothing else.
+        is_filled = (
+            (cells >= "!") & ~cells.str.starts_with("\u3000") if cells.dtype == pl.String else cells.is_not_null()
+        )
+        return np.ones(len(cells), bool) if is_filled.all(ignore_nulls=False) else is_filled.fill_null(False).to_numpy()
+
+    def _suspects(self, frame: pl.DataFrame, has_anchor: Bools) -> Iterator[int]:
+        """A superset of the rows that are blank or totals. Most rows of a log may have no truth, so those are sieved."""
+        if not has_anchor.all():
+            bare = np.flatnonzero(~has_anchor)
+            text = pl.concat_str(pl.all(), ignore_nulls=True).str.normalize("NFKC").str.replace_all(r"[\s_-]", "")
+            is_suspect = frame[bare].select(text.str.contains(f"(?i)^$|{SUMMARY_WORDS}")).to_series()
+            yield from bare[is_suspect.to_numpy()].tolist()
+        for place in self._body.unread_leads:
+            if (cells := frame.to_series(place)).dtype == pl.String:
+                yield from cells.str.contains(self._body.total_words).arg_true()
