@@ -38,7 +38,7 @@ class Source:
 
     @property
     def origins(self) -> list[Origin]:
-        own = [Origin(file.name, file.path) for file in self._files]
+        own = [Origin(file.name, file.place) for file in self._files]
         return own + (self.truth_source.origins if self.truth_source else [])
 
     def allow_second_pass(self, stack: ExitStack) -> None:
@@ -54,10 +54,9 @@ class Source:
         if not self._files:
             yield nullcontext(frame_table(self._data, self.request))
             return
-        from fourfold._inputs.formats.files import open_table
+        from fourfold._inputs.formats.files import tables_of
 
-        for file in self._files:
-            yield open_table(file, self.request)
+        yield from tables_of(self._files, self.request)
 
     def read(self, *, may_be_empty: bool = False) -> tuple[Study, Provenance]:
         return read_study(self, may_be_empty=may_be_empty and not self._files)

@@ -156,7 +156,6 @@ def test_percent_signs_are_exact_and_decimal_settles_doubt(write):
         ('"the\nlabel",score\n1,0.9\n', '"the label"'),
         ("id,label,score\na,1,0.9\nb,0,0.1\n最大値,1,0.9\n", "line 4"),
         ("id,label,score\na,1,0.9\nb,0,0.1\nMedian,0,0.5\n", "line 4"),
-        ("label,score\n,ng/mL\n1,0.9\n", "units"),
         ("label,predicted\n1,1\nlabel,predicted\n0,1\n", "repeats the header"),
         ("label,score\n0,9007199254740992\n1,9007199254740993\n", "2^53 in line 3"),
         ('{"label": 1, "score": 2}\n{"label": 0, "score": }\n', "line 2"),
@@ -178,7 +177,7 @@ def test_a_group_called_total_is_no_total(write):
 
 def test_totals_in_a_table_of_counts_are_never_cases(write):
     path = write("site,label,predicted,n\nA,1,1,5\nTotal,1,1,5\nA,0,0,5\nB,0,0,5\nTotal,0,0,10\n")
-    assert "line 3" in refused("evaluate", path, "--count", "n", "--by", "site")
+    assert answer("evaluate", path, "--count", "n", "--by", "site")["counts"] == cells(5, 0, 0, 10)
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ import tempfile
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
@@ -41,6 +41,14 @@ class File:
     # What the names of a Parquet file's folders say of its rows. None for a file that was itself named.
     partition: Mapping[str, str | None] | None = None
     is_copy: bool = False
+
+    @property
+    def place(self) -> Path | None:
+        """What no output may replace. For standard input, that is the file that the shell opened."""
+        if self.name == "-":
+            with suppress(OSError, ValueError, AttributeError):
+                return Path(f"/dev/fd/{sys.stdin.fileno()}")
+        return self.path
 
 
 def files_in(paths: Sequence[str | os.PathLike[str]]) -> list[File]:
@@ -95,20 +103,17 @@ def _partition(folders: Path) -> dict[str, str | None]:
     return {key: None if value == _NO_PARTITION else value for key, value in pairs}
 
 
-def same_content(origins: Sequence[Origin]) -> Iterator[Message]:
-    """A copy under another name. Only files of one size are hashed; the parts of a Parquet folder are often alike."""
+def tables_of(files: Sequence[File], request: Request) -> Iterator[AbstractContextManager[InputTable]]:
+    origins: list[Origin] = []
+    for file in files:
+        # The parts of a Parquet folder are often alike, and no copies for that.
+        yield _open_table(file, request, origins if file.partition is None else [])
+    # Only files of one size need their hashes.
     sizes = Counter(origin.stamp[0] for origin in origins if origin.stamp)
-    first: dict[str | None, Origin] = {}
-    for origin in origins:
-        if origin.stamp and sizes[origin.stamp[0]] > 1 and first.setdefault(origin.sha256, origin) is not origin:
-            yield Message("finding.same_file", first=first[origin.sha256].name, second=origin.name)
-
-
-def standard_input() -> Path | None:
-    """A path for the file that the shell opened as standard input, so that no output replaces it."""
-    with suppress(OSError, ValueError, AttributeError):
-        return Path(f"/dev/fd/{sys.stdin.fileno()}")
-    return None
+    firsts: dict[str | None, Origin] = {}
+    for origin in (each for each in origins if each.stamp and sizes[each.stamp[0]] > 1):
+        if (first := firsts.setdefault(origin.sha256, origin)) is not origin:
+            origin.doubts.append(Message("finding.same_file", first=first.name, second=origin.name))
 
 
 @contextmanager
@@ -142,7 +147,7 @@ def rereadable(file: File, stack: ExitStack) -> File:
 
 
 @contextmanager
-def open_table(file: File, request: Request) -> Iterator[InputTable]:
+def _open_table(file: File, request: Request, origins: list[Origin]) -> Iterator[InputTable]:
     origin, digest = Origin(file.name, file.path and file.path.absolute()), hashlib.sha256()
     with reading(origin), ExitStack() as stack:
         is_regular = file.path is not None and file.path.is_file()
@@ -166,6 +171,7 @@ def open_table(file: File, request: Request) -> Iterator[InputTable]:
             is_packed = raw.head.startswith(b"\x1f\x8b")
             source = Peeked(stack.enter_context(gzip.GzipFile(fileobj=raw))) if is_packed else raw
             table = _text_table(TextStream(source, origin, request.file.encoding, request.lang), file.name, request)
+        origins.append(table.origin)
         yield table
         table.origin.digest = digest.hexdigest() if is_hashed else None
 

@@ -27,13 +27,10 @@ def parquet_table(path: Path, origin: Origin, partition: Mapping[str, str | None
     scan = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)
     with _readable(origin):
         stored = scan.collect_schema()
-        frame = scan.with_columns(
-            pl.lit(partition[key], pl.String).alias(key) for key in partition if key not in stored
-        )
+    frame = scan.with_columns(pl.lit(partition[key], pl.String).alias(key) for key in partition if key not in stored)
     table = lazy_table(frame, origin, lambda: scan.select(pl.len()).collect().item())
-    return replace(
-        table, top_rows=TopRows(table.header, lambda place: frame.select(pl.nth(place)).head(TOP_ROWS).collect())
-    )
+    top = frame.head(TOP_ROWS)
+    return replace(table, top_rows=TopRows(table.header, lambda place: top.select(pl.nth(place)).collect()))
 
 
 def accept_intervals() -> None:

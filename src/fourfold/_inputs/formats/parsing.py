@@ -93,9 +93,8 @@ class _Parser:
         lines = np.arange(len(ends) + 1)
         if len(ends) < block.lines:
             lines = np.flatnonzero(np.frombuffer(block.data, np.uint8) == ord("\n")).searchsorted([0, *ends])
-            labels = (set(map(label_key, frame[self._anchor].cast(pl.String).drop_nulls().unique())) | {*MEANINGS}) - {
-                ""
-            }
+            anchors = frame[self._anchor].cast(pl.String).drop_nulls().unique()
+            labels = {*map(label_key, anchors), *MEANINGS} - {""}
             for row in np.flatnonzero(np.diff(lines) > 1):
                 if self._are_rows(block.data[starts[row] : ends[row] - 1].decode().split("\n"), labels):
                     raise refusal("error.bad_quotes", place=self._body.origin.row(block.first + int(lines[row])))
@@ -109,14 +108,14 @@ class _Parser:
         return all(len(row) == len(self._texts) and label_key(row[int(self._anchor)]) in labels for row in rows)
 
     def _has_anchor(self, cells: pl.Series) -> Bools:
-        # Text that begins with a space may be nothing else.
-        is_filled = (
-            (cells >= "!") & ~cells.str.starts_with("\u3000") if cells.dtype == pl.String else cells.is_not_null()
-        )
-        return np.ones(len(cells), bool) if is_filled.all(ignore_nulls=False) else is_filled.fill_null(False).to_numpy()
+        is_filled = cells.is_not_null()
+        if cells.dtype == pl.String:
+            # Text that begins with a space may be nothing else.
+            is_filled &= (cells >= "!") & ~cells.str.starts_with("\u3000")
+        return np.ones(len(cells), bool) if is_filled.all() else is_filled.to_numpy()
 
     def _suspects(self, frame: pl.DataFrame, has_anchor: Bools) -> Iterator[int]:
-        """A superset of the rows that are blank or totals. Most rows of a log may have no truth, so those are sieved."""
+        """The rows that may be blank or totals. Most rows of a log may have no truth, so those are sieved."""
         if not has_anchor.all():
             bare = np.flatnonzero(~has_anchor)
             text = pl.concat_str(pl.all(), ignore_nulls=True).str.normalize("NFKC").str.replace_all(r"[\s_-]", "")

@@ -127,9 +127,7 @@ class _Grouper:
             if len(found := table[f"bad_{column.role}"].drop_null()):
                 raise refusal(f"error.bad_{column.role}", column=column.name, place=place, value=found[0].as_py())
         for twin in self._selection.of("twin"):
-            if twin.twin_of and (
-                twin.twin_of not in self._selection.keys or any(table[f"differs{twin.index}"].to_pylist())
-            ):
+            if twin.twin_of and any(table[f"differs{twin.index}"].to_pylist()):
                 places = [twin.twin_of.index + 1, twin.index + 1]
                 raise refusal("error.repeated_column", name=twin.name, place=place, places=places)
 
@@ -183,10 +181,8 @@ def _cells(table: Any, place: int) -> object:
     numbers, name = table[f"k{place}"], f"text{place}"
     if name not in table.column_names or table[name].null_count == len(table):
         return numbers
-    return [
-        number if text is None else text
-        for number, text in zip(numbers.to_numpy(), table[name].to_pylist(), strict=True)
-    ]
+    pairs = zip(numbers.to_numpy(), table[name].to_pylist(), strict=True)
+    return [number if text is None else text for number, text in pairs]
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -21,10 +22,10 @@ from fourfold._core.spelling import name_key
 from fourfold._inputs.columns import Selection
 from fourfold._inputs.formats.body import Body, ending_whole
 from fourfold._inputs.formats.layout import Header, find_header, rows_needed, settled
-from fourfold._inputs.formats.likeness import is_blank, is_empty
+from fourfold._inputs.formats.likeness import is_blank
 from fourfold._inputs.formats.series import text_of
 from fourfold._inputs.formats.workbook_xml import Place, SheetFacts, ods_facts, without_durations, xlsx_facts
-from fourfold._inputs.request import Request
+from fourfold._inputs.request import TEST_ROLES, Request
 from fourfold._inputs.table import Batch, InputTable
 from fourfold._words.message import Message
 
@@ -58,9 +59,7 @@ def workbook_table(path: Path, origin: Origin, request: Request) -> InputTable:
         names = visible if wanted is None else _named(wanted, [each.name for each in sheets], origin)
         sheet, header = _best(map(loaded, names), origin)
     header = settled(header, sheet.origin, request)
-    return InputTable(
-        sheet.origin, header.names, lambda chosen: sheet.batches(header, chosen), header.top_rows, visible
-    )
+    return InputTable(sheet.origin, header.names, partial(sheet.batches, header), header.top_rows, visible)
 
 
 @contextmanager
@@ -121,11 +120,7 @@ class _Sheet:
         errors: dict[int, dict[int, str]] = defaultdict(dict)
         for (at, column), text in self._facts.errors.items():
             errors[at][column - self._left] = text
-        case = (
-            {column.index for column in selection.of("truth", "predicted", "score", "probability")}
-            if selection
-            else set()
-        )
+        case = {column.index for column in selection.of("truth", *TEST_ROLES)} if selection else set()
         # A count does not, or it would be multiplied.
         counts = {column.index for column in selection.counts} if selection else set()
         carried: dict[int, tuple[int, Any]] = {}
@@ -134,11 +129,8 @@ class _Sheet:
                 row = [errors[at].get(column, cell) for column, cell in enumerate(row)]
             if carried := carried and {column: each for column, each in carried.items() if each[0] >= at}:
                 # With its truth and calls merged, and nothing of its own, this is the lower part of a tall case.
-                if (
-                    case
-                    and case <= carried.keys()
-                    and all(is_empty(row[each]) for each in range(len(row)) if each not in carried)
-                ):
+                own = (cell for column, cell in enumerate(row) if column not in carried)
+                if case and case <= carried.keys() and is_blank(own):
                     continue
                 for column, (_, value) in carried.items():
                     row[column] = "" if column in counts else value
@@ -152,10 +144,8 @@ class _Sheet:
 
     def batches(self, header: Header, selection: Selection) -> Iterator[Batch]:
         for column in selection.columns:
-            stale = [
-                at + 1 for at in self._facts.uncalculated.get(column.index + self._left, ()) if at >= header.number
-            ]
-            if stale and column.role != "context":
+            formulas = self._facts.uncalculated.get(column.index + self._left, ())
+            if (stale := [at + 1 for at in formulas if at >= header.number]) and column.role != "context":
                 raise refusal("error.uncalculated", column=column.name, place=self.origin.row(min(stale)))
         body, hidden = Body(header, selection, self.origin, self._request), list[int]()
         is_hidden = {at + 1 for rows in self._facts.hidden for at in rows[: self._cells.total_height + 1]}
