@@ -66,6 +66,6 @@ class Plan:
             return "error.needs_probability"
         if evidence.ranking is None:
             return "error.needs_score"
-        if metric.id in catalogue.PARTIAL_AREAS and self.min_specificity is None:
+        if metric.needs_min_specificity and self.min_specificity is None:
             return "error.needs_min_specificity"
         return None

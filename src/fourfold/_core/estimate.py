@@ -1,32 +1,66 @@
 """A value with its interval, or with the reason why either is absent."""
 
 import math
+import operator
+from collections.abc import Callable
+from typing import Any, SupportsFloat, TypeVar, overload
 from dataclasses import dataclass, field, replace
 
 from fourfold._words.message import Message
 from fourfold._words.texts import Lang
 
 
-@dataclass(frozen=True, kw_only=True)
-class Estimate:
-    """A metric's `value`, its limits `low` and `high`, and the `method` that gave them.
+Outcome = TypeVar("Outcome")
 
-    An undefined value is NaN and absent limits are None; `reason` then says why.
-    The AUC also has `standard_error` and, when binned, `bounds`. A difference has `p`, `p_adjusted`
-    and `p_method`.
+
+def _on_value(
+    operation: Callable[[float, Any], Any], _: type[Outcome]
+) -> Callable[["Estimate", SupportsFloat], Outcome]:
+    return lambda own, other: operation(own.value, other.value if isinstance(other, Estimate) else other)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Estimate:
+    """A metric's value with its interval. It compares, rounds, formats and adds as its value does.
+
+    Attributes
+    ----------
+    value : float
+        NaN where it is undefined.
+    low, high : float or None
+        The interval's limits, or None where there is no sound interval.
+    level : float or None
+        The interval's confidence level.
+    method : str or None
+        What gave the interval.
+    reason : str or None
+        Why the value or the interval is absent.
+    standard_error, bounds
+        Of the AUC: its standard error and, for binned scores, the least and the most that the exact value can be.
+    p, p_adjusted, p_method
+        Of a difference: its p-value, the same after Holm's adjustment, and the test that gave it.
+
+    Examples
+    --------
+    >>> caught = ff.evaluate(tp=31, fn=19, fp=1, tn=49)["sensitivity"]
+    >>> caught > 0.6, round(caught.low, 3), f"{caught:.1%}", caught.level
+    (True, 0.482, '62.0%', 0.95)
     """
+
+    __module__ = "fourfold"
 
     value: float
     low: float | None = None
     high: float | None = None
     method: str | None = None
+    level: float | None = field(default=None, repr=False)
     standard_error: float | None = field(default=None, repr=False)
     bounds: tuple[float, float] | None = field(default=None, repr=False)
     p: float | None = field(default=None, repr=False)
     p_adjusted: float | None = field(default=None, repr=False)
     p_method: str | None = field(default=None, repr=False)
     _why: Message | None = field(default=None, repr=False)
-    _lang: Lang = field(default="en", repr=False, compare=False)
+    _lang: Lang = field(default="en", repr=False)
 
     @property
     def reason(self) -> str | None:
@@ -37,6 +71,37 @@ class Estimate:
 
     def __format__(self, format_spec: str) -> str:
         return format(self.value, format_spec) if format_spec else str(self)
+
+    @overload
+    def __round__(self, digits: None = None) -> int: ...
+    @overload
+    def __round__(self, digits: int) -> float: ...
+    def __round__(self, digits: int | None = None) -> float:
+        return round(self.value, digits)
+
+    def __eq__(self, other: object) -> bool:
+        """A number is compared with the value, and another estimate with all its figures."""
+        if not isinstance(other, Estimate):
+            return self.value == other
+        pairs = ((each, vars(other)[name]) for name, each in vars(self).items() if name not in ("level", "_lang"))
+        return all(own == its or (own != own and its != its) for own, its in pairs)
+
+    def __hash__(self) -> int:
+        return 0 if math.isnan(self.value) else hash(self.value)
+
+    def __neg__(self) -> float:
+        return -self.value
+
+    def __abs__(self) -> float:
+        return abs(self.value)
+
+    __lt__, __le__ = _on_value(operator.lt, bool), _on_value(operator.le, bool)
+    __gt__, __ge__ = _on_value(operator.gt, bool), _on_value(operator.ge, bool)
+    __add__ = __radd__ = _on_value(operator.add, float)
+    __mul__ = __rmul__ = _on_value(operator.mul, float)
+    __sub__, __rsub__ = _on_value(operator.sub, float), _on_value(lambda own, other: other - own, float)
+    __truediv__, __rtruediv__ = _on_value(operator.truediv, float), _on_value(lambda own, other: other / own, float)
+    __pow__ = _on_value(operator.pow, float)
 
 
 def undefined(why: Message) -> Estimate:
@@ -59,8 +124,9 @@ def has_width(estimate: Estimate) -> bool:
     return estimate.low is not None and estimate.high is not None and estimate.high > estimate.low + 1e-14
 
 
-def worded(estimate: Estimate, lang: Lang) -> Estimate:
-    return replace(estimate, _lang=lang)
+def worded(estimate: Estimate, lang: Lang, level: float | None = None) -> Estimate:
+    """As a caller gets it."""
+    return replace(estimate, _lang=lang, level=level)
 
 
 def why(estimate: Estimate) -> Message | None:

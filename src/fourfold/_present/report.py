@@ -1,27 +1,22 @@
 """A record together with what showing it needs, and the way to its view."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import Any, Generic, Literal, NamedTuple, Protocol, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, Protocol, TypeVar, cast
 
 from fourfold._analyses.records import Finding, finding
 from fourfold._core.arrays import Array
 from fourfold._core.provenance import Provenance
 from fourfold._present.document import Block
-from fourfold._words.message import Message
+from fourfold._words.message import Message, OptionName
 from fourfold._words.texts import Lang
 
-ReportKind = Literal[
-    "explanation",
-    "example",
-    "scenario",
-    "evaluation",
-    "threshold",
-    "comparison",
-    "sample_size",
-    "true_prevalence",
-]
+if TYPE_CHECKING:
+    from fourfold._present.charts.style import Panel
+    from fourfold._present.charts.subject import Subject
+
 Record_co = TypeVar("Record_co", covariant=True)
 SCHEMA = 1
 
@@ -40,13 +35,15 @@ class Sheet(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Report(Generic[Record_co]):
-    kind: ReportKind
+    kind: str
     record: Record_co
     lang: Lang
     provenance: Provenance = field(default_factory=Provenance)
     command: str = ""
     steps: bool = False
     lists_cuts: bool = False
+    # For a result that was read from plain JSON: that JSON, which holds all there is.
+    as_read: Mapping[str, Any] | None = None
 
     def say(self, key: str, /, **facts: Any) -> str:
         return Message(key, **facts).text(self.lang)
@@ -59,7 +56,7 @@ class Report(Generic[Record_co]):
     def findings(self) -> list[Finding]:
         found: list[Finding] = [*map(Finding, self.provenance.doubts), *getattr(self.record, "findings", ())]
         if guessed := self.provenance.guessed:
-            uses = [Message("view.flag_value", flag=f"--{use.role}", value=use.name) for use in guessed]
+            uses = [Message("view.flag_value", flag=OptionName(use.role), value=use.name) for use in guessed]
             found.append(finding("columns_guessed", columns=uses))
         return found
 
@@ -71,16 +68,44 @@ class Report(Generic[Record_co]):
     def document(self) -> list[Block]:
         return list(self.view.document(self))
 
+    def _offered(self, part: str) -> Any:
+        show = getattr(self.view, part, None)
+        return show and show(self)
+
+    def subject(self) -> "Subject | None":
+        return cast("Subject | None", self._offered("subject"))
+
+    def charts(self) -> "Mapping[str, Callable[[], Iterable[Panel]]]":
+        return self._offered("charts") or {}
+
+    def lead(self) -> list[str]:
+        return list(self._offered("lead") or ())
+
+    def methods(self) -> str:
+        return ("" if self.lang == "ja" else " ").join(each.text(self.lang) for each in self._offered("methods") or ())
+
     def sheets(self) -> dict[str, Sheet]:
         """The first is the main table, which CSV and `to_frame` give."""
         return {name: sheet for name, sheet in self.view.sheets(self) if sheet.columns}
 
     def data(self) -> dict[str, Any]:
+        if self.as_read is not None:
+            return deepcopy(dict(self.as_read))
         findings = [{"code": each.message.code, "message": self.sentence(each)} for each in self.findings]
         return {"schema": SCHEMA, "kind": self.kind, **self.view.data(self), "findings": findings}
 
 
 class View(Protocol):
+    """A module in views/, named for its kind of record. All that a record can show is there.
+
+    A view may also give any of these, which pages, documents and pictures then use:
+
+    - `subject(report) -> Subject`: tests for the usual charts and the page's sliders.
+    - `charts(report) -> Mapping[str, Callable[[], Iterable[Panel]]]`: charts of its own. The first is the default.
+    - `lead(report) -> Iterable[str]`: the answer in plain words.
+    - `methods(report) -> Iterable[Message]`: the sentences of a methods paragraph.
+    """
+
     def data(self, report: Report[Any]) -> dict[str, Any]: ...
     def document(self, report: Report[Any]) -> Iterator[Block]: ...
     def sheets(self, report: Report[Any]) -> Iterator[tuple[str, Sheet]]: ...

@@ -1,5 +1,6 @@
 """What every result that was read from rows shows: where they came from, and whether it met its gates."""
 
+from fourfold._analyses.cuts.goal import Goal
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from typing import Any
@@ -107,3 +108,27 @@ def requirements_table(report: Report[Any], requirements: Sequence[Requirement])
             rows,
             prose=True,
         )
+
+
+def goal_data(goal: Goal) -> Json:
+    return {
+        "direction": "maximize" if goal.maximize else "minimize",
+        "objective": goal.objective.id,
+        "formula": goal.objective.formula and goal.objective.formula.text(),
+        "guarantee": goal.guarantee,
+        "subject_to": [rule.text for rule in goal.constraints],
+        "prevalence": goal.population.prevalence,
+    }
+
+
+def goal_text(report: Report[Any], goal: Goal) -> str:
+    rules, prevalence = [rule.text for rule in goal.constraints], goal.population.prevalence
+    return report.say(
+        "view.goal_maximize" if goal.maximize else "view.goal_minimize",
+        metric=goal.objective.id,
+        formula=Message("view.goal_formula", formula=goal_data(goal)["formula"]) if goal.objective.arguments else "",
+        rules=Message("view.goal_rules", rules=rules) if rules else "",
+        where=Message("view.goal_at", prevalence=prevalence) if prevalence else "",
+    )
+
+

@@ -9,8 +9,9 @@ from typing import Any
 import xlsxwriter
 
 from fourfold._core.errors import refusal
-from fourfold._present.page.audit import audit_facts
+from fourfold._present.audit import audit_facts
 from fourfold._present.report import Report, Sheet
+from fourfold._present.terminal import width_of
 from fourfold._words import figures
 
 # Excel's limits. The header takes one row.
@@ -53,7 +54,7 @@ def _write_cell(sheet: Any, row: int, column: int, value: object) -> None:
 def _width(value: object) -> int:
     if not isinstance(value, str):
         return 0 if value is None else 12
-    return sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in value[:_WIDEST])
+    return width_of(value[:_WIDEST])
 
 
 def _write_sheet(sheet: Any, table: Sheet, header: Any) -> None:

@@ -93,14 +93,3 @@ class Forecasts:
         """The lowest and the highest probability given to one outcome."""
         ends = [(scores[0], scores[-1]) for scores, _ in self._blocks(outcome) if len(scores)]
         return float(ends[0][0]), float(ends[-1][1])
-
-
-def squared_error(outcome: int, probabilities: Floats) -> Floats:
-    """Brier (1950), Monthly Weather Review 78:1."""
-    return (probabilities - outcome) ** 2
-
-
-def log_loss(outcome: int, probabilities: Floats) -> Floats:
-    """In nats, and not clipped: a certain, wrong forecast costs infinity."""
-    loss: Floats = -np.log(probabilities) if outcome else -np.log1p(-probabilities)
-    return loss

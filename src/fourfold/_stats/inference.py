@@ -18,6 +18,10 @@ class Inference:
     seed: int = 0
 
     @property
+    def has_intervals(self) -> bool:
+        return self.interval != "none"
+
+    @property
     def tail(self) -> float:
         return (1 - self.level) / 2
 

@@ -1,5 +1,6 @@
 """The counts and the metrics at every cut."""
 
+from dataclasses import replace
 from collections.abc import Sequence
 
 import numpy as np
@@ -17,17 +18,19 @@ def curve_metrics(evaluation: Evaluation) -> Sequence[Metric]:
     return plan.cut_metrics or named or CORE
 
 
-def check_curve(evaluation: Evaluation) -> None:
-    if evaluation.evidence.ranking is None:
+def _check(evaluation: Evaluation) -> None:
+    if not evaluation.observed.has_scores:
         raise refusal("error.only_for_scores", option=OptionName("table", "thresholds"))
     if len(evaluation.plan.populations) > 1:
         raise refusal("error.one_prevalence")
 
 
 def curve(evaluation: Evaluation) -> dict[str, Array]:
-    """A column for the thresholds, strictest first, each cell and each metric, at the populations prevalence."""
-    ranking, plan = evaluation.evidence.ranking, evaluation.plan
-    check_curve(evaluation)
+    """A column for the thresholds, strictest first, each cell and each metric, at the stated prevalence."""
+    _check(evaluation)
+    if evaluation.cut_table:
+        return dict(evaluation.cut_table)
+    ranking, plan = evaluation.profile.source.evidence.ranking, evaluation.plan
     assert ranking is not None
     cuts = ranking.cuts()
     cells = ranking.cells_at(cuts)
@@ -41,3 +44,7 @@ def curve(evaluation: Evaluation) -> dict[str, Array]:
         is_meaningless = plan.case_control and not plan.prevalences and metric.depends_on_prevalence
         columns[metric.id] = np.full(len(cuts), np.nan) if is_meaningless else metric.of(cells, plan.populations[0])
     return {name: column[::-1] for name, column in columns.items()}
+
+
+def with_cut_table(evaluation: Evaluation) -> Evaluation:
+    return replace(evaluation, cut_table=curve(evaluation))

@@ -1,11 +1,12 @@
 """Any metric of four counts, with the interval that suits it."""
 
+from fourfold._analyses.estimators.choosing import with_chosen_interval
 import math
-from functools import cached_property
+from functools import cached_property, partial
 
 from fourfold._analyses.estimators.points import point_estimate
 from fourfold._core.estimate import Estimate, has_width, with_interval, without_interval
-from fourfold._core.metrics.catalogue import Metric
+from fourfold._core.metrics.catalogue import PREVALENCE, Metric
 from fourfold._core.summaries.cases import Cases
 from fourfold._core.summaries.cells import SAMPLE, Cells, Population
 from fourfold._stats.design import effective_size
@@ -28,17 +29,16 @@ class CountEstimator:
     def estimate(self, metric: Metric, population: Population = SAMPLE) -> Estimate:
         population = population if metric.depends_on_prevalence else SAMPLE
         point = point_estimate(metric, self.cells, population)
-        value = point.value
-        if math.isnan(value):
-            return point
-        if metric.id == "prevalence" and population.prevalence is not None:
+        if metric == PREVALENCE and population.prevalence is not None and not math.isnan(point.value):
             return without_interval(population.prevalence, Message("reason.stated"))
-        if self.inference.interval == "none":
-            return without_interval(value, Message("reason.not_asked"))
-        if self.inference.interval == "bootstrap":
-            limits = Spread.over(metric.of(self._resampled, population), self.calls).limits(self.inference)
-            if has_width(resampled := with_interval(value, limits, "bootstrap", metric.range)):
-                return resampled
+        usual, resampled = (partial(method, metric, population, point.value) for method in (self._usual, self._bootstrap))
+        return with_chosen_interval(point, self.inference, usual, resampled)
+
+    def _bootstrap(self, metric: Metric, population: Population, value: float) -> Estimate:
+        limits = Spread.over(metric.of(self._resampled, population), self.calls).limits(self.inference)
+        return with_interval(value, limits, "bootstrap", metric.range)
+
+    def _usual(self, metric: Metric, population: Population, value: float) -> Estimate:
         limits, method = self._limits(metric, population, value)
         if math.isnan(limits[0]):
             return without_interval(value, Message("reason.one_cluster"))

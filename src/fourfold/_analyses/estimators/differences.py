@@ -1,8 +1,9 @@
 """The difference between two tests on the same rows, in any metric."""
 
+from fourfold._analyses.estimators.choosing import with_chosen_interval
 import math
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from fourfold._analyses.estimators.estimator import Estimator
 from fourfold._analyses.estimators.scores import NO_VARIANCE, statistic_for, stretched, unless_flat
 from fourfold._core.arrays import Floats
 from fourfold._core.estimate import Estimate, has_width, undefined, why, with_interval, without_interval
-from fourfold._core.metrics.catalogue import METRICS, Metric
+from fourfold._core.metrics.catalogue import AUC, Metric
 from fourfold._core.metrics.rules import TOLERANCE
 from fourfold._core.summaries.cases import Cases
 from fourfold._core.summaries.cells import SAMPLE, Cells, Population
@@ -43,26 +44,25 @@ class Differences:
         self._score_draws: dict[bool, PairedDraws] = {}
 
     def estimate(self, metric: Metric, population: Population) -> Estimate:
-        if metric.id == "gini":
-            return stretched(self.estimate(METRICS["auc"], population), 2)
+        if metric.needs == "scores" and metric != AUC and (linear := metric.ranked.of_auc):
+            return stretched(self.estimate(AUC, population), linear[0])
         population = population if metric.depends_on_prevalence else SAMPLE
         first, second = (test.estimate(metric, population) for test in self._tests)
         value = first.value - second.value
         if math.isnan(value):
             reasons = (why(each) for each in (first, second) if math.isnan(each.value))
             return undefined(next(reasons, None) or Message("reason.both_infinite"))
-        if self._inference.interval == "none":
+        if not self._inference.has_intervals:
             return self._tested(without_interval(value, Message("reason.not_asked")), metric, population)
         if first.low is None or second.low is None:
             return without_interval(value, why(first) or why(second) or Message("reason.too_few"))
         estimate = self._default(metric, population, value)
-        if self._inference.interval == "bootstrap":
-            resampled = self._drawn(metric, population, value, bootstrap=True)
-            return replace(resampled, p=estimate.p, p_method=estimate.p_method) if has_width(resampled) else estimate
-        return estimate
+        resampled = partial(self._drawn, metric, population, value, bootstrap=True)
+        chosen = with_chosen_interval(estimate, self._inference, lambda: estimate, resampled)
+        return replace(chosen, p=estimate.p, p_method=estimate.p_method)
 
     def _default(self, metric: Metric, population: Population, value: float) -> Estimate:
-        if metric.id == "auc":
+        if metric == AUC:
             return self._delong(value)
         if discordant := self._discordant(metric, population):
             limits = tango_limits(*discordant, self._inference)
@@ -107,7 +107,7 @@ class Differences:
             limits = tango_limits(0, 0, min(map(unit_size, self._tests[0].evidence.class_frequencies)), self._inference)
             return replace(with_interval(value, limits, "tango", (-1, 1)), p=1.0, p_method="delong")
         if variance < NO_VARIANCE:
-            first, second = (test.estimate(METRICS["auc"]) for test in self._tests)
+            first, second = (test.estimate(AUC) for test in self._tests)
             return with_interval(value, newcombe_limits(first, second), "newcombe", (-1, 1))
         error, degrees = math.sqrt(variance), degrees_of_freedom(*self._tests[0].evidence.class_frequencies)
         limits = plain_limits(value, self._inference.critical(degrees) * error)
@@ -116,7 +116,7 @@ class Differences:
 
     @cached_property
     def _auc_variance(self) -> float:
-        aucs = [test.estimate(METRICS["auc"]).value for test in self._tests]
+        aucs = [test.estimate(AUC).value for test in self._tests]
         return paired_variance(self._scores, [test.scores.ranking for test in self._tests], aucs)
 
     def _drawn(self, metric: Metric, population: Population, value: float, *, bootstrap: bool) -> Estimate:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from fourfold._analyses.estimators.counts import CountEstimator
-from fourfold._analyses.estimators.probabilities import ProbabilityEstimator
+from fourfold._analyses.estimators.probabilities import Curves, ProbabilityEstimator
 from fourfold._analyses.estimators.scores import ScoreEstimator
 from fourfold._analyses.plan import Plan
 from fourfold._analyses.records import POPULATION, Baseline, Figures
@@ -67,6 +67,14 @@ class Estimator:
             {metric.id: self.estimate(metric, population) for metric in metrics},
             Baseline.at(prevalence) if has_baseline else None,
         )
+
+    def curves(self, population: Population) -> Curves:
+        if self.evidence.kind != "probability" or self.plan.agreement or self.is_meaningless(population):
+            return Curves()
+        source = self.probabilities
+        if source.obstacle(population):
+            return Curves()
+        return Curves(source.calibration_curve(population), source.net_benefit(population))
 
     def _cells(self, population: Population) -> Cells | None:
         if self.evidence.calls is None:

@@ -1,5 +1,8 @@
 """How good predicted probabilities are: their losses, their calibration and their net benefit."""
 
+from fourfold._analyses.estimators.choosing import with_chosen_interval
+from functools import partial
+from fourfold._core.metrics.statistics import BinnedGap, MeanLoss, Recalibration
 import math
 from dataclasses import dataclass
 from itertools import pairwise
@@ -15,7 +18,7 @@ from fourfold._core.summaries.cells import Population
 from fourfold._core.summaries.ranking import Ranking
 from fourfold._core.summaries.tally import Tally
 from fourfold._stats.calibration import calibration_fit
-from fourfold._stats.forecasts import Forecasts, log_loss, squared_error
+from fourfold._stats.forecasts import Forecasts, PerRow
 from fourfold._stats.inference import Inference
 from fourfold._stats.intervals.proportions import wilson
 from fourfold._stats.intervals.wald import log_limits, logit_limits, plain_limits
@@ -44,6 +47,14 @@ class NetBenefit:
     treat_all: float
 
 
+@dataclass(frozen=True)
+class Curves:
+    """What probabilities add, in one population."""
+
+    calibration: tuple[CalibrationBin, ...] = ()
+    net_benefit: tuple[NetBenefit, ...] = ()
+
+
 class ProbabilityEstimator:
     def __init__(self, ranking: Ranking, inference: Inference) -> None:
         self.ranking = ranking
@@ -60,45 +71,46 @@ class ProbabilityEstimator:
         if obstacle := self.obstacle(population):
             return undefined(obstacle)
         forecasts = Forecasts(self.ranking, population)
-        if metric.id == "ece":
-            bins = self.calibration_curve(population)
-            error = sum(each.share * abs(each.observed.value - each.predicted) for each in bins)
-            return without_interval(error, Message("reason.biased"))
-        if metric.id in ("brier", "log_loss"):
-            return self._loss(metric, forecasts)
-        return self._calibration(metric, forecasts)
+        match metric.statistic:
+            case MeanLoss(loss):
+                point = Estimate(value=float(forecasts.mean(loss)))
+                usual = partial(self._loss, metric, forecasts, loss, point.value)
+                return with_chosen_interval(point, self.inference, usual)
+            case Recalibration(is_slope):
+                return self._calibration(metric, forecasts, is_slope=is_slope)
+            case BinnedGap():
+                bins = self.calibration_curve(population)
+                error = sum(each.share * abs(each.observed.value - each.predicted) for each in bins)
+                return without_interval(error, Message("reason.biased"))
+        raise TypeError(f"{metric.id} is no statistic of probabilities")
 
-    def _loss(self, metric: Metric, forecasts: Forecasts) -> Estimate:
-        loss = squared_error if metric.id == "brier" else log_loss
-        value = float(forecasts.mean(loss))
-        if self.inference.interval == "none":
-            return without_interval(value, Message("reason.not_asked"))
+    def _loss(self, metric: Metric, forecasts: Forecasts, loss: PerRow, value: float) -> Estimate:
+        is_bounded = metric.range[1] == 1
         if math.isinf(value):
             return without_interval(value, Message("reason.certain_and_wrong"))
         if forecasts.units < 2:
             return without_interval(value, Message("reason.too_few"))
         margin = self.inference.critical(forecasts.units - 1) * math.sqrt(forecasts.variance_of_mean(loss))
         if margin > 1e-12 * value and value < metric.range[1]:
-            limits = (logit_limits if metric.id == "brier" else log_limits)(value, margin)
+            limits = (logit_limits if is_bounded else log_limits)(value, margin)
             return with_interval(value, limits, "mean_loss", metric.range)
-        if metric.id == "brier":
+        if is_bounded:
             return with_interval(value, wilson(value, forecasts.units, self.inference), "wilson", metric.range)
         return without_interval(value, Message("reason.no_spread"))
 
-    def _calibration(self, metric: Metric, forecasts: Forecasts) -> Estimate:
+    def _calibration(self, metric: Metric, forecasts: Forecasts, *, is_slope: bool) -> Estimate:
         if empty := empty_class(*(each.total for each in self.ranking.classes)):
             return undefined(empty)
         negatives, positives = forecasts.span(0), forecasts.span(1)
         if {0.0, 1.0} & {*negatives, *positives}:
             return undefined(Message("reason.certain"))
-        is_slope = metric.id == "calibration_slope"
         is_separated = is_slope and (negatives[1] <= positives[0] or positives[1] <= negatives[0])
         fit = None if is_separated else calibration_fit(forecasts, slope=is_slope)
         if fit is None:
             return undefined(Message("reason.separated"))
-        value, variance = fit
-        if self.inference.interval == "none":
-            return without_interval(value, Message("reason.not_asked"))
+        return with_chosen_interval(Estimate(value=fit[0]), self.inference, partial(self._wald, metric, forecasts, *fit))
+
+    def _wald(self, metric: Metric, forecasts: Forecasts, value: float, variance: float) -> Estimate:
         is_plain = self.ranking.is_plain and forecasts.population.is_sample
         degrees = math.inf if is_plain else min(each.frequencies.units for each in self.ranking.classes) - 1
         if not variance > 1e-24 or degrees < 1:

@@ -1,13 +1,16 @@
 """The metrics of a ranking, with their intervals."""
 
+from fourfold._analyses.estimators.choosing import with_chosen_interval
+from collections.abc import Callable
+from fourfold._core.metrics.statistics import Setting
 import math
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from fourfold._analyses.estimators.points import empty_class
 from fourfold._core.estimate import Estimate, has_width, undefined, with_interval, without_interval
 from fourfold._core.metrics import areas
-from fourfold._core.metrics.catalogue import METRICS, Metric
+from fourfold._core.metrics.catalogue import AUC, Metric
 from fourfold._core.metrics.rules import TOLERANCE
 from fourfold._core.summaries.cells import SAMPLE, Population
 from fourfold._core.summaries.ranking import Ranking
@@ -21,19 +24,12 @@ from fourfold._words.message import Message
 # A variance under this is rounding error: one misordered pair in 10^12 still gives more.
 NO_VARIANCE = 1e-28
 _FEW_MISRANKED_PAIRS = 0.02
+_TOO_FEW = Message("reason.too_few")
 
 
 def statistic_for(metric: Metric, population: Population, min_specificity: float | None) -> Statistic:
-    most_fpr = 1 - (min_specificity or 0)
-    statistics: dict[str, Statistic] = {
-        "auc": areas.auc,
-        "gini": lambda steps: 2 * areas.auc(steps) - 1,
-        "average_precision": lambda steps: areas.average_precision(steps, population),
-        "partial_auc": lambda steps: areas.partial_auc(steps, most_fpr),
-        "partial_auc_mcclish": lambda steps: areas.mcclish(areas.partial_auc(steps, most_fpr), most_fpr),
-        "ks": areas.ks,
-    }
-    return statistics[metric.id]
+    setting = Setting(population, min_specificity)
+    return lambda steps: metric.ranked.of(steps, setting)
 
 
 def stretched(estimate: Estimate, factor: float, shift: float = 0.0) -> Estimate:
@@ -70,20 +66,16 @@ class ScoreEstimator:
         self._class_frequencies = [each.frequencies for each in ranking.classes]
 
     def estimate(self, metric: Metric, population: Population = SAMPLE) -> Estimate:
-        if metric.id in ("auc", "gini"):
-            return self._auc if metric.id == "auc" else stretched(self._auc, 2, -1)
+        if linear := metric.ranked.of_auc:
+            return self._auc if metric == AUC else stretched(self._auc, *linear)
         point = self.point(metric, population)
-        estimate = (
-            self._lacks_interval(point)
-            or self._resampled(metric, population, point.value)
-            or self._drawn(metric, population, point.value, bootstrap=False)
-        )
+        estimate = self._with_interval(metric, population, point, partial(self._drawn, metric, population, point.value))
         return unless_flat(self._widened(estimate, metric, population))
 
     def point(self, metric: Metric, population: Population = SAMPLE) -> Estimate:
         positives, negatives = (each.total for each in self.ranking.classes)
         # Precision needs no negatives, unless they are to be scaled to a prevalence.
-        is_exempt = metric.id == "average_precision" and positives and population.prevalence is None
+        is_exempt = not metric.ranked.needs_negatives and positives and population.prevalence is None
         if (empty := empty_class(positives, negatives)) and not is_exempt:
             return undefined(empty)
         value = float(statistic_for(metric, population, self.min_specificity)(self.ranking.steps))
@@ -93,44 +85,38 @@ class ScoreEstimator:
         return Estimate(value=min(max(value, low), high))
 
     def _span(self, metric: Metric) -> tuple[float, float]:
-        most_fpr = 1 - (self.min_specificity or 0)
-        spans = {"partial_auc": (0.0, most_fpr), "partial_auc_mcclish": (areas.mcclish(0.0, most_fpr), 1.0)}
-        return spans.get(metric.id, metric.range)
+        span = metric.ranked.span
+        return span(Setting(min_specificity=self.min_specificity)) if span else metric.range
 
-    def _lacks_interval(self, point: Estimate) -> Estimate | None:
-        if math.isnan(point.value):
-            return point
-        if self.inference.interval == "none":
-            return without_interval(point.value, Message("reason.not_asked"))
+    def _with_interval(
+        self, metric: Metric, population: Population, point: Estimate, usual: Callable[[], Estimate]
+    ) -> Estimate:
         if min(frequencies.units for frequencies in self._class_frequencies) < 2:
-            return without_interval(point.value, Message("reason.too_few"))
-        return None
+            return with_chosen_interval(point, self.inference, partial(without_interval, point.value, _TOO_FEW))
+        resampled = partial(self._drawn, metric, population, point.value, bootstrap=True)
+        return with_chosen_interval(point, self.inference, usual, resampled)
 
-    def _resampled(self, metric: Metric, population: Population, value: float) -> Estimate | None:
-        if self.inference.interval != "bootstrap":
-            return None
-        estimate = self._drawn(metric, population, value, bootstrap=True)
-        return estimate if has_width(estimate) else None
-
-    def _drawn(self, metric: Metric, population: Population, value: float, *, bootstrap: bool) -> Estimate:
+    def _drawn(self, metric: Metric, population: Population, value: float, *, bootstrap: bool = False) -> Estimate:
         draws = ScoreDraws(self.ranking, self.inference, bootstrap=bootstrap)
         statistics = [statistic_for(metric, population, self.min_specificity)]
-        if metric.id == "ks":
+        if overshoot := metric.ranked.overshoot:
             # A maximum is biased upward, and its draws twice over, so their own lower limit is too high.
-            statistics.append(lambda steps: -areas.ks_overshoot(steps[0], draws.observed))
+            statistics.append(lambda steps: -overshoot(steps[0], draws.observed))
         limits = [spread.limits(self.inference) for spread in draws.spreads_of(statistics, value)]
         low, high = min(each[0] for each in limits), limits[0][1]
         return with_interval(value, (low, high), "bootstrap" if bootstrap else "gamma", self._span(metric))
 
     @cached_property
     def _auc(self) -> Estimate:
-        point = self.point(METRICS["auc"])
-        estimate = self._lacks_interval(point)
-        if estimate is None:
-            auc = Auc.of(self.ranking, point.value)
-            estimate = self._resampled(METRICS["auc"], SAMPLE, auc.value) or delong_estimate(auc, self.inference)
-            estimate = replace(estimate, standard_error=math.sqrt(auc.variance))
-        return self._widened(estimate, METRICS["auc"], SAMPLE)
+        point = self.point(AUC)
+        auc = cache(lambda: Auc.of(self.ranking, point.value))
+        estimate = self._with_interval(AUC, SAMPLE, point, lambda: delong_estimate(auc(), self.inference))
+        if estimate.low is not None:
+            estimate = replace(estimate, standard_error=math.sqrt(auc().variance))
+        if self.ranking.grid and not math.isnan(point.value):
+            lowest, highest = self._bounds(AUC, SAMPLE, point.value)
+            estimate = replace(estimate, bounds=(max(0.0, lowest - TOLERANCE), min(1.0, highest + TOLERANCE)))
+        return self._widened(estimate, AUC, SAMPLE)
 
     def _bounds(self, metric: Metric, population: Population, value: float) -> tuple[float, float]:
         """Between these the exact value must lie, however the rows within each bin are ordered."""
@@ -139,23 +125,16 @@ class ScoreEstimator:
         statistic, (least, most) = statistic_for(metric, population, self.min_specificity), self._span(metric)
         positives_first = [steps._replace(fp=steps.above) for steps in self.ranking.steps]
         negatives_first = [steps._replace(above=steps.fp) for steps in self.ranking.steps]
-        best, worst = float(statistic(positives_first)), float(statistic(negatives_first))
-        if metric.id == "average_precision":
-            # Precision is concave along a bin's positives, so its mean is at least that of its two ends.
-            starts = [steps._replace(tp=steps.tp - steps.gain * (1 - TOLERANCE)) for steps in negatives_first]
-            worst = (worst + float(statistic(starts))) / 2
-        values = value, best, worst
+        worst = metric.ranked.least_within_bins or metric.ranked.of
+        setting = Setting(population, self.min_specificity)
+        values = value, float(statistic(positives_first)), float(worst(negatives_first, setting))
         return max(least, min(values)), min(most, max(values))
 
     def _widened(self, estimate: Estimate, metric: Metric, population: Population) -> Estimate:
         """The interval with the doubt that binning adds."""
-        if self.ranking.grid is None or math.isnan(value := estimate.value):
+        if self.ranking.grid is None or estimate.low is None or estimate.high is None:
             return estimate
-        lowest, highest = self._bounds(metric, population, value)
-        if metric.id == "auc":
-            estimate = replace(estimate, bounds=(max(0.0, lowest - TOLERANCE), min(1.0, highest + TOLERANCE)))
-        if estimate.low is None or estimate.high is None:
-            return estimate
+        lowest, highest = self._bounds(metric, population, value := estimate.value)
         least, most = self._span(metric)
         return replace(
             estimate, low=max(least, estimate.low + lowest - value), high=min(most, estimate.high + highest - value)

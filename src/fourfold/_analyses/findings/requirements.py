@@ -39,6 +39,6 @@ def worst(statuses: Iterable[GateStatus]) -> GateStatus:
 
 
 def judge(rule: Rule, estimate: Estimate, inference: Inference) -> GateStatus:
-    ends = (estimate.value,) if inference.interval == "none" else (estimate.low, estimate.high)
+    ends = (estimate.low, estimate.high) if inference.has_intervals else (estimate.value,)
     met = {None if end is None or math.isnan(end) else rule.is_met(end) for end in ends}
     return "pass" if met == {True} else "fail" if met == {False} else "inconclusive"

@@ -15,7 +15,7 @@ from fourfold._analyses.questions.evaluation import Evaluation, evaluate
 from fourfold._analyses.questions.threshold import SearchStatus, constant_call, promise, search
 from fourfold._analyses.records import Finding, Metrics, finding
 from fourfold._core.estimate import undefined
-from fourfold._core.metrics.catalogue import Metric
+from fourfold._core.metrics.catalogue import PREVALENCE, Metric
 from fourfold._core.metrics.rules import Rule
 from fourfold._core.summaries.cells import Population
 from fourfold._core.summaries.evidence import Evidence, Study
@@ -69,8 +69,11 @@ def compare(study: Study, plan: Plan, thresholds: Sequence[float | None], goal: 
     all_metrics = plan.metrics_for(evidence[0])
     own_plan = replace(plan, metrics=all_metrics, requirements=())
     evaluations = {name: evaluate(evidence[test], own_plan, study, test) for test, name in enumerate(study.tests)}
+    if goal:
+        shown = (*all_metrics, goal.objective, *(rule.metric for rule in goal.constraints))
+        evaluations = {name: replace(e, profile=e.profile.having(metrics=shown)) for name, e in evaluations.items()}
     required = [rule.metric for rule in plan.requirements]
-    metrics = [metric for metric in all_metrics if metric.id != "prevalence" or metric in required]
+    metrics = [metric for metric in all_metrics if metric != PREVALENCE or metric in required]
     pairs = tuple(_pairs(study, evidence, plan, metrics, plan.populations, None))
     shifted = [population.for_subgroups(*evidence[0].class_totals) for population in plan.populations]
     group_pairs = tuple(

@@ -1,11 +1,14 @@
 """How good is this test?"""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from fourfold._analyses.observed import Observed
+from fourfold._analyses.profiles.profile import Basis, Profile
+from fourfold._core.arrays import Array
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from fourfold._analyses.estimators.estimator import Estimator
 from fourfold._analyses.estimators.indeterminate import Indeterminate, changed_verdicts, indeterminate_of
-from fourfold._analyses.estimators.probabilities import CalibrationBin, NetBenefit
+from fourfold._analyses.estimators.probabilities import Curves
 from fourfold._analyses.estimators.subgroups import Group, group_findings, groups_of
 from fourfold._analyses.findings import samples
 from fourfold._analyses.findings.lessons import lessons
@@ -18,17 +21,9 @@ from fourfold._core.summaries.cells import SAMPLE, Population
 from fourfold._core.summaries.evidence import Evidence, Study
 
 
-@dataclass(frozen=True)
-class Curves:
-    """What probabilities add, in one population."""
-
-    calibration: tuple[CalibrationBin, ...] = ()
-    net_benefit: tuple[NetBenefit, ...] = ()
-
-
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    evidence: Evidence
+    observed: Observed
     plan: Plan
     metrics: tuple[Metric, ...]
     sample: Figures
@@ -39,6 +34,9 @@ class Evaluation:
     indeterminate: Indeterminate | None
     requirements: tuple[Requirement, ...]
     findings: tuple[Finding, ...]
+    profile: Profile = field(default_factory=Profile)
+    # Every cut, where that was asked for.
+    cut_table: Mapping[str, Array] | None = None
 
 
 def evaluate(evidence: Evidence, plan: Plan, study: Study | None = None, test: int = 0) -> Evaluation:
@@ -49,13 +47,14 @@ def evaluate(evidence: Evidence, plan: Plan, study: Study | None = None, test: i
     requirements = tuple(
         Requirement(rule, tuple(_checks(rule, plan, sample, restated, groups))) for rule in plan.requirements
     )
+    profile = Profile(Basis(evidence, plan, metrics, tests=len(study.tests) if study else 1))
     return Evaluation(
-        evidence,
+        Observed.of(evidence),
         plan,
         metrics,
         sample,
         tuple(restated),
-        tuple(_curves(estimator, population) for population in (SAMPLE, *plan.stated)),
+        (Curves(),) * (1 + len(restated)) if plan.metrics else profile.curves,
         groups,
         indeterminate_of(estimator, metrics),
         requirements,
@@ -67,17 +66,8 @@ def evaluate(evidence: Evidence, plan: Plan, study: Study | None = None, test: i
             *samples.sample_findings(evidence, plan),
             *group_findings(groups),
         ),
+        profile,
     )
-
-
-def _curves(estimator: Estimator, population: Population) -> Curves:
-    plan = estimator.plan
-    if estimator.evidence.kind != "probability" or plan.metrics or plan.agreement:
-        return Curves()
-    source = estimator.probabilities
-    if estimator.is_meaningless(population) or source.obstacle(population):
-        return Curves()
-    return Curves(source.calibration_curve(population), source.net_benefit(population))
 
 
 def _checks(

@@ -101,12 +101,13 @@ def choose(evidence: Evidence, goal: Goal, plan: Plan, study: Study | None = Non
     tied = tuple(ranking.shown(found.cuts).tolist())
     evidence = evidence.at(tied[0])
     evaluation = evaluate(evidence, plan, study)
+    evaluation = replace(evaluation, profile=evaluation.profile.having(metrics=(*evaluation.metrics, goal.objective, *(rule.metric for rule in goal.constraints))))
     cuts = np.union1d(ranking.spread_cuts(_CUTS_IN_CHECKS), found.cuts[:1])
     choice = Choice(goal, "found", evaluation, (), tied, _metrics_of(evidence, goal, plan))
     if min(each.frequencies.units for each in ranking.classes) >= 2:
         held_out = replace(evidence, calls=held_out_calls(ranking, cuts, goal))
         choice = replace(choice, held_out=_metrics_of(held_out, goal, plan))
-        if plan.inference.interval != "none":
+        if plan.inference.has_intervals:
             limits = np.array(cut_range(ranking, cuts, found.cuts[:1], goal, plan.inference), dtype=cuts.dtype)
             low, high = sorted(ranking.shown(limits).tolist())
             choice = replace(choice, threshold_range=(low, high))
@@ -165,7 +166,8 @@ def _missed(evidence: Evidence, found: Search, goal: Goal, plan: Plan) -> Choice
         return replace(choice, needed=(None, None) if is_one_class else None, findings=(note, *evaluation.findings))
     threshold = float(ranking.shown(found.cuts)[0])
     reached = _metrics_of(evidence.at(threshold), goal, plan)
-    choice = replace(choice, nearest=(threshold, reached))
+    evaluation = replace(evaluation, profile=evaluation.profile.having(start=threshold))
+    choice = replace(choice, evaluation=evaluation, nearest=(threshold, reached))
     if found.status == "unreachable":
         values = [_reached(rule.metric, reached[rule.metric.id]) for rule in goal.constraints]
         note = finding("unreachable" + "-binned" * ranking.is_binned, threshold=threshold, values=values)

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from fourfold._core.arrays import Numbers
-from fourfold._core.summaries.cells import Population
-from fourfold._core.summaries.ranking import Steps
+from fourfold._core.metrics.statistics import Setting
+from fourfold._core.summaries.steps import Steps
 
 # The share of the observed gaps that is kept at a KS of 1. Set by simulation.
 _FLATTENING = 0.2
@@ -29,11 +29,11 @@ def auc(blocks: Sequence[Steps]) -> Numbers:
     return ((pairs - np.asarray(lost)[..., None]) / pairs)[..., 0]
 
 
-def average_precision(blocks: Sequence[Steps], population: Population) -> Numbers:
+def average_precision(blocks: Sequence[Steps], setting: Setting) -> Numbers:
     """The step sum of precision over recall, with no interpolation."""
 
     def part(steps: Steps) -> Numbers:
-        positive, negative = population.scales(steps.positives, steps.negatives)
+        positive, negative = setting.population.scales(steps.positives, steps.negatives)
         called = steps.fp * (negative / positive)
         called += steps.tp
         return _mean_over_positives(steps, steps.tp / np.maximum(called, np.finfo(float).tiny, out=called))
@@ -41,7 +41,15 @@ def average_precision(blocks: Sequence[Steps], population: Population) -> Number
     return sum(map(part, blocks))
 
 
-def partial_auc(blocks: Sequence[Steps], most_fpr: float) -> Numbers:
+def least_average_precision(negatives_first: Sequence[Steps], setting: Setting) -> Numbers:
+    """Precision is concave along a bin's positives, so its mean is at least that of its two ends."""
+    starts = [steps._replace(tp=steps.tp - steps.gain * (1 - 1e-12)) for steps in negatives_first]
+    return (average_precision(negatives_first, setting) + average_precision(starts, setting)) / 2
+
+
+def partial_auc(blocks: Sequence[Steps], setting: Setting) -> Numbers:
+    most_fpr = setting.most_fpr
+
     def part(steps: Steps) -> Numbers:
         start, end = steps.above / steps.negatives, steps.fp / steps.negatives
         inside = np.clip(most_fpr - start, 0, end - start)

@@ -1,7 +1,9 @@
-"""Every metric, declared once. Its names and explanations are in _words/metrics.toml."""
+"""Every metric, declared once. Its names and explanations are in _words/metrics/."""
 
+from fourfold._core.metrics import areas
+from fourfold._core.metrics.statistics import BinnedGap, MeanLoss, OfProbabilities, OfRanking, Recalibration, log_loss, squared_error
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
@@ -19,13 +21,36 @@ _REAL = (-math.inf, math.inf)
 @dataclass(frozen=True)
 class Metric:
     id: str
-    formula: Formula | None = None
+    statistic: Formula | OfRanking | OfProbabilities = field(compare=False)
     range: tuple[float, float] = (0.0, 1.0)
     better: Literal["higher", "lower"] | None = "higher"
     depends_on_prevalence: bool = False
-    needs: Literal["calls", "scores", "probabilities"] = "calls"
     # Proportions are recognised by their formula. Any other count metric takes Jeffreys draws, or this.
     interval: Literal["risk_ratio", "odds_ratio"] | None = None
+    # What a metric was made from, where its id does not say.
+    arguments: tuple[float, ...] = ()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        from fourfold._core.metrics.names import declared_metric
+
+        return declared_metric, (self.id, self.arguments)
+
+    @cached_property
+    def formula(self) -> Formula | None:
+        return self.statistic if isinstance(self.statistic, Formula) else None
+
+    @property
+    def ranked(self) -> OfRanking:
+        assert isinstance(self.statistic, OfRanking)
+        return self.statistic
+
+    @cached_property
+    def needs(self) -> Literal["calls", "scores", "probabilities"]:
+        return "calls" if self.formula else "scores" if isinstance(self.statistic, OfRanking) else "probabilities"
+
+    @property
+    def needs_min_specificity(self) -> bool:
+        return self.needs == "scores" and self.ranked.needs_min_specificity
 
     @cached_property
     def is_proportion(self) -> bool:
@@ -62,7 +87,7 @@ def f_beta(beta: float) -> Metric:
 
 def expected_cost(miss: float, false_alarm: float) -> Metric:
     formula = (miss * FN + false_alarm * FP) / TOTAL
-    return Metric("cost", formula, (0.0, max(miss, false_alarm)), "lower", depends_on_prevalence=True)
+    return Metric("cost", formula, (0.0, max(miss, false_alarm)), "lower", True, arguments=(miss, false_alarm))
 
 
 _SENSITIVITY = TP / (TP + FN)
@@ -73,6 +98,7 @@ _PPV = TP / (TP + FP)
 _ACCURACY = (TP + TN) / TOTAL
 _PREVALENCE = (TP + FN) / TOTAL
 
+PREVALENCE = Metric("prevalence", _PREVALENCE, better=None, depends_on_prevalence=True)
 CORE = (
     Metric("accuracy", _ACCURACY, depends_on_prevalence=True),
     Metric("ppv", _PPV, depends_on_prevalence=True),
@@ -84,7 +110,7 @@ CORE = (
 )
 FROM_COUNTS = (
     *CORE,
-    Metric("prevalence", _PREVALENCE, better=None, depends_on_prevalence=True),
+    PREVALENCE,
     Metric("positive_rate", (TP + FP) / TOTAL, better=None, depends_on_prevalence=True),
     Metric("fdr", FP / (TP + FP), better="lower", depends_on_prevalence=True),
     Metric("false_omission_rate", FN / (FN + TN), better="lower", depends_on_prevalence=True),
@@ -109,21 +135,34 @@ FROM_COUNTS = (
     Metric("dor", TP * TN / (FP * FN), _POSITIVE, interval="odds_ratio"),
     Metric("lift", _PPV / _PREVALENCE, _POSITIVE, depends_on_prevalence=True),
 )
+AUC = Metric("auc", OfRanking(lambda steps, _: areas.auc(steps), of_auc=(1, 0)))
 FROM_SCORES = (
-    Metric("auc", needs="scores"),
-    Metric("average_precision", depends_on_prevalence=True, needs="scores"),
-    Metric("partial_auc", needs="scores"),
-    # Below the diagonal McClish's scale has no fixed floor.
-    Metric("partial_auc_mcclish", range=(-math.inf, 1.0), needs="scores"),
-    Metric("ks", needs="scores"),
-    Metric("gini", range=_SIGNED, needs="scores"),
+    AUC,
+    Metric(
+        "average_precision",
+        OfRanking(areas.average_precision, least_within_bins=areas.least_average_precision, needs_negatives=False),
+        depends_on_prevalence=True,
+    ),
+    Metric("partial_auc", OfRanking(areas.partial_auc, lambda at: (0.0, at.most_fpr), needs_min_specificity=True)),
+    Metric(
+        "partial_auc_mcclish",
+        OfRanking(
+            lambda steps, at: areas.mcclish(areas.partial_auc(steps, at), at.most_fpr),
+            lambda at: (areas.mcclish(0.0, at.most_fpr), 1.0),
+            needs_min_specificity=True,
+        ),
+        # Below the diagonal McClish's scale has no fixed floor.
+        (-math.inf, 1.0),
+    ),
+    Metric("ks", OfRanking(lambda steps, _: areas.ks(steps), overshoot=areas.ks_overshoot)),
+    Metric("gini", OfRanking(lambda steps, _: 2 * areas.auc(steps) - 1, of_auc=(2, -1)), _SIGNED),
 )
 FROM_PROBABILITIES = (
-    Metric("brier", better="lower", depends_on_prevalence=True, needs="probabilities"),
-    Metric("log_loss", range=_POSITIVE, better="lower", depends_on_prevalence=True, needs="probabilities"),
-    Metric("ece", better="lower", depends_on_prevalence=True, needs="probabilities"),
-    Metric("calibration_intercept", None, _REAL, None, depends_on_prevalence=True, needs="probabilities"),
-    Metric("calibration_slope", None, _REAL, None, depends_on_prevalence=True, needs="probabilities"),
+    Metric("brier", MeanLoss(squared_error), better="lower", depends_on_prevalence=True),
+    Metric("log_loss", MeanLoss(log_loss), _POSITIVE, "lower", depends_on_prevalence=True),
+    Metric("ece", BinnedGap(), better="lower", depends_on_prevalence=True),
+    Metric("calibration_intercept", Recalibration(is_slope=False), _REAL, None, depends_on_prevalence=True),
+    Metric("calibration_slope", Recalibration(is_slope=True), _REAL, None, depends_on_prevalence=True),
 )
 AGREEMENT = (
     Metric("ppa", _SENSITIVITY),
@@ -131,7 +170,6 @@ AGREEMENT = (
     Metric("opa", _ACCURACY, depends_on_prevalence=True),
 )
 METRICS = {metric.id: metric for metric in (*FROM_COUNTS, *FROM_SCORES, *FROM_PROBABILITIES, *AGREEMENT)}
-PARTIAL_AREAS = ("partial_auc", "partial_auc_mcclish")
 
 # For each purpose: the metric to raise, and the one to guard meanwhile.
 PURPOSES = {

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from fourfold._core.errors import FourfoldError, refusal
-from fourfold._core.metrics.catalogue import METRICS, Metric, f_beta
+from fourfold._core.metrics.catalogue import METRICS, Metric, expected_cost, f_beta
 from fourfold._core.spelling import name_key
 from fourfold._core.summaries.cells import Cells
 from fourfold._words.message import Message
@@ -71,6 +71,11 @@ def unknown_name(name: str) -> FourfoldError:
 def find_metric(name: object) -> Metric:
     """The one metric that a name stands for."""
     return METRICS.get(str(name)) or _metric_named(str(name))
+
+
+def declared_metric(metric_id: str, arguments: tuple[float, ...]) -> Metric:
+    """A metric again, from what is stored of it."""
+    return expected_cost(*arguments) if arguments else find_metric(metric_id)
 
 
 @lru_cache(maxsize=256)

@@ -136,11 +136,5 @@ def evidence_of(summary: ConfusionMatrix | ScoreTable) -> Evidence:
     return study_of(summary).evidence()
 
 
-def matrix_of(evidence: Evidence) -> ConfusionMatrix:
-    assert evidence.calls is not None
-    tp, fn, fp, tn = evidence.calls.counted_cells()
-    rows, excluded = evidence.rows, Cells(0, 0, 0, 0)
-    if evidence.undecided and evidence.undecided.decided.frequencies.rows == rows.used:
-        excluded = evidence.undecided.undecided.counted_cells()
-    left_out, undecided = Rows(0, rows.missing, rows.indeterminate), (excluded.positives, excluded.negatives)
-    return ConfusionMatrix(tp=tp, fn=fn, fp=fp, tn=tn, _left_out=left_out, _undecided=undecided)
+def matrix_of(counts: Cells, rows: Rows, undecided: tuple[int, int] = (0, 0)) -> ConfusionMatrix:
+    return ConfusionMatrix(**counts._asdict(), _left_out=replace(rows, used=0), _undecided=undecided)

@@ -64,6 +64,14 @@ class Evidence:
         return self.calls.frequencies[self.calls.truth], self.calls.frequencies[~self.calls.truth]
 
     @property
+    def excluded_calls(self) -> tuple[int, int]:
+        """The indeterminate calls that were left out: of the positives, and of the negatives."""
+        if not self.undecided or self.undecided.decided.frequencies.rows != self.rows.used:
+            return 0, 0
+        excluded = self.undecided.undecided.counted_cells()
+        return excluded.positives, excluded.negatives
+
+    @property
     def is_weighted(self) -> bool:
         return self.class_frequencies[0].weight is not None
 

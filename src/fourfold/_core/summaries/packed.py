@@ -11,7 +11,7 @@ from fourfold._core.arrays import Bools, Floats, Ints
 from fourfold._core.kernels.ordering import run_starts
 from fourfold._core.kernels.parallel import in_parallel, shares, spans
 from fourfold._core.kernels.sorting import sort_in_place
-from fourfold._core.summaries.ranking import Steps
+from fourfold._core.summaries.steps import Steps
 
 _WORTH_PACKING = 1 << 18
 _CACHE_SIZED = 1 << 16

@@ -1,5 +1,6 @@
 """Both classes' sorted scores: all that any question about one score needs."""
 
+from fourfold._core.summaries.steps import Steps
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -19,26 +20,6 @@ from fourfold._core.summaries.grid import Grid
 from fourfold._core.summaries.tally import Tally, tallies
 
 _STEPS_A_BLOCK = 1 << 15
-
-
-class Steps(NamedTuple):
-    """Where the ROC curve rises, along the last axis in ascending order of score.
-
-    Negatives between two positive scores need no entry of their own, so this is short when positives are rare.
-    """
-
-    gain: Floats  # positives at the score
-    tp: Floats  # positives at or above it
-    above: Floats  # negatives above it
-    fp: Floats  # negatives at or above it
-    positives: Numbers
-    negatives: Numbers
-
-    @staticmethod
-    def of_levels(positives: Floats, negatives: Floats) -> "Steps":
-        """From each class's weight at ascending levels of a score."""
-        tp, fp = (np.cumsum(each[..., ::-1], axis=-1)[..., ::-1] for each in (positives, negatives))
-        return Steps(positives, tp, fp - negatives, fp, tp[..., :1], fp[..., :1])
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from fourfold._present.charts import curves, groups, matrix, prevalence, probabilities, scores
-from fourfold._present.charts.score_scale import fits_an_axis
 from fourfold._present.charts.style import Panel
 from fourfold._present.charts.subject import Subject
 
@@ -40,20 +39,20 @@ CHARTS = {
 
 def unmet_need(subject: Subject, name: str) -> str | None:
     test = subject.tests[0]
-    evaluation, ranking = test.evaluation, test.ranking
-    is_met = {
-        "cut": test.cells is not None or subject.is_live,
-        "reference": not subject.plan.agreement,
-        "both_classes": all(test.totals),
-        "score": ranking is not None,
-        "range": all(fits_an_axis(each.ranking) for each in subject.tests if each.ranking),
-        "probability": subject.is_probability,
-        "unbinned": not (ranking and ranking.is_binned),
-        "prevalence": not math.isnan(subject.prevalence(subject.populations[0])),
-        "groups": bool(evaluation and evaluation.groups),
-        "group_metric": bool(evaluation and groups.metrics_of(subject, evaluation)),
+    evaluation = test.evaluation
+    is_met: dict[str, Callable[[], object]] = {
+        "cut": lambda: test.cells is not None or subject.is_live,
+        "reference": lambda: not subject.plan.agreement,
+        "both_classes": lambda: all(test.totals),
+        "score": lambda: test.has_scores,
+        "range": lambda: all(each.profile.histogram for each in subject.tests),
+        "probability": lambda: subject.is_probability,
+        "unbinned": lambda: not test.observed.is_binned,
+        "prevalence": lambda: not math.isnan(subject.prevalence(subject.populations[0])),
+        "groups": lambda: evaluation and evaluation.groups,
+        "group_metric": lambda: evaluation and groups.metrics_of(subject, evaluation),
     }
-    return next((need for need in CHARTS[name].needs if not is_met[need]), None)
+    return next((need for need in CHARTS[name].needs if not is_met[need]()), None)
 
 
 def applicable(subject: Subject) -> list[str]:
@@ -62,9 +61,9 @@ def applicable(subject: Subject) -> list[str]:
 
 def suited(subject: Subject) -> str:
     """The chart that best answers the question that was asked."""
-    if subject.report.kind == "threshold":
-        return "thresholds"
-    is_about_prevalence = bool(subject.plan.prevalences) and not (subject.is_comparison and subject.tests[0].ranking)
+    if subject.first_chart:
+        return subject.first_chart
+    is_about_prevalence = bool(subject.plan.prevalences) and not (subject.is_comparison and subject.tests[0].has_scores)
     wanted = ["prevalence"] * is_about_prevalence + ["roc", "matrix", "scores"]
     return next((name for name in wanted if unmet_need(subject, name) is None), wanted[-1])
 

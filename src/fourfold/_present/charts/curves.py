@@ -9,7 +9,8 @@ from fourfold._core.kernels.ordering import ends_of
 from fourfold._core.metrics.catalogue import METRICS
 from fourfold._present.charts import style
 from fourfold._present.charts.datasets import column_of, dataset, goal_metrics
-from fourfold._present.charts.score_scale import ScoreScale
+from fourfold._present.charts.score_axis import axis_notes, score_axis
+from fourfold._analyses.profiles.histogram import Histogram
 from fourfold._present.charts.style import Panel, Spec, number
 from fourfold._present.charts.subject import DrawnTest, Subject
 from fourfold._present.text_parts import estimate_text
@@ -18,7 +19,7 @@ from fourfold._present.text_parts import estimate_text
 def figures_of(subject: Subject, test: DrawnTest) -> Figures:
     assert test.evaluation is not None
     everywhere = (test.evaluation.sample, *test.evaluation.at_prevalence)
-    return everywhere[(None, *subject.plan.prevalences).index(subject.populations[0].prevalence)]
+    return everywhere[subject.place_of(subject.populations[0])]
 
 
 def _areas(subject: Subject, area: str | None) -> list[Estimate | None]:
@@ -89,10 +90,8 @@ def lift(subject: Subject) -> Iterator[Panel]:
     yield _panel(subject, "lift", style.plot(style.guide((0, 1), (1, 1)), *_overlaid(subject, x, y)), None)
 
 
-def infinite_note(subject: Subject, test: DrawnTest) -> list[str]:
-    assert test.ranking is not None
-    ends = ends_of(each.scores for each in test.ranking.classes)
-    return [subject.say("chart.infinite")] if any(map(math.isinf, ends)) else []
+def infinite_note(subject: Subject, histogram: Histogram) -> list[str]:
+    return [subject.say("chart.infinite")] * histogram.has_infinite_scores
 
 
 def thresholds(subject: Subject) -> Iterator[Panel]:
@@ -104,9 +103,9 @@ def thresholds(subject: Subject) -> Iterator[Panel]:
     columns = style.folded([column_of(metric) for metric in metrics])
     lines = style.series("series", [subject.name_of(metric.id) for metric in metrics], columns=2)
     point = dataset(subject, "point")
-    assert test.ranking is not None
-    scale = ScoreScale.of(subject, test.ranking)
-    x = scale.axis("threshold", subject.say("chart.threshold_axis", sign=test.sign))
+    histogram = test.profile.histogram
+    assert histogram is not None
+    x = score_axis(histogram.scale, "threshold", subject.say("chart.threshold_axis", sign=test.sign))
     spec = style.plot(
         {
             "data": dataset(subject, "curve"),
@@ -119,5 +118,5 @@ def thresholds(subject: Subject) -> Iterator[Panel]:
         style.dots(point, "threshold", "value", lines["color"], columns),
     )
     setting = [subject.population_text(population), subject.cut_text()]
-    notes = scale.notes(subject) + infinite_note(subject, test)
+    notes = axis_notes(histogram.scale, subject) + infinite_note(subject, histogram)
     yield Panel(style.titled(subject, "chart.thresholds"), setting, notes, spec)

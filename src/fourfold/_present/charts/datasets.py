@@ -9,15 +9,13 @@ import numpy as np
 from fourfold._analyses.records import Baseline
 from fourfold._core.metrics.catalogue import AGREEMENT, METRICS, Metric
 from fourfold._core.summaries.cells import Cells, Population
-from fourfold._present.charts.cuts import MOST_CUTS, cuts_of
+from fourfold._analyses.profiles import profile
 from fourfold._present.charts.subject import DrawnTest, Subject
 
 Row = dict[str, Any]
 Name = Literal["point", "curve", "sweep", "bands"]
-SWEPT = ("ppv", "npv", "accuracy")
+SWEPT = profile.SWEPT
 _DRAWN = ("sensitivity", "specificity", "fpr", *SWEPT, "positive_rate", "lift")
-# Under this prevalence a linear axis would hide the mark against its edge.
-_RARE = 0.01
 
 
 def finite(value: float | None) -> float | None:
@@ -40,17 +38,11 @@ def column_of(metric: Metric) -> str:
 
 
 def axis_floor(subject: Subject) -> float:
-    """Where the prevalence axis starts: at 0, or at a power of ten if it is logarithmic."""
-    rarest = min(map(subject.prevalence, subject.populations))
-    return 10.0 ** math.floor(math.log10(rarest / 2)) if 0 < rarest < _RARE else 0.0
+    return profile.axis_floor(list(map(subject.prevalence, subject.populations)))
 
 
 def prevalence_grid(subject: Subject) -> list[float]:
-    floor = axis_floor(subject)
-    near_end = np.append(np.geomspace(1e-4, 0.01, 12), np.geomspace(0.01, 0.1, 14))
-    low_end = np.geomspace(floor, 0.1, 50) if floor else near_end
-    points = np.concatenate([low_end, np.arange(5, 46) / 50, 1 - near_end])
-    return sorted({*(float(f"{each:.6g}") for each in points), *subject.plan.prevalences})
+    return profile.prevalence_grid(axis_floor(subject), subject.plan.prevalences)
 
 
 def _rows(
@@ -81,8 +73,8 @@ def _point(subject: Subject, test: DrawnTest) -> Iterator[Row]:
 
 def _curve(subject: Subject, test: DrawnTest) -> Iterator[Row]:
     """Every cut, beginning with the one that calls nobody positive."""
-    assert test.ranking is not None
-    cuts = cuts_of(test.ranking, test.threshold, MOST_CUTS)
+    cuts = test.profile.cuts
+    assert cuts is not None
     positives, negatives = test.totals
     cells = Cells(*map(np.append, (0.0, positives, 0.0, negatives), cuts.cells))
     yield from _rows(subject, test, cells, subject.populations[0], [None, *cuts.thresholds.tolist()])
@@ -98,12 +90,9 @@ def _sweep(subject: Subject, test: DrawnTest) -> Iterator[Row]:
 
 def bands(subject: Subject, test: DrawnTest) -> Iterator[Row]:
     """The pointwise intervals of the sweep."""
-    if test.estimator and test.cells:
-        for name in SWEPT:
-            for prevalence in prevalence_grid(subject):
-                estimate = test.estimator.estimate(METRICS[name], Population(prevalence))
-                if estimate.low is not None:
-                    yield {"metric": name, "prevalence": prevalence, "low": estimate.low, "high": estimate.high}
+    for band in test.profile.bands if test.evaluation else ():
+        for prevalence, low, high in zip(band.prevalences.tolist(), band.lows.tolist(), band.highs.tolist(), strict=True):
+            yield {"metric": band.metric, "prevalence": prevalence, "low": low, "high": high}
 
 
 _SOURCES: dict[Name, Callable[[Subject, DrawnTest], Iterator[Row]]] = {

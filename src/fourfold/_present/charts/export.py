@@ -8,9 +8,7 @@ from xml.etree import ElementTree
 
 from fourfold._core.errors import refusal
 from fourfold._present.charts import catalogue, fonts, style
-from fourfold._present.charts.png import recompressed
 from fourfold._present.charts.style import Panel, Spec
-from fourfold._present.charts.subject import subject_of
 from fourfold._present.report import Report
 from fourfold._present.terminal import wrap
 from fourfold._words.message import Message
@@ -43,16 +41,24 @@ def _with_named_data(spec: Spec, datasets: dict[str, Any]) -> Spec:
     return spec | {"layer": list(map(named, spec["layer"]))}
 
 
-def _chart_spec(report: Report[Any], name: str | None) -> Spec:
-    subject = subject_of(report)
+def _panels(report: Report[Any], name: str | None) -> list[Panel]:
+    own, subject = report.charts(), report.subject()
+    if own and (name is None or name in own):
+        return list(own[name or next(iter(own))]())
     if subject is None:
-        raise refusal("chart.none")
+        raise refusal("chart.not_of_this", name=name, charts=list(own)) if own else refusal("chart.none")
     name = name or catalogue.suited(subject)
+    if name not in catalogue.CHARTS:
+        raise refusal("chart.not_of_this", name=name, charts=[*own, *catalogue.applicable(subject)])
     if need := catalogue.unmet_need(subject, name):
         cause = Message(f"chart.needs_{need}" if subject.tests[0].evaluation else "chart.needs_data")
-        raise refusal("chart.refused", name=name, cause=cause, charts=catalogue.applicable(subject))
+        raise refusal("chart.refused", name=name, cause=cause, charts=[*own, *catalogue.applicable(subject)])
+    return [panel for _, panel in catalogue.panels(subject, name)]
+
+
+def _chart_spec(report: Report[Any], name: str | None) -> Spec:
     datasets: dict[str, Any] = {}
-    plots = [_with_named_data(_with_title(report, panel), datasets) for _, panel in catalogue.panels(subject, name)]
+    plots = [_with_named_data(_with_title(report, panel), datasets) for panel in _panels(report, name)]
     apart = dict.fromkeys(("color", "fill", "stroke", "shape", "strokeDash", "yOffset"), "independent")
     spec = (
         plots[0] if len(plots) == 1 else {"concat": plots, "columns": 2, "align": "each", "resolve": {"scale": apart}}
@@ -88,4 +94,4 @@ def as_picture(report: Report[Any], name: str | None, extension: str) -> bytes:
     size = ElementTree.fromstring(svg).attrib
     # The renderer counts 72 units an inch.
     most = 72 * math.sqrt(_MOST_PIXELS / (float(size["width"]) * float(size["height"])))
-    return recompressed(vl_convert.svg_to_png(svg, ppi=min(_PIXELS_AN_INCH, most)))
+    return vl_convert.svg_to_png(svg, ppi=min(_PIXELS_AN_INCH, most))

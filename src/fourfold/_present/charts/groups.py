@@ -36,7 +36,7 @@ def _labels(subject: Subject, evaluation: Evaluation, metric: Metric, place: int
     """Each row's name with its x/n, or with its size where the figure is no single observed fraction."""
     is_restated = metric.is_restated_in(subject.populations[place])
     is_observed = not (is_restated or subject.is_comparison or subject.is_weighted)
-    parts = [(subject.say("chart.all_rows"), evaluation.sample, evaluation.evidence.rows)]
+    parts = [(subject.say("chart.all_rows"), evaluation.sample, evaluation.observed.rows)]
     parts += [(group_label(subject.report, each.name), each.sample, each.rows) for each in evaluation.groups]
     labels = []
     for name, sample, rows in parts:

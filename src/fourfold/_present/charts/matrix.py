@@ -138,7 +138,7 @@ def _icons(subject: Subject) -> Panel:
 
 
 def matrix(subject: Subject) -> Iterator[Panel]:
-    (test,), record = subject.tests, subject.report.record
+    (test,), stated = subject.tests, subject.scenario
     if subject.is_live:
         # The page has the table as text.
         yield _icons(subject)
@@ -148,8 +148,8 @@ def matrix(subject: Subject) -> Iterator[Panel]:
         basis = subject.say("chart.weighted" if subject.is_weighted else "chart.observed_counts")
         yield Panel(title, [subject.cut_text()], [basis], _table(subject, test.cells))
     for place, population in enumerate(subject.populations):
-        if isinstance(record, Scenario) and (cells := record.at_prevalence[place].cells):
-            notes = [subject.say("chart.expected", total=record.population)]
+        if stated and (cells := stated.at_prevalence[place].cells):
+            notes = [subject.say("chart.expected", total=stated.population)]
             yield Panel(title, [subject.population_text(population)], notes, _table(subject, cells))
         if test.cells and not math.isnan(subject.prevalence(population) + population.restate(test.cells).total):
             yield _icons(replace(subject, populations=(population,)))

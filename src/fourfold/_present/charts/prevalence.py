@@ -89,9 +89,9 @@ def prevalence(subject: Subject) -> Iterator[Panel]:
         style.dots(point, "prevalence", "value", lines["color"], [on_axis, *style.folded(SWEPT)]),
         *(_labels(point, on_axis, axis_floor(subject)) if len(subject.populations) <= _MOST_LABELLED else ()),
     )
-    has_bands = test.evaluation and test.cells and subject.plan.inference.interval != "none"
+    has_bands = test.evaluation and test.cells and subject.plan.inference.has_intervals
     notes = [subject.say("chart.bands", level=subject.plan.inference.level)] if has_bands else []
-    notes += [subject.say("chart.bands_live")] if has_bands and subject.is_live and test.ranking else []
+    notes += [subject.say("chart.bands_live")] if has_bands and subject.is_live and test.has_scores else []
     rates = {name: METRICS[name].of(test.cells) for name in ("sensitivity", "specificity")} if test.cells else {}
     setting = [subject.say("chart.rates", **rates), subject.cut_text()] if rates else []
     yield Panel(style.titled(subject, "chart.prevalence"), setting, notes, spec)

@@ -9,11 +9,10 @@ from fourfold._present.charts.subject import Subject
 
 def calibration(subject: Subject) -> Iterator[Panel]:
     (test,), (population,) = subject.tests, subject.populations
-    assert test.estimator is not None
     rows = [
         {"predicted": each.predicted, "rows": each.rows}
         | {"observed": each.observed.value, "low": each.observed.low, "high": each.observed.high}
-        for each in test.estimator.probabilities.calibration_curve(population)
+        for each in test.profile.curves[subject.place_of(population)].calibration
     ]
     data = {"values": rows}
     x = style.share("predicted", subject.say("chart.predicted"))
@@ -41,10 +40,9 @@ def calibration(subject: Subject) -> Iterator[Panel]:
 
 def net_benefit(subject: Subject) -> Iterator[Panel]:
     (test,), (population,) = subject.tests, subject.populations
-    assert test.estimator is not None
     rows = [
         {"threshold": each.threshold, "model": each.value, "everyone": each.treat_all, "nobody": 0}
-        for each in test.estimator.probabilities.net_benefit(population)
+        for each in test.profile.curves[subject.place_of(population)].net_benefit
     ]
     # No strategy gains more than the prevalence, and treating everyone soon loses without bound.
     most = subject.prevalence(population) or 1

@@ -1,5 +1,9 @@
 """What is drawn: the tests and populations of any kind of result, in one shape."""
 
+from fourfold._core.metrics.catalogue import Metric
+from collections.abc import Sequence
+from fourfold._analyses.observed import Observed
+from fourfold._analyses.profiles.profile import Profile
 import math
 from dataclasses import dataclass
 from functools import cached_property
@@ -28,24 +32,30 @@ class DrawnTest:
     evaluation: Evaluation | None = None
 
     @property
-    def ranking(self) -> Ranking | None:
-        return self.evaluation.evidence.ranking if self.evaluation else None
+    def observed(self) -> Observed:
+        assert self.evaluation is not None
+        return self.evaluation.observed
+
+    @property
+    def profile(self) -> Profile:
+        assert self.evaluation is not None
+        return self.evaluation.profile
+
+    @property
+    def has_scores(self) -> bool:
+        return self.evaluation is not None and self.observed.has_scores
 
     @property
     def threshold(self) -> float | None:
-        return self.evaluation.evidence.threshold if self.evaluation else None
+        return self.observed.threshold if self.evaluation else None
 
     @property
     def sign(self) -> str:
-        return "≤" if self.ranking and self.ranking.lower_is_positive else "≥"
+        return "≤" if self.evaluation and self.observed.lower_is_positive else "≥"
 
     @property
     def totals(self) -> tuple[float, float]:
-        return self.evaluation.evidence.class_totals if self.evaluation else (1.0, 1.0)
-
-    @cached_property
-    def estimator(self) -> Estimator | None:
-        return Estimator(self.evaluation.evidence, self.evaluation.plan) if self.evaluation else None
+        return self.observed.class_totals if self.evaluation else (1.0, 1.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,8 +66,27 @@ class Subject:
     plan: Plan
     tests: tuple[DrawnTest, ...]
     populations: tuple[Population, ...]
+    # Those that the result reports.
+    metrics: Sequence[Metric] = ()
     goal: Goal | None = None
+    # Where the test's rates were stated, and not observed.
+    scenario: Scenario | None = None
+    # The chart that best answers the question, and where the page's slider starts if no threshold was found.
+    first_chart: str | None = None
+    start: float | None = None
     is_live: bool = False
+
+    @staticmethod
+    def of(report: Report[Any], plan: Plan, *evaluations: Evaluation, names: Sequence[str] = ()) -> "Subject":
+        """With no `names`, the one test goes by its column's."""
+        columns = [use.name for use in report.provenance.columns if use.role in ("predicted", "score", "probability")]
+        named = enumerate(zip(names or columns[:1] or [""], evaluations, strict=True))
+        tests = tuple(DrawnTest(index, name, each.sample.cells, each) for index, (name, each) in named)
+        return Subject(report, plan, tests, plan.populations)
+
+    def place_of(self, population: Population) -> int:
+        """In what is kept for the sample and then for each stated prevalence."""
+        return (None, *self.plan.prevalences).index(population.prevalence)
 
     def say(self, key: str, /, **facts: Any) -> str:
         return self.report.say(key, **facts)
@@ -67,18 +96,22 @@ class Subject:
         return name[0].upper() + name[1:]
 
     @property
+    def evaluations(self) -> list[Evaluation]:
+        return [test.evaluation for test in self.tests if test.evaluation]
+
+    @property
     def is_comparison(self) -> bool:
         return self.report.kind == "comparison"
 
     @property
     def is_probability(self) -> bool:
         evaluation = self.tests[0].evaluation
-        return evaluation is not None and evaluation.evidence.kind == "probability"
+        return evaluation is not None and evaluation.observed.kind == "probability"
 
     @property
     def is_weighted(self) -> bool:
         evaluation = self.tests[0].evaluation
-        return evaluation is not None and evaluation.evidence.is_weighted
+        return evaluation is not None and evaluation.observed.is_weighted
 
     def prevalence(self, population: Population) -> float:
         """NaN where it means nothing."""
@@ -107,28 +140,3 @@ class Subject:
     def cut_text(self) -> str:
         cuts = self.cuts()
         return self.say("chart.cut_each" if cuts[1:] else "chart.cut", cuts=cuts) if cuts else ""
-
-
-def subject_of(report: Report[Any]) -> Subject | None:
-    """Nothing, for the kinds of result that have no test to draw."""
-    record, goal = report.record, None
-    columns = (use.name for use in report.provenance.columns if use.role in ("predicted", "score", "probability"))
-    match record:
-        case Scenario():
-            caught, cleared = record.test.sensitivity, record.test.specificity
-            plan = Plan(prevalences=tuple(each.prevalence for each in record.at_prevalence))
-            return Subject(
-                report, plan, (DrawnTest(0, "", Cells(caught, 1 - caught, 1 - cleared, cleared)),), plan.populations
-            )
-        case Evaluation():
-            plan, evaluations = record.plan, {next(columns, ""): record}
-        case Choice():
-            plan, goal, evaluations = record.evaluation.plan, record.goal, {next(columns, ""): record.evaluation}
-        case Comparison():
-            plan, goal, evaluations = record.plan, record.goal, dict(record.evaluations)
-        case _:
-            return None
-    tests = tuple(
-        DrawnTest(index, name, each.sample.cells, each) for index, (name, each) in enumerate(evaluations.items())
-    )
-    return Subject(report, plan, tests, plan.populations, goal)

@@ -15,13 +15,12 @@ from markupsafe import Markup
 from fourfold._core.metrics.catalogue import Metric
 from fourfold._core.summaries.cells import Cells
 from fourfold._present import text_parts
-from fourfold._present.charts.subject import Subject, subject_of
+from fourfold._present.charts.subject import Subject
 from fourfold._present.data_parts import Json
 from fourfold._present.document import Block, Bullets, Table
-from fourfold._present.page.audit import audit_facts
+from fourfold._present.audit import audit_facts
 from fourfold._present.page.explorer import Explorer
-from fourfold._present.page.lead import lead
-from fourfold._present.page.methods import methods_paragraph, reported_metrics
+from fourfold._present.lead import opening
 from fourfold._present.page.plots import plots_of
 from fourfold._present.page.truncation import shortened
 from fourfold._present.report import Report
@@ -90,14 +89,14 @@ def _live_parts(subject: Subject) -> dict[str, Any]:
     # With no "<" in it, no name can end the element that holds the model.
     data = json.dumps(model, allow_nan=False, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
     own = "".join(['(() => {\n"use strict";\n', explorer.formulas(), *map(_asset, _SCRIPTS), "})();"])
-    metrics = list(dict.fromkeys((*explorer.metrics, *reported_metrics(subject))))
+    metrics = list(dict.fromkeys((*explorer.metrics, *subject.metrics)))
     return {
         "explorer": explorer,
         "plots": plots,
         "charts_left_out": left_out,
         "model": Markup(data),
         "scripts": [Markup(_vega()), Markup(own)],
-        "methods": methods_paragraph(subject),
+        "methods": subject.report.methods(),
         "glossary": _glossary(subject, metrics),
         "label_of": partial(text_parts.label_of, subject.report),
     }
@@ -124,8 +123,8 @@ def _without(document: Sequence[Block], said: set[str]) -> list[Block]:
 def as_page(report: Report[Any]) -> str:
     # The sliders stand in for a list of every cut.
     report = replace(report, lists_cuts=False)
-    subject, document = subject_of(report), report.document()
-    answers, notes = lead(subject, document) if subject else ([], [])
+    subject, document = report.subject(), report.document()
+    answers, notes = opening(report, document) if subject else ([], [])
     parts = _live_parts(subject) if subject else {"scripts": []}
     sections: dict[str, Sequence[Block]] = {
         "notes": [Bullets(notes)] if notes else [],

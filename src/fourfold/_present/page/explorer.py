@@ -11,7 +11,7 @@ from fourfold._core.metrics.catalogue import AGREEMENT, CORE, METRICS, Metric
 from fourfold._core.summaries.cells import SAMPLE, Cells, Population
 from fourfold._present import text_parts
 from fourfold._present.charts import datasets
-from fourfold._present.charts.cuts import MOST_CUTS, Cuts, cuts_of
+from fourfold._analyses.profiles.cuts import Cuts
 from fourfold._present.charts.subject import DrawnTest, Subject
 from fourfold._present.data_parts import Json, number
 from fourfold._words import figures
@@ -44,12 +44,11 @@ class Start(NamedTuple):
 
 
 def _start(subject: Subject, test: DrawnTest) -> Start:
-    if test.ranking is None:
+    cuts = test.profile.cuts if test.has_scores else None
+    if cuts is None:
         assert test.cells is not None
         return Start(test, test.cells)
-    record = subject.report.record
-    threshold = record.nearest[0] if isinstance(record, Choice) and record.nearest else test.threshold
-    cuts = cuts_of(test.ranking, threshold, MOST_CUTS // len(subject.tests))
+    threshold = test.threshold if subject.start is None else subject.start
     thresholds = cuts.thresholds.tolist()
     place = len(thresholds) // 2 if threshold is None else thresholds.index(threshold)
     return Start(test, Cells(*(float(cell[place]) for cell in cuts.cells)), thresholds[place], cuts)
@@ -64,8 +63,7 @@ class Explorer:
         self.subject = subject
         self.starts = [_start(subject, test) for test in subject.tests]
         self.population = subject.populations[0]
-        record = subject.report.record
-        self.scenario = record if isinstance(record, Scenario) else None
+        self.scenario = subject.scenario
         self.total = self.scenario.population if self.scenario else POPULATION
         # As in the text, stated figures bear one more decimal than estimates.
         self.decimals = 2 if self.scenario else 1
@@ -120,19 +118,19 @@ class Explorer:
         )
 
     def _interval(self, test: DrawnTest, metric: Metric, population: Population) -> str:
-        if not (test.estimator and test.cells):
+        if not (test.evaluation and test.cells):
             return ""
-        estimate = test.estimator.estimate(metric, population)
+        estimate = test.profile.estimates[self.subject.place_of(population)][metric.id]
         _, bracket, limits = text_parts.estimate_text(self.subject.report, metric.id, estimate).partition("[")
         return bracket + limits
 
     @property
     def interval_notes(self) -> list[str]:
         estimates = [
-            test.estimator.estimate(metric, population)
+            metrics[metric.id]
             for test in self.subject.tests
-            if test.estimator and test.cells
-            for population in (SAMPLE, *self.subject.plan.stated)
+            if test.evaluation and test.cells
+            for metrics in test.profile.estimates
             for metric in self.metrics
         ]
         methods = text_parts.methods_note(self.subject.report, estimates, self.subject.plan.inference.level)
@@ -155,15 +153,15 @@ class Explorer:
             ],
             "bands": list(datasets.bands(self.subject, test)) if has_bands else [],
         }
-        if cuts and test.ranking:
+        if cuts:
             model["cuts"] = {
                 "thresholds": _compact(cuts.thresholds),
-                "tp": _compact(cuts.cells.tp),
-                "fp": _compact(cuts.cells.fp),
-                "positives": test.ranking.positives.total,
-                "negatives": test.ranking.negatives.total,
+                "tp": _compact(cuts.tp),
+                "fp": _compact(cuts.fp),
+                "positives": cuts.positives,
+                "negatives": cuts.negatives,
                 "isComplete": cuts.is_complete,
-                "isSingle": test.ranking.positives.scores.itemsize == 4,
+                "isSingle": cuts.is_single,
             }
         return model
 

@@ -1,5 +1,11 @@
 """Tests side by side, and their paired differences."""
 
+from fourfold._present import lead as leads
+from fourfold._present import methods as sentences
+from fourfold._present.charts.subject import DrawnTest, Subject
+from dataclasses import replace
+from fourfold._words.message import Message
+from fourfold._present.study_parts import goal_data, goal_text
 from collections.abc import Iterator, Sequence
 
 from fourfold._analyses.questions.comparison import Comparison, Pair
@@ -13,7 +19,7 @@ from fourfold._present.report import Report, Sheet
 from fourfold._present.text_parts import estimate_text, label_of
 from fourfold._present.views.evaluation import indeterminate_table
 from fourfold._present.views.evaluation_data import count_rows, metric_rows
-from fourfold._present.views.threshold import goal_data, goal_text, report_of
+from fourfold._present.views.threshold import report_of
 from fourfold._words import figures
 from fourfold._words.message import Message
 from fourfold._words.texts import Lang
@@ -69,7 +75,7 @@ def sheets(report: Report[Comparison]) -> Iterator[tuple[str, Sheet]]:
             for name, each in pair.differences.items()
         ),
     )
-    tests = [({"test": name, "threshold": each.evidence.threshold}, each) for name, each in record.evaluations.items()]
+    tests = [({"test": name, "threshold": each.observed.threshold}, each) for name, each in record.evaluations.items()]
     yield "metrics", Sheet.of(head | row for head, each in tests for row in metric_rows(each, lang))
     yield "counts", Sheet.of(head | row for head, each in tests for row in count_rows(each))
     yield "rows", Sheet.of([rows_data(record.rows)])
@@ -93,16 +99,16 @@ def _side_by_side(report: Report[Comparison], metrics: Sequence[Metric]) -> Iter
     tests = list(record.evaluations.values())
     for index, prevalence in enumerate(record.plan.prevalences or [None]):
         rows = []
-        if not index and tests[0].evidence.threshold is not None:
+        if not index and tests[0].observed.threshold is not None:
             rows.append(
                 [
                     report.say("view.threshold"),
-                    *(figures.exact(each.evidence.threshold or 0) for each in tests),
+                    *(figures.exact(each.observed.threshold or 0) for each in tests),
                 ]
             )
-        if not index and (calls := [each.evidence.calls.counted_cells() for each in tests if each.evidence.calls]):
+        if not index and (calls := [each.observed.counts for each in tests if each.observed.counts]):
             cells = report.say("view.cells_agreement") if record.plan.agreement else " / ".join(Cells._fields).upper()
-            if tests[0].evidence.is_weighted:
+            if tests[0].observed.is_weighted:
                 cells = report.say("view.unweighted", cells=cells)
             rows.append([cells, *(" / ".join(map(figures.count, each)) for each in calls)])
         columns = [each.sample if prevalence is None else each.at_prevalence[index] for each in tests]
@@ -150,3 +156,40 @@ def document(report: Report[Comparison]) -> Iterator[Block]:
         notes.append(report.say("view.p_methods", methods=[Message(f"method.test_{name}") for name in tests]))
     if notes:
         yield Lines(notes)
+
+
+def subject(report: Report[Comparison]) -> Subject:
+    record = report.record
+    drawn = Subject.of(report, record.plan, *record.evaluations.values(), names=list(record.evaluations))
+    return replace(drawn, metrics=shown_metrics(record), goal=record.goal)
+
+
+def lead(report: Report[Comparison]) -> Iterator[str]:
+    drawn, leading = subject(report), leads.findings_that_lead(report, ("clear_difference", "no_clear_difference"))
+    for test in drawn.tests if not leading and len(drawn.tests) <= leads.MOST_ANSWERS else ():
+        yield from (report.say("view.about", subject=test.name, text=each) for each in leads.performance(drawn, test))
+    yield from leading
+    yield from leads.verdicts(report, report.record.requirements)
+
+
+def _paired(subject: Subject, record: Comparison, metrics: Sequence[Metric]) -> Iterator[Message]:
+    pairs = (*record.pairs, *record.group_pairs)
+    tests = (
+        (f"method.test_{difference.p_method}", metric.id)
+        for pair in pairs
+        for metric in metrics
+        if (difference := pair.differences.get(metric.id)) and difference.p_method
+    )
+    yield Message("page.methods_paired")
+    yield from sentences.intervals(subject, "page.methods_differences", (pair.differences for pair in pairs), metrics)
+    yield from sentences.uses_of(subject, "page.methods_tests", tests)
+    if len(record.evaluations) > 2:
+        yield Message("page.methods_holm")
+    if record.group_pairs:
+        yield Message("page.methods_paired_groups", columns=list(record.group_pairs[0].group or ()))
+
+
+def methods(report: Report[Comparison]) -> Iterator[Message]:
+    record, drawn = report.record, subject(report)
+    estimated = (*sentences.estimates(drawn), *_paired(drawn, record, drawn.metrics))
+    return sentences.paragraph(drawn, sentences.cuts_chosen(drawn, record.status), estimated)

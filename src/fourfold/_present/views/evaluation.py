@@ -1,9 +1,13 @@
 """An evaluation of one test. Its JSON and its tables of numbers are in evaluation_data.py."""
 
+from fourfold._present import lead as leads
+from fourfold._present import methods as sentences
+from fourfold._present.charts.subject import DrawnTest, Subject
+from dataclasses import replace
+from fourfold._words.message import Message
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from fourfold._analyses.cuts.curve import curve
 from fourfold._analyses.questions.evaluation import Evaluation
 from fourfold._analyses.records import Finding
 from fourfold._core import limits
@@ -20,7 +24,7 @@ from fourfold._present.views.evaluation_data import data, sheets
 from fourfold._words import figures
 from fourfold._words.message import Message
 
-__all__ = ["data", "document", "sheets"]
+__all__ = ["data", "document", "lead", "methods", "sheets", "subject"]
 
 _IN_BRIEF = ("sensitivity", "specificity", "ppv", "npv", "auc", "ppa", "npa", "opa")
 _DECISION_POINTS = (0.05, 0.1, 0.2, 0.3, 0.5)
@@ -42,21 +46,20 @@ def brief_metrics(record: Evaluation) -> list[Metric]:
 
 
 def cut_text(report: Report[Any], record: Evaluation) -> str:
-    ranking, threshold = record.evidence.ranking, record.evidence.threshold
-    sign = "<=" if ranking and ranking.lower_is_positive else ">="
-    return report.say("view.cut", sign=sign, threshold=threshold)
+    observed = record.observed
+    return report.say("view.cut", sign="<=" if observed.lower_is_positive else ">=", threshold=observed.threshold)
 
 
 def matrices(report: Report[Any], record: Evaluation) -> Iterator[Block]:
-    calls, agreement = record.evidence.calls, record.plan.agreement
-    if calls is None:
-        positives, negatives = (frequencies.rows for frequencies in record.evidence.class_frequencies)
+    counts, agreement = record.observed.counts, record.plan.agreement
+    if counts is None:
+        positives, negatives = record.observed.class_rows
         yield Lines([report.say("view.classes", positives=positives, negatives=negatives)])
         return
-    yield text_parts.matrix_table(report, calls.counted_cells(), agreement=agreement)
-    if record.evidence.is_weighted:
+    yield text_parts.matrix_table(report, counts, agreement=agreement)
+    if record.observed.is_weighted and record.sample.cells:
         yield Heading(report.say("view.weighted"))
-        yield text_parts.matrix_table(report, calls.weighted_cells(), agreement=agreement)
+        yield text_parts.matrix_table(report, record.sample.cells, agreement=agreement)
 
 
 def metrics_table(report: Report[Any], record: Evaluation, metrics: Sequence[Metric]) -> Table:
@@ -97,7 +100,7 @@ def indeterminate_table(report: Report[Any], record: Evaluation, name: str | Non
     rate = estimate_text(report, "positive_rate", found.rate)
     handling = Message(f"view.handled_{report.provenance.indeterminate_as}")
     suffix = "_agreement" * record.plan.agreement
-    weighted = Message("view.by_weight") if record.evidence.is_weighted else ""
+    weighted = Message("view.by_weight") if record.observed.is_weighted else ""
     heading = Message(f"view.indeterminate_calls{suffix}", rate=rate, weighted=weighted, found=found, handling=handling)
     yield Heading(report.sentence(Finding(heading, name)))
     metrics = [metric for metric in brief_metrics(record) if not metric.depends_on_prevalence] or brief_metrics(record)
@@ -172,7 +175,7 @@ def _group_estimates(record: Evaluation) -> list[tuple[str, Estimate]]:
 
 
 def cuts_table(report: Report[Any], record: Evaluation) -> Table:
-    columns = curve(record)
+    columns = dict(record.cut_table or {})
     if len(columns["threshold"]) > limits.PRINTED_CUTS:
         raise refusal("error.too_many_cuts", cuts=len(columns["threshold"]), limit=limits.PRINTED_CUTS)
     header, texts = [report.say("view.threshold")], [list(map(figures.exact, columns.pop("threshold")))]
@@ -199,8 +202,8 @@ def document(report: Report[Evaluation]) -> Iterator[Block]:
     gaps += text_parts.gap_notes(
         report, (each for each in in_groups if (each[0], why(each[1])) not in said), "view.gap-groups"
     )
-    source = study_parts.source_lines(report, record.evidence.rows, agreement=plan.agreement)
-    yield source if record.evidence.threshold is None else Lines([*source.lines, cut_text(report, record)])
+    source = study_parts.source_lines(report, record.observed.rows, agreement=plan.agreement)
+    yield source if record.observed.threshold is None else Lines([*source.lines, cut_text(report, record)])
     yield from matrices(report, record)
     yield metrics_table(report, record, metrics)
     yield from further_tables(report, record)
@@ -221,3 +224,21 @@ def document(report: Report[Evaluation]) -> Iterator[Block]:
             yield from text_parts.population_steps(report, (each for each in metrics if each.depends_on_prevalence), at)
     if report.lists_cuts:
         yield cuts_table(report, record)
+
+
+def subject(report: Report[Evaluation]) -> Subject:
+    record = report.record
+    return replace(Subject.of(report, record.plan, record), metrics=shown_metrics(record))
+
+
+def lead(report: Report[Evaluation]) -> Iterator[str]:
+    drawn = subject(report)
+    yield from leads.performance(drawn, drawn.tests[0])
+    yield from leads.findings_that_lead(report)
+    yield from leads.verdicts(report, report.record.requirements)
+
+
+def methods(report: Report[Evaluation]) -> Iterator[Message]:
+    drawn = subject(report)
+    estimated = (*sentences.estimates(drawn), *sentences.subgroups(drawn, brief_metrics(report.record)))
+    return sentences.paragraph(drawn, sentences.cuts_chosen(drawn), estimated)

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from fourfold._analyses.cuts.curve import curve
+from fourfold._analyses.estimators.probabilities import Curves
 from fourfold._analyses.estimators.subgroups import Group
-from fourfold._analyses.questions.evaluation import Curves, Evaluation
+from fourfold._analyses.questions.evaluation import Evaluation
 from fourfold._analyses.records import Figures, Metrics
 from fourfold._present import study_parts
 from fourfold._present.data_parts import (
@@ -50,18 +50,16 @@ def _group_data(group: Group, lang: Lang) -> Json:
 
 def data(report: Report[Evaluation]) -> Json:
     record, lang = report.record, report.lang
-    evidence, found = record.evidence, record.indeterminate
-    calls = evidence.calls
-    columns = curve(record) if report.lists_cuts else {}
+    observed, found, columns = record.observed, record.indeterminate, record.cut_table or {}
     cuts = zip(*(map(number, column.tolist()) for column in columns.values()), strict=True)
     return {
-        "rows": rows_data(evidence.rows),
+        "rows": rows_data(observed.rows),
         "labels": study_parts.labels_data(report.provenance),
         "level": record.plan.inference.level,
-        "threshold": number(evidence.threshold),
-        "lower_is_positive": evidence.ranking and evidence.ranking.lower_is_positive,
-        "counts": counts_data(calls.counted_cells() if calls else None),
-        "weighted_counts": counts_data(calls.weighted_cells()) if calls and evidence.is_weighted else None,
+        "threshold": number(observed.threshold),
+        "lower_is_positive": observed.lower_is_positive if observed.has_scores else None,
+        "counts": counts_data(observed.counts),
+        "weighted_counts": counts_data(record.sample.cells) if observed.is_weighted else None,
         "metrics": metrics_data(record.sample.metrics, lang),
         "baseline": baseline_data(record.sample.baseline),
         "at_prevalence": [
@@ -112,8 +110,8 @@ def count_rows(record: Evaluation) -> Iterator[Json]:
 
 def sheets_of(report: Report[Any], record: Evaluation) -> Iterator[tuple[str, Sheet]]:
     lang = report.lang
-    if report.lists_cuts:
-        yield "thresholds", Sheet(curve(record))
+    if record.cut_table:
+        yield "thresholds", Sheet(record.cut_table)
     yield "metrics", Sheet.of(metric_rows(record, lang))
     yield "counts", Sheet.of(count_rows(record))
     yield (
@@ -121,7 +119,7 @@ def sheets_of(report: Report[Any], record: Evaluation) -> Iterator[tuple[str, Sh
         Sheet.of(
             {"group": group_text(name), **rows_data(rows)}
             for name, rows in [
-                (None, record.evidence.rows),
+                (None, record.observed.rows),
                 *((each.name, each.rows) for each in record.groups),
             ]
         ),

@@ -1,5 +1,11 @@
 """A scenario: expected tables at each prevalence."""
 
+from fourfold._present import lead as leads
+from fourfold._present import methods as sentences
+from fourfold._present.charts.subject import DrawnTest, Subject
+from dataclasses import replace
+from fourfold._words.message import Message
+from fourfold._analyses.plan import Plan
 from collections.abc import Iterator
 
 from fourfold._analyses.questions.scenario import Scenario
@@ -86,3 +92,26 @@ def document(report: Report[Scenario]) -> Iterator[Block]:
         yield from text_parts.cell_steps(report)
         for at in populations:
             yield from text_parts.population_steps(report, CORE, at, _DECIMALS)
+
+
+def subject(report: Report[Scenario]) -> Subject:
+    record = report.record
+    caught, cleared = record.test.sensitivity, record.test.specificity
+    plan = Plan(prevalences=tuple(each.prevalence for each in record.at_prevalence))
+    test = DrawnTest(0, "", Cells(caught, 1 - caught, 1 - cleared, cleared))
+    return Subject(report, plan, (test,), plan.populations, scenario=record)
+
+
+def lead(report: Report[Scenario]) -> Iterator[str]:
+    drawn = subject(report)
+    yield from leads.performance(drawn, drawn.tests[0])
+    yield from leads.findings_that_lead(report)
+
+
+def methods(report: Report[Scenario]) -> Iterator[Message]:
+    record = report.record
+    prevalences = [each.prevalence for each in record.at_prevalence]
+    yield Message("page.methods_scenario", test=record.test, population=record.population, prevalences=prevalences)
+    if record.rule:
+        yield Message(f"page.methods_{record.rule}", first=record.parts[0], second=record.parts[1])
+    yield sentences.software()

@@ -1,5 +1,11 @@
 """A chosen threshold, or why there is none."""
 
+from fourfold._present import lead as leads
+from fourfold._present import methods as sentences
+from fourfold._present.charts.subject import DrawnTest, Subject
+from dataclasses import replace
+from fourfold._words.message import Message
+from fourfold._present.study_parts import goal_data, goal_text
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, cast
@@ -22,34 +28,12 @@ def report_of(report: Report[Any], record: Evaluation) -> Report[Evaluation]:
     return cast("Report[Evaluation]", replace(report, kind="evaluation", record=record))
 
 
-def goal_data(goal: Goal) -> Json:
-    return {
-        "direction": "maximize" if goal.maximize else "minimize",
-        "objective": goal.objective.id,
-        "formula": goal.objective.formula and goal.objective.formula.text(),
-        "guarantee": goal.guarantee,
-        "subject_to": [rule.text for rule in goal.constraints],
-        "prevalence": goal.population.prevalence,
-    }
-
-
-def goal_text(report: Report[Any], goal: Goal) -> str:
-    rules, prevalence = [rule.text for rule in goal.constraints], goal.population.prevalence
-    return report.say(
-        "view.goal_maximize" if goal.maximize else "view.goal_minimize",
-        metric=goal.objective.id,
-        formula=Message("view.goal_formula", formula=goal_data(goal)["formula"]) if goal.objective.id == "cost" else "",
-        rules=Message("view.goal_rules", rules=rules) if rules else "",
-        where=Message("view.goal_at", prevalence=prevalence) if prevalence else "",
-    )
-
-
 def data(report: Report[Choice]) -> Json:
     record, lang = report.record, report.lang
     return {
         "status": record.status,
         "goal": goal_data(record.goal),
-        "rows": rows_data(record.evaluation.evidence.rows),
+        "rows": rows_data(record.evaluation.observed.rows),
         "threshold": number(record.threshold),
         "tied_thresholds": list(map(number, record.tied_thresholds)),
         "threshold_range": record.threshold_range
@@ -110,7 +94,7 @@ def _figures_table(report: Report[Choice]) -> Table:
 def document(report: Report[Choice]) -> Iterator[Block]:
     record = report.record
     chosen = record.evaluation
-    yield study_parts.source_lines(report, chosen.evidence.rows)
+    yield study_parts.source_lines(report, chosen.observed.rows)
     answer = [evaluation.cut_text(report, chosen) if record.status == "found" else report.say(f"view.{record.status}")]
     if record.threshold_range:
         low, high = record.threshold_range
@@ -128,7 +112,40 @@ def document(report: Report[Choice]) -> Iterator[Block]:
     )
     if record.held_out:
         inference = chosen.plan.inference
-        intervals = "" if inference.interval == "none" else report.say("view.interval_note", level=inference.level)
+        intervals = report.say("view.interval_note", level=inference.level) if inference.has_intervals else ""
         yield Lines([report.say("view.held_out_note") + intervals])
     if report.lists_cuts:
         yield evaluation.cuts_table(report, chosen)
+
+
+def subject(report: Report[Choice]) -> Subject:
+    record, goal = report.record, report.record.goal
+    metrics = (goal.objective, *(rule.metric for rule in goal.constraints), *evaluation.brief_metrics(record.evaluation))
+    return replace(
+        Subject.of(report, record.evaluation.plan, record.evaluation),
+        metrics=list(dict.fromkeys(metrics)),
+        goal=goal,
+        first_chart="thresholds",
+        start=record.nearest[0] if record.nearest else None,
+    )
+
+
+def lead(report: Report[Choice]) -> Iterator[str]:
+    drawn, status = subject(report), report.record.status
+    yield report.say("page.lead_cut", cuts=drawn.cuts()) if status == "found" else report.say(f"view.{status}")
+    yield from leads.performance(drawn, drawn.tests[0])
+    yield from leads.findings_that_lead(report, ("low_ppv", "low_npv", "uncertain_predictive_value"))
+
+
+def methods(report: Report[Choice]) -> Iterator[Message]:
+    record, drawn = report.record, subject(report)
+    choice = list(sentences.cuts_chosen(drawn, record.status))
+    if record.held_out:
+        choice.append(Message("page.methods_held_out"))
+    if record.threshold_range:
+        choice.append(Message("page.methods_cut_range", resamples=drawn.plan.inference.resamples))
+    estimated = (
+        *sentences.estimates(drawn, [record.achieved] if record.achieved else []),
+        *sentences.subgroups(drawn, evaluation.brief_metrics(record.evaluation)),
+    )
+    return sentences.paragraph(drawn, choice, estimated)

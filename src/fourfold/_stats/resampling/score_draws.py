@@ -7,7 +7,8 @@ import numpy as np
 from fourfold._core.arrays import Array, Floats, Numbers
 from fourfold._core.summaries.cases import Cases
 from fourfold._core.summaries.frequencies import joint_ranks
-from fourfold._core.summaries.ranking import Ranking, Steps
+from fourfold._core.summaries.ranking import Ranking
+from fourfold._core.summaries.steps import Steps
 from fourfold._stats.inference import Inference
 from fourfold._stats.resampling.draws import Spread, cell_draws, halves, repeat
 

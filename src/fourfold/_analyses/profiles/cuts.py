@@ -1,6 +1,6 @@
 """A bounded set of a score's cuts, with the exact table at each."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,12 +11,22 @@ from fourfold._core.summaries.ranking import Ranking
 MOST_CUTS = 2000
 
 
-class Cuts(NamedTuple):
+@dataclass(frozen=True)
+class Cuts:
     """Strictest first. When `is_complete`, no score lies between two of them."""
 
     thresholds: Floats
-    cells: Cells
+    tp: Floats
+    fp: Floats
+    positives: float
+    negatives: float
     is_complete: bool
+    # Whether the scores were of single precision, in which a threshold is then compared.
+    is_single: bool
+
+    @property
+    def cells(self) -> Cells:
+        return Cells(self.tp, self.positives - self.tp, self.fp, self.negatives - self.fp)
 
 
 def cuts_of(ranking: Ranking, kept: float | None, most: int = MOST_CUTS) -> Cuts:
@@ -32,4 +42,6 @@ def cuts_of(ranking: Ranking, kept: float | None, most: int = MOST_CUTS) -> Cuts
         (each.scores.searchsorted(held, "right") - each.scores.searchsorted(held)).sum() == len(each.scores)
         for each in ranking.classes
     )
-    return Cuts(thresholds[::-1], Cells(*(cell[::-1] for cell in ranking.cells_at(held))), is_complete)
+    cells, totals = ranking.cells_at(held), (ranking.positives.total, ranking.negatives.total)
+    is_single = ranking.positives.scores.itemsize == 4
+    return Cuts(thresholds[::-1], cells.tp[::-1], cells.fp[::-1], *totals, is_complete, is_single)

@@ -8,12 +8,10 @@ import numpy as np
 from fourfold._core.arrays import Floats
 from fourfold._core.kernels.ordering import ends_of
 from fourfold._core.summaries.ranking import Ranking
-from fourfold._present.charts.style import Spec, number
-from fourfold._present.charts.subject import Subject
 
 BARS = 30
 _QUANTILES = np.linspace(0, 1, 1001)
-_MOST_DECADES, _MOST_TICKS = 9, 7
+_MOST_DECADES = 9
 # Below this the renderer overflows as it spaces the ticks.
 _SMALLEST_RANGE = 1e-300
 
@@ -41,9 +39,9 @@ class ScoreScale:
     span: tuple[float, float] = (0, 0)
 
     @staticmethod
-    def of(subject: Subject, ranking: Ranking) -> "ScoreScale":
+    def of(ranking: Ranking, is_probability: bool) -> "ScoreScale":
         """Logarithmic where that at least halves the tallest bar."""
-        if subject.is_probability:
+        if is_probability:
             return ScoreScale(is_probability=True)
         linear = ScoreScale()
         ends = ranking.oriented(np.array(_finite_ends(ranking)))
@@ -71,22 +69,3 @@ class ScoreScale:
         with np.errstate(over="ignore"):
             return np.sign(places) * np.expm1(abs(places)) * self.knee if self.knee else places
 
-    def axis(self, field: str, title: str) -> Spec:
-        if self.knee is None:
-            return number(field, title, {"zero": self.is_probability, "nice": self.is_probability})
-        scale = {"type": "symlog", "constant": self.knee, "zero": False, "nice": False}
-        return number(field, title, scale, values=self._ticks(self.knee), tickCount=99, format=",.9~g")
-
-    def notes(self, subject: Subject) -> list[str]:
-        return [subject.say("chart.log_scores")] if self.knee else []
-
-    def _ticks(self, knee: float) -> list[float]:
-        low, high = self.span
-
-        def within(mantissas: tuple[int, ...], step: int) -> list[float]:
-            powers = range(math.floor(math.log10(knee)), math.floor(math.log10(max(high, -low))) + 1, step)
-            sizes = [size for power in powers for each in mantissas if (size := float(f"{each}e{power}")) >= knee]
-            return sorted(tick for tick in (0.0, *sizes, *(-size for size in sizes)) if low <= tick <= high)
-
-        choices = (within(*each) for each in (((1, 2, 5), 1), ((1, 3), 1), ((1,), 1), ((1,), 2), ((1,), 4)))
-        return next(ticks for ticks in choices if len(ticks) <= _MOST_TICKS)

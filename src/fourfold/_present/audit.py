@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any, get_args
 
 from fourfold._core.provenance import Meaning
-from fourfold._present.charts.subject import subject_of
 from fourfold._present.report import Report
 from fourfold._version import __version__
 
@@ -24,7 +23,7 @@ def _columns(report: Report[Any], *, agreement: bool) -> Iterator[Fact]:
 
 
 def audit_facts(report: Report[Any]) -> Iterator[Fact]:
-    subject = subject_of(report)
+    subject = report.subject()
     yield report.say("page.software"), f"fourfold {__version__}"
     if report.command:
         yield report.say("page.command"), report.command
@@ -34,6 +33,6 @@ def audit_facts(report: Report[Any]) -> Iterator[Fact]:
     yield from _columns(report, agreement=bool(subject and subject.plan.agreement))
     if subject and (evaluation := subject.tests[0].evaluation):
         for name in ("read", "missing", "indeterminate", "used"):
-            yield report.say(f"page.rows_{name}"), getattr(evaluation.evidence.rows, name)
-        for name, frequencies in zip(("positive", "negative"), evaluation.evidence.class_frequencies, strict=True):
-            yield report.say(f"page.rows_{name}" + "_agreement" * subject.plan.agreement), frequencies.rows
+            yield report.say(f"page.rows_{name}"), getattr(evaluation.observed.rows, name)
+        for name, rows in zip(("positive", "negative"), evaluation.observed.class_rows, strict=True):
+            yield report.say(f"page.rows_{name}" + "_agreement" * subject.plan.agreement), rows

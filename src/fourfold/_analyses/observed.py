@@ -1,0 +1,52 @@
+"""What was seen of one test, as plain figures."""
+
+from dataclasses import dataclass
+
+from fourfold._core.summaries.cells import Cells
+from fourfold._core.summaries.evidence import Evidence, OutputKind
+from fourfold._core.summaries.rows import Rows
+
+
+@dataclass(frozen=True)
+class Observed:
+    """Pairs are of the positives, then the negatives. `counts` are never weighted or restated."""
+
+    kind: OutputKind
+    rows: Rows
+    class_rows: tuple[int, int]
+    # Their weight, and how many independent rows or clusters carry it.
+    class_totals: tuple[float, float]
+    class_units: tuple[int, int]
+    counts: Cells | None = None
+    threshold: float | None = None
+    lower_is_positive: bool = False
+    is_weighted: bool = False
+    is_clustered: bool = False
+    # The bins that were allowed, and whether any scores had to share one.
+    bins: int | None = None
+    is_binned: bool = False
+    # The indeterminate calls that were left out of the counts.
+    undecided: tuple[int, int] = (0, 0)
+
+    @property
+    def has_scores(self) -> bool:
+        return self.kind != "predicted"
+
+    @staticmethod
+    def of(evidence: Evidence) -> "Observed":
+        (positives, negatives), ranking = evidence.class_frequencies, evidence.ranking
+        return Observed(
+            evidence.kind,
+            evidence.rows,
+            (positives.rows, negatives.rows),
+            evidence.class_totals,
+            (positives.units, negatives.units),
+            evidence.calls and evidence.calls.counted_cells(),
+            evidence.threshold,
+            bool(ranking and ranking.lower_is_positive),
+            evidence.is_weighted,
+            positives.cluster is not None,
+            ranking.grid.bins if ranking and ranking.grid else None,
+            bool(ranking and ranking.is_binned),
+            evidence.excluded_calls,
+        )

@@ -1,0 +1,141 @@
+"""The sentences of a methods paragraph, written from what was actually done."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from fourfold._analyses.questions.comparison import Comparison
+from fourfold._analyses.questions.evaluation import Evaluation
+from fourfold._analyses.questions.scenario import Scenario
+from fourfold._analyses.questions.threshold import Choice
+from fourfold._analyses.records import Metrics
+from fourfold._core.metrics.catalogue import Metric
+from fourfold._present.charts.datasets import goal_metrics
+from fourfold._present.charts.subject import Subject
+from fourfold._present.views import comparison as comparison_view
+from fourfold._present.views import evaluation as evaluation_view
+from fourfold._version import __version__
+from fourfold._words.message import Message
+
+_DRAWN_METHODS = {"jeffreys", "jeffreys_effective", "gamma", "joint_draws", "bootstrap"}
+_LATIN_BESIDE_KANA = re.compile("(?<=は)(?=[A-Za-z])|(?<=[A-Za-z])(?=に)")
+
+
+def uses_of(subject: Subject, key: str, uses: Iterable[tuple[str, str]]) -> Iterator[Message]:
+    """One sentence, from pairs of a method's text key and a metric's id."""
+    by_method: dict[str, list[str]] = {}
+    for method, name in dict.fromkeys(uses):
+        by_method.setdefault(method, []).append(subject.say("view.metric_name", metric=name))
+    texts = [
+        subject.say("page.method_for", method=Message(method), metrics=subject.say("page.between_metrics").join(names))
+        for method, names in by_method.items()
+    ]
+    texts = [_LATIN_BESIDE_KANA.sub(" ", text) for text in texts]
+    if texts:
+        yield Message(key, level=subject.plan.inference.level, uses=subject.say("page.between_methods").join(texts))
+
+
+def intervals(subject: Subject, key: str, tables: Iterable[Metrics], metrics: Sequence[Metric]) -> Iterator[Message]:
+    methods = ((table[each.id].method, each.id) for table in tables for each in metrics if each.id in table)
+    return uses_of(subject, key, ((f"method.{method}", name) for method, name in methods if method))
+
+
+def _design(subject: Subject, evaluations: list[Evaluation]) -> Iterator[Message]:
+    plan, observed = subject.plan, evaluations[0].observed
+    positives, negatives = observed.class_rows
+    key = "page.methods_agreement" if plan.agreement else "page.methods_reference"
+    yield Message(key, used=observed.rows.used, positives=positives, negatives=negatives)
+    if causes := "-".join(cause for cause in ("missing", "indeterminate") if getattr(observed.rows, cause)):
+        yield Message(f"page.methods_left_out-{causes}", rows=observed.rows)
+    if any(each.indeterminate for each in evaluations):
+        handling = Message(f"view.handled_{subject.report.provenance.indeterminate_as}")
+        yield Message("page.methods_indeterminate", handling=handling)
+    if plan.case_control:
+        yield Message("page.methods_case_control")
+    if observed.is_weighted:
+        yield Message("page.methods_weighted")
+    if observed.is_clustered:
+        yield Message("page.methods_clustered")
+    if observed.bins:
+        yield Message("page.methods_binned", bins=observed.bins)
+
+
+def cuts_chosen(subject: Subject, status: str | None = None) -> Iterator[Message]:
+    goal = subject.goal
+    if goal:
+        rules, prevalence = [rule.text for rule in goal.constraints], goal.population.prevalence
+        yield Message(
+            "page.methods_maximize" if goal.maximize else "page.methods_minimize",
+            metric=goal.objective.id,
+            rules=Message("view.goal_rules", rules=rules) if rules else "",
+            where=Message("view.goal_at", prevalence=prevalence) if prevalence else "",
+        )
+        if subject.tests[0].observed.is_binned:
+            yield Message("page.methods_binned_search")
+        if goal.objective.arguments and goal.objective.formula:
+            yield Message("page.methods_cost", formula=goal.objective.formula.text())
+        if goal.guarantee:
+            yield Message("page.methods_guarantee", confidence=goal.guarantee)
+        if status != "found":
+            yield Message(f"page.methods_{status}")
+    if cuts := subject.cuts():
+        key = "page.methods_cut" + "_each" * subject.is_comparison
+        yield Message(key, cuts=subject.say("page.between_methods").join(cuts))
+        if goal:
+            yield Message("page.methods_optimistic" + "_point" * (not subject.plan.inference.has_intervals))
+
+
+def _draws(subject: Subject, said: Iterable[Message]) -> Iterator[Message]:
+    """What was drawn and how often, if a method that was named makes draws."""
+    uses = " ".join(each.facts.get("uses", "") for each in said)
+    named = [method for method in _DRAWN_METHODS if subject.say(f"method.{method}") in uses]
+    yield from (Message(f"page.methods_of_{method}") for method in ("jeffreys", "gamma") if method in named)
+    if named:
+        yield Message("page.methods_resamples", resamples=subject.plan.inference.resamples)
+
+
+def _requirements(subject: Subject) -> Iterator[Message]:
+    plan = subject.plan
+    if plan.requirements:
+        key = "page.methods_required" + "_point" * (not plan.inference.has_intervals)
+        yield Message(key, rules=[rule.text for rule in plan.requirements])
+        if subject.is_comparison:
+            yield Message("page.methods_required_difference")
+        if plan.require_each_group:
+            yield Message("page.methods_required_groups")
+
+
+def estimates(subject: Subject, achieved: Sequence[Metrics] = ()) -> Iterator[Message]:
+    """The intervals of the reported metrics. A goal's own metric may be among the `achieved` figures alone."""
+    plan, metrics, evaluations = subject.plan, subject.metrics, subject.evaluations
+    moving = [metric for metric in metrics if metric.depends_on_prevalence]
+    own = [each.sample.metrics for each in evaluations] + ([] if plan.prevalences else [*achieved])
+    yield from intervals(subject, "page.methods_intervals", own, metrics)
+    if plan.prevalences and moving:
+        yield Message("page.methods_restated", prevalences=plan.prevalences)
+        restated = [*(at.metrics for each in evaluations for at in each.at_prevalence), *achieved]
+        yield from intervals(subject, "page.methods_restated_intervals", restated, moving)
+
+
+def subgroups(subject: Subject, metrics: Sequence[Metric]) -> Iterator[Message]:
+    if groups := subject.evaluations[0].groups:
+        yield Message("page.methods_groups", columns=list(groups[0].name))
+        differences = (at.differences for group in groups for at in group.at_prevalence or (group.sample,))
+        yield from intervals(subject, "page.methods_differences", differences, metrics)
+
+
+def software() -> Message:
+    return Message("page.methods_software", version=__version__)
+
+
+def paragraph(subject: Subject, choice: Iterable[Message], estimated: Iterable[Message]) -> Iterator[Message]:
+    """The design, the `choice` of cuts, what was `estimated`, the gates and the software."""
+    estimated = list(estimated)
+    yield from _design(subject, subject.evaluations)
+    yield from choice
+    yield from estimated
+    is_moved = subject.plan.prevalences and any(metric.depends_on_prevalence for metric in subject.metrics)
+    if subject.evaluations[0].groups and is_moved:
+        yield Message("page.methods_groups_restated")
+    yield from _draws(subject, estimated)
+    yield from _requirements(subject)
+    yield Message("page.methods_software_seed", version=__version__, seed=subject.plan.inference.seed)
