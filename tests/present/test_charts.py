@@ -11,10 +11,10 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 import vl_convert
+from fourfold._present.charts.png import recompressed
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 import fourfold as ff
-from fourfold._present.charts.png import recompressed
 
 NAMES = ("matrix", "prevalence", "roc", "pr", "thresholds", "scores", "calibration", "net-benefit", "lift", "groups")
 KIT = ff.ConfusionMatrix(tp=31, fn=19, fp=1, tn=49)

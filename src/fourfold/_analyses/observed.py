@@ -41,7 +41,7 @@ class Observed:
             (positives.rows, negatives.rows),
             evidence.class_totals,
             (positives.units, negatives.units),
-            evidence.calls and evidence.calls.counted_cells(),
+            evidence.calls.counted_cells() if evidence.calls else None,
             evidence.threshold,
             bool(ranking and ranking.lower_is_positive),
             evidence.is_weighted,

@@ -15,7 +15,7 @@ from fourfold._api.options import DEFAULTS, ChartName, Options, choice, given, l
 from fourfold._core.errors import FourfoldError, flag, refusal
 from fourfold._core.provenance import Origin, Provenance
 from fourfold._present.output import PICTURES, Format, as_file, check_targets, write_whole
-from fourfold._present.report import Report, ReportKind
+from fourfold._present.report import Report
 
 Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
@@ -113,7 +113,7 @@ class Delivery:
 
     def report(
         self,
-        kind: ReportKind,
+        kind: str,
         record: Record,
         provenance: Provenance | None = None,
         *,

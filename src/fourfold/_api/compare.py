@@ -85,7 +85,7 @@ class ComparisonResult(GatedResult[analysis.Comparison]):
             if metric.needs == "calls" and record.status not in (None, "found"):
                 raise refusal("error.no_threshold_found", status=record.status)
             if metric.id not in pairs[0].differences:
-                record.plan.check(metric, next(iter(record.evaluations.values())).evidence)
+                record.plan.check(metric, next(iter(record.evaluations.values())).profile.source.evidence)
         return pairs[0].differences[name]
 
     @property

@@ -4,7 +4,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import Literal, Unpack
 
-from fourfold._analyses.cuts.curve import check_curve
+from fourfold._analyses.cuts.curve import with_cut_table
 from fourfold._analyses.questions import evaluation as analysis
 from fourfold._api import data
 from fourfold._api.calls import Delivery, as_path, public
@@ -86,7 +86,7 @@ def evaluate(
         plan = replace(plan, metrics=ranked, cut_metrics=tuple(each for each in plan.metrics if each not in ranked))
     record = analysis.evaluate(evidence, plan, study)
     if lists_cuts:
-        check_curve(record)
+        record = with_cut_table(record)
     report = delivery.report(
         "evaluation", record, provenance, steps=steps, lists_cuts=lists_cuts, more_files=more_files
     )

@@ -62,22 +62,24 @@ class EvaluationResult(GatedResult[analysis.Evaluation]):
     def _table(self, population: Population) -> MetricTable:
         record = self._report.record
         known = dict(zip((SAMPLE, *record.plan.stated), (record.sample, *record.at_prevalence), strict=True))
-        figures = known.get(population) or Estimator(record.evidence, record.plan).figures(record.metrics, population)
+        figures = known.get(population) or Estimator(record.profile.source.evidence, record.plan).figures(
+            record.metrics, population
+        )
         return MetricTable(figures.metrics, self._report.lang, partial(_computed, record, population))
 
     @property
     def counts(self) -> ConfusionMatrix | None:
         """The rows as observed: never weighted or restated. None for a score with no threshold."""
-        evidence = self._report.record.evidence
-        return matrix_of(evidence) if evidence.calls else None
+        seen = self._report.record.observed
+        return seen.counts and matrix_of(seen.counts, seen.rows, seen.undecided)
 
     @property
     def rows(self) -> Rows:
-        return self._report.record.evidence.rows
+        return self._report.record.observed.rows
 
     @property
     def threshold(self) -> float | None:
-        return self._report.record.evidence.threshold
+        return self._report.record.observed.threshold
 
     @property
     def groups(self) -> tuple[Subgroup, ...]:
@@ -105,5 +107,5 @@ class EvaluationResult(GatedResult[analysis.Evaluation]):
 
 
 def _computed(record: analysis.Evaluation, population: Population, metric: Metric) -> Estimate:
-    record.plan.check(metric, record.evidence)
-    return Estimator(record.evidence, record.plan).estimate(metric, population)
+    record.plan.check(metric, record.profile.source.evidence)
+    return Estimator(record.profile.source.evidence, record.plan).estimate(metric, population)

@@ -9,7 +9,7 @@ from fourfold._api.calls import public
 from fourfold._api.options import Labels, LanguageOption, Number, listed, one_prevalence
 from fourfold._api.summaries import confusion_matrix, metric
 from fourfold._core.errors import refusal
-from fourfold._core.metrics.catalogue import PARTIAL_AREAS, Metric
+from fourfold._core.metrics.catalogue import Metric
 from fourfold._core.metrics.names import find_metric
 
 # Finite, because scikit-learn interpolates between the scores of neighbouring thresholds.
@@ -100,7 +100,7 @@ def scorer(
     wanted = find_metric(name)
     if wanted.better is None:
         raise refusal("error.no_direction", metric=wanted.id)
-    if wanted.id in PARTIAL_AREAS and options.get("min_specificity") is None:
+    if wanted.needs_min_specificity and options.get("min_specificity") is None:
         raise refusal("error.needs_min_specificity", metric=wanted.id)
     settings = {"prevalence": one_prevalence(prevalence), "positive": positive, **options}
     settings = {keyword: value for keyword, value in settings.items() if value is not None}

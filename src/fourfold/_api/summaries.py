@@ -17,7 +17,7 @@ from fourfold._api.options import (
 )
 from fourfold._api.plan_keywords import plan_of
 from fourfold._core.errors import refusal
-from fourfold._core.metrics.catalogue import AGREEMENT, PARTIAL_AREAS
+from fourfold._core.metrics.catalogue import AGREEMENT
 from fourfold._core.metrics.names import find_metric
 from fourfold._core.spelling import number
 from fourfold._core.summaries.additive import ConfusionMatrix, ScoreTable, matrix_of
@@ -62,7 +62,7 @@ def confusion_matrix(
     evidence = study.evidence().at(default_threshold(study.kind, cut))
     if evidence.calls is None:
         raise refusal("error.flags_needed", options=[OptionName("threshold")])
-    return matrix_of(evidence)
+    return matrix_of(evidence.calls.counted_cells(), evidence.rows, evidence.excluded_calls)
 
 
 @public
@@ -109,7 +109,7 @@ def metric(
     if not options and probability is threshold is None:
         if wanted.formula and score is None and (cells := quick_counts(truth, predicted)):
             return float(wanted.of(cells, population))
-        is_ranked = wanted.needs == "scores" and wanted.id not in PARTIAL_AREAS and predicted is None
+        is_ranked = wanted.needs == "scores" and not wanted.needs_min_specificity and predicted is None
         if is_ranked and (arrays := quick_scores(truth, score)):
             if steps := untied_steps(*arrays):
                 return float(statistic_for(wanted, population, None)(steps))

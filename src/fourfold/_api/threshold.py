@@ -1,8 +1,10 @@
 """`choose_threshold`."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Literal, Unpack
 
+from fourfold._analyses.cuts.curve import with_cut_table
 from fourfold._analyses.questions.threshold import Choice, SearchStatus, choose
 from fourfold._api import data
 from fourfold._api.calls import Delivery, public
@@ -128,4 +130,6 @@ def choose_threshold(
         evidence = study.evidence()
         study = study if study.grouping else None
     record = choose(evidence, goal, plan, study)
+    if lists_cuts:
+        record = replace(record, evaluation=with_cut_table(record.evaluation))
     return ThresholdResult(delivery.report("threshold", record, provenance, lists_cuts=lists_cuts), delivery.format)

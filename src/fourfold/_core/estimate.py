@@ -3,12 +3,11 @@
 import math
 import operator
 from collections.abc import Callable
-from typing import Any, SupportsFloat, TypeVar, overload
 from dataclasses import dataclass, field, replace
+from typing import Any, SupportsFloat, TypeVar, overload
 
 from fourfold._words.message import Message
 from fourfold._words.texts import Lang
-
 
 Outcome = TypeVar("Outcome")
 

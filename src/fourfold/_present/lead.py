@@ -1,18 +1,16 @@
 """The answer in plain words, with which the page begins."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any
 
-from fourfold._analyses.questions.comparison import Comparison
-from fourfold._analyses.questions.threshold import Choice
+from fourfold._analyses.findings.requirements import Requirement
 from fourfold._core.metrics.catalogue import METRICS
 from fourfold._present.charts.subject import DrawnTest, Subject
 from fourfold._present.document import Block, Bullets
-from fourfold._present.text_parts import estimate_text
-from fourfold._present.study_parts import goal_text
 from fourfold._present.report import Report
-from fourfold._analyses.findings.requirements import Requirement
-from typing import Any
+from fourfold._present.study_parts import goal_text
+from fourfold._present.text_parts import estimate_text
 
 _OF_A_POPULATION = ("low_ppv", "low_npv", "predictive_values", "uncertain_predictive_value")
 # With these, the answer may not be of the data that were meant, or of any use.

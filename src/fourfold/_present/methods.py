@@ -3,16 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from fourfold._analyses.questions.comparison import Comparison
 from fourfold._analyses.questions.evaluation import Evaluation
-from fourfold._analyses.questions.scenario import Scenario
-from fourfold._analyses.questions.threshold import Choice
 from fourfold._analyses.records import Metrics
 from fourfold._core.metrics.catalogue import Metric
-from fourfold._present.charts.datasets import goal_metrics
 from fourfold._present.charts.subject import Subject
-from fourfold._present.views import comparison as comparison_view
-from fourfold._present.views import evaluation as evaluation_view
 from fourfold._version import __version__
 from fourfold._words.message import Message
 

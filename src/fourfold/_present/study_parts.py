@@ -1,10 +1,10 @@
 """What every result that was read from rows shows: where they came from, and whether it met its gates."""
 
-from fourfold._analyses.cuts.goal import Goal
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from typing import Any
 
+from fourfold._analyses.cuts.goal import Goal
 from fourfold._analyses.findings.requirements import Check, Requirement
 from fourfold._core.provenance import Provenance
 from fourfold._core.summaries.rows import Rows
@@ -130,5 +130,3 @@ def goal_text(report: Report[Any], goal: Goal) -> str:
         rules=Message("view.goal_rules", rules=rules) if rules else "",
         where=Message("view.goal_at", prevalence=prevalence) if prevalence else "",
     )
-
-

@@ -3,7 +3,6 @@
 import io
 import math
 import numbers
-import unicodedata
 from typing import Any
 
 import xlsxwriter

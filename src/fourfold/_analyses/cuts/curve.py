@@ -1,7 +1,7 @@
 """The counts and the metrics at every cut."""
 
-from dataclasses import replace
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 

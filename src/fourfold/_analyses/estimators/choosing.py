@@ -9,7 +9,10 @@ from fourfold._words.message import Message
 
 
 def with_chosen_interval(
-    point: Estimate, inference: Inference, usual: Callable[[], Estimate], resampled: Callable[[], Estimate] | None = None
+    point: Estimate,
+    inference: Inference,
+    usual: Callable[[], Estimate],
+    resampled: Callable[[], Estimate] | None = None,
 ) -> Estimate:
     """Where every resample agrees, the bootstrap would claim certainty, so the usual method stands in."""
     if math.isnan(point.value):

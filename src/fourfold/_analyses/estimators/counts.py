@@ -1,11 +1,11 @@
 """Any metric of four counts, with the interval that suits it."""
 
-from fourfold._analyses.estimators.choosing import with_chosen_interval
 import math
 from functools import cached_property, partial
 
+from fourfold._analyses.estimators.choosing import with_chosen_interval
 from fourfold._analyses.estimators.points import point_estimate
-from fourfold._core.estimate import Estimate, has_width, with_interval, without_interval
+from fourfold._core.estimate import Estimate, with_interval, without_interval
 from fourfold._core.metrics.catalogue import PREVALENCE, Metric
 from fourfold._core.summaries.cases import Cases
 from fourfold._core.summaries.cells import SAMPLE, Cells, Population
@@ -31,7 +31,9 @@ class CountEstimator:
         point = point_estimate(metric, self.cells, population)
         if metric == PREVALENCE and population.prevalence is not None and not math.isnan(point.value):
             return without_interval(population.prevalence, Message("reason.stated"))
-        usual, resampled = (partial(method, metric, population, point.value) for method in (self._usual, self._bootstrap))
+        usual, resampled = (
+            partial(method, metric, population, point.value) for method in (self._usual, self._bootstrap)
+        )
         return with_chosen_interval(point, self.inference, usual, resampled)
 
     def _bootstrap(self, metric: Metric, population: Population, value: float) -> Estimate:

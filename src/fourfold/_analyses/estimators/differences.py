@@ -1,17 +1,17 @@
 """The difference between two tests on the same rows, in any metric."""
 
-from fourfold._analyses.estimators.choosing import with_chosen_interval
 import math
 from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
 
+from fourfold._analyses.estimators.choosing import with_chosen_interval
 from fourfold._analyses.estimators.counts import ONE_CALL
 from fourfold._analyses.estimators.estimator import Estimator
 from fourfold._analyses.estimators.scores import NO_VARIANCE, statistic_for, stretched, unless_flat
 from fourfold._core.arrays import Floats
-from fourfold._core.estimate import Estimate, has_width, undefined, why, with_interval, without_interval
+from fourfold._core.estimate import Estimate, undefined, why, with_interval, without_interval
 from fourfold._core.metrics.catalogue import AUC, Metric
 from fourfold._core.metrics.rules import TOLERANCE
 from fourfold._core.summaries.cases import Cases

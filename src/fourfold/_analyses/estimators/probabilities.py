@@ -1,19 +1,19 @@
 """How good predicted probabilities are: their losses, their calibration and their net benefit."""
 
-from fourfold._analyses.estimators.choosing import with_chosen_interval
-from functools import partial
-from fourfold._core.metrics.statistics import BinnedGap, MeanLoss, Recalibration
 import math
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
+from fourfold._analyses.estimators.choosing import with_chosen_interval
 from fourfold._analyses.estimators.counts import CountEstimator
 from fourfold._analyses.estimators.points import empty_class
 from fourfold._core.arrays import Floats
 from fourfold._core.estimate import Estimate, undefined, with_interval, without_interval
 from fourfold._core.metrics.catalogue import METRICS, Metric
+from fourfold._core.metrics.statistics import BinnedGap, MeanLoss, Recalibration
 from fourfold._core.summaries.cells import Population
 from fourfold._core.summaries.ranking import Ranking
 from fourfold._core.summaries.tally import Tally
@@ -108,7 +108,9 @@ class ProbabilityEstimator:
         fit = None if is_separated else calibration_fit(forecasts, slope=is_slope)
         if fit is None:
             return undefined(Message("reason.separated"))
-        return with_chosen_interval(Estimate(value=fit[0]), self.inference, partial(self._wald, metric, forecasts, *fit))
+        return with_chosen_interval(
+            Estimate(value=fit[0]), self.inference, partial(self._wald, metric, forecasts, *fit)
+        )
 
     def _wald(self, metric: Metric, forecasts: Forecasts, value: float, variance: float) -> Estimate:
         is_plain = self.ranking.is_plain and forecasts.population.is_sample

@@ -1,17 +1,16 @@
 """The metrics of a ranking, with their intervals."""
 
-from fourfold._analyses.estimators.choosing import with_chosen_interval
-from collections.abc import Callable
-from fourfold._core.metrics.statistics import Setting
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, cached_property, partial
 
+from fourfold._analyses.estimators.choosing import with_chosen_interval
 from fourfold._analyses.estimators.points import empty_class
 from fourfold._core.estimate import Estimate, has_width, undefined, with_interval, without_interval
-from fourfold._core.metrics import areas
 from fourfold._core.metrics.catalogue import AUC, Metric
 from fourfold._core.metrics.rules import TOLERANCE
+from fourfold._core.metrics.statistics import Setting
 from fourfold._core.summaries.cells import SAMPLE, Population
 from fourfold._core.summaries.ranking import Ranking
 from fourfold._stats.delong import Auc

@@ -96,5 +96,3 @@ def _bars(ranking: Ranking, threshold: float | None, scale: ScoreScale) -> Itera
             if weight > 0:
                 height = weight / tally.total * (-1 if side else 1)
                 yield Bar(side, shown[bar], shown[bar + 1], height)
-
-

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -62,21 +62,23 @@ class Basis(NamedTuple):
 
 
 class Profile(Deferred[Basis]):
-    def having(self, **changes: object) -> "Profile":
+    def having(self, **changes: Any) -> "Profile":
         """The same test's profile, with other fields of its `Basis`."""
-        return Profile(Basis(**(self.source._asdict() | changes)))
+        return Profile(self.source._replace(**changes))
 
     @cached_property
     def cuts(self) -> Cuts | None:
         evidence, _, _, start, tests = self.source
         kept = evidence.threshold if start is None else start
-        return evidence.ranking and cuts_of(evidence.ranking, kept, MOST_CUTS // tests)
+        return cuts_of(evidence.ranking, kept, MOST_CUTS // tests) if evidence.ranking else None
 
     @cached_property
     def histogram(self) -> Histogram | None:
         """None too where the scores span too little for any axis."""
         evidence = self.source.evidence
-        return evidence.ranking and histogram_of(evidence.ranking, evidence.threshold, evidence.kind == "probability")
+        if evidence.ranking is None:
+            return None
+        return histogram_of(evidence.ranking, evidence.threshold, evidence.kind == "probability")
 
     @cached_property
     def calls(self) -> Cases | None:

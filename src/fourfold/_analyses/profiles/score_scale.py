@@ -1,6 +1,5 @@
 """The axis along which a score is laid out."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -68,4 +67,3 @@ class ScoreScale:
     def score_at(self, places: Floats) -> Floats:
         with np.errstate(over="ignore"):
             return np.sign(places) * np.expm1(abs(places)) * self.knee if self.knee else places
-

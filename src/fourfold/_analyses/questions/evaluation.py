@@ -1,8 +1,5 @@
 """How good is this test?"""
 
-from fourfold._analyses.observed import Observed
-from fourfold._analyses.profiles.profile import Basis, Profile
-from fourfold._core.arrays import Array
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -13,11 +10,14 @@ from fourfold._analyses.estimators.subgroups import Group, group_findings, group
 from fourfold._analyses.findings import samples
 from fourfold._analyses.findings.lessons import lessons
 from fourfold._analyses.findings.requirements import Check, Requirement, judge
+from fourfold._analyses.observed import Observed
 from fourfold._analyses.plan import Plan
+from fourfold._analyses.profiles.profile import Basis, Profile
 from fourfold._analyses.records import Figures, Finding
+from fourfold._core.arrays import Array
 from fourfold._core.metrics.catalogue import Metric
 from fourfold._core.metrics.rules import Rule
-from fourfold._core.summaries.cells import SAMPLE, Population
+from fourfold._core.summaries.cells import SAMPLE
 from fourfold._core.summaries.evidence import Evidence, Study
 
 

@@ -101,7 +101,12 @@ def choose(evidence: Evidence, goal: Goal, plan: Plan, study: Study | None = Non
     tied = tuple(ranking.shown(found.cuts).tolist())
     evidence = evidence.at(tied[0])
     evaluation = evaluate(evidence, plan, study)
-    evaluation = replace(evaluation, profile=evaluation.profile.having(metrics=(*evaluation.metrics, goal.objective, *(rule.metric for rule in goal.constraints))))
+    evaluation = replace(
+        evaluation,
+        profile=evaluation.profile.having(
+            metrics=(*evaluation.metrics, goal.objective, *(rule.metric for rule in goal.constraints))
+        ),
+    )
     cuts = np.union1d(ranking.spread_cuts(_CUTS_IN_CHECKS), found.cuts[:1])
     choice = Choice(goal, "found", evaluation, (), tied, _metrics_of(evidence, goal, plan))
     if min(each.frequencies.units for each in ranking.classes) >= 2:

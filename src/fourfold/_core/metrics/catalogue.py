@@ -1,7 +1,5 @@
 """Every metric, declared once. Its names and explanations are in _words/metrics/."""
 
-from fourfold._core.metrics import areas
-from fourfold._core.metrics.statistics import BinnedGap, MeanLoss, OfProbabilities, OfRanking, Recalibration, log_loss, squared_error
 import math
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,7 +8,17 @@ from typing import Literal
 import numpy as np
 
 from fourfold._core.arrays import Numbers
+from fourfold._core.metrics import areas
 from fourfold._core.metrics.formula import FN, FP, TN, TOTAL, TP, Formula, sqrt
+from fourfold._core.metrics.statistics import (
+    BinnedGap,
+    MeanLoss,
+    OfProbabilities,
+    OfRanking,
+    Recalibration,
+    log_loss,
+    squared_error,
+)
 from fourfold._core.summaries.cells import SAMPLE, Cells, Population
 
 _SIGNED = (-1.0, 1.0)

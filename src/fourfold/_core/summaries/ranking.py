@@ -1,13 +1,11 @@
 """Both classes' sorted scores: all that any question about one score needs."""
 
-from fourfold._core.summaries.steps import Steps
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from fourfold._core.arrays import Bools, Floats, Numbers
+from fourfold._core.arrays import Bools, Floats
 from fourfold._core.errors import refusal
 from fourfold._core.kernels.floats import as_written, rounded
 from fourfold._core.kernels.ordering import is_new, run_starts
@@ -17,6 +15,7 @@ from fourfold._core.summaries.cases import Cases
 from fourfold._core.summaries.cells import Cells
 from fourfold._core.summaries.frequencies import Frequencies
 from fourfold._core.summaries.grid import Grid
+from fourfold._core.summaries.steps import Steps
 from fourfold._core.summaries.tally import Tally, tallies
 
 _STEPS_A_BLOCK = 1 << 15

@@ -25,5 +25,3 @@ class Steps(NamedTuple):
         """From each class's weight at ascending levels of a score."""
         tp, fp = (np.cumsum(each[..., ::-1], axis=-1)[..., ::-1] for each in (positives, negatives))
         return Steps(positives, tp, fp - negatives, fp, tp[..., :1], fp[..., :1])
-
-

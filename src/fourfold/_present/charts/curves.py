@@ -3,14 +3,13 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from fourfold._analyses.profiles.histogram import Histogram
 from fourfold._analyses.records import Figures
 from fourfold._core.estimate import Estimate
-from fourfold._core.kernels.ordering import ends_of
 from fourfold._core.metrics.catalogue import METRICS
 from fourfold._present.charts import style
 from fourfold._present.charts.datasets import column_of, dataset, goal_metrics
 from fourfold._present.charts.score_axis import axis_notes, score_axis
-from fourfold._analyses.profiles.histogram import Histogram
 from fourfold._present.charts.style import Panel, Spec, number
 from fourfold._present.charts.subject import DrawnTest, Subject
 from fourfold._present.text_parts import estimate_text

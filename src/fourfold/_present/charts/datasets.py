@@ -6,10 +6,10 @@ from typing import Any, Literal
 
 import numpy as np
 
+from fourfold._analyses.profiles import profile
 from fourfold._analyses.records import Baseline
 from fourfold._core.metrics.catalogue import AGREEMENT, METRICS, Metric
 from fourfold._core.summaries.cells import Cells, Population
-from fourfold._analyses.profiles import profile
 from fourfold._present.charts.subject import DrawnTest, Subject
 
 Row = dict[str, Any]
@@ -91,7 +91,9 @@ def _sweep(subject: Subject, test: DrawnTest) -> Iterator[Row]:
 def bands(subject: Subject, test: DrawnTest) -> Iterator[Row]:
     """The pointwise intervals of the sweep."""
     for band in test.profile.bands if test.evaluation else ():
-        for prevalence, low, high in zip(band.prevalences.tolist(), band.lows.tolist(), band.highs.tolist(), strict=True):
+        for prevalence, low, high in zip(
+            band.prevalences.tolist(), band.lows.tolist(), band.highs.tolist(), strict=True
+        ):
             yield {"metric": band.metric, "prevalence": prevalence, "low": low, "high": high}
 
 

@@ -5,7 +5,6 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from fourfold._analyses.questions.scenario import Scenario
 from fourfold._core.summaries.cells import Cells
 from fourfold._present.charts import style
 from fourfold._present.charts.datasets import dataset

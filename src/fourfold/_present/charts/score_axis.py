@@ -15,8 +15,10 @@ def score_axis(scale: ScoreScale, field: str, title: str) -> Spec:
     bent = {"type": "symlog", "constant": scale.knee, "zero": False, "nice": False}
     return number(field, title, bent, values=_ticks(scale.span, scale.knee), tickCount=99, format=",.9~g")
 
+
 def axis_notes(scale: ScoreScale, subject: Subject) -> list[str]:
     return [subject.say("chart.log_scores")] if scale.knee else []
+
 
 def _ticks(span: tuple[float, float], knee: float) -> list[float]:
     low, high = span

@@ -1,18 +1,10 @@
 """How each class's scores are spread, on either side of one axis."""
 
-import math
 from collections.abc import Iterator
-from itertools import pairwise
 
-import numpy as np
-
-from fourfold._core.arrays import Floats
-from fourfold._core.kernels.ordering import ends_of
-from fourfold._core.summaries.ranking import Ranking
-from fourfold._core.summaries.tally import Tally
 from fourfold._present.charts import style
 from fourfold._present.charts.curves import infinite_note
-from fourfold._present.charts.datasets import Row, dataset
+from fourfold._present.charts.datasets import dataset
 from fourfold._present.charts.score_axis import axis_notes, score_axis
 from fourfold._present.charts.style import Panel, number
 from fourfold._present.charts.subject import Subject
@@ -23,9 +15,7 @@ def scores(subject: Subject) -> Iterator[Panel]:
     observed, histogram = test.observed, test.profile.histogram
     assert histogram is not None
     words = [f"chart.{name}" + "_agreement" * subject.plan.agreement for name in ("positives", "negatives")]
-    labels = [
-        subject.say(word, rows=rows) for word, rows in zip(words, observed.class_rows, strict=True)
-    ]
+    labels = [subject.say(word, rows=rows) for word, rows in zip(words, observed.class_rows, strict=True)]
     colour = style.symbols("side", labels)["color"]
     colour["scale"]["range"] = [style.VERMILION, "#7fb8d8"]
     bars = [{"side": bar.side, "from": bar.start, "to": bar.end, "share": bar.share} for bar in histogram.bars]
@@ -44,5 +34,9 @@ def scores(subject: Subject) -> Iterator[Panel]:
         style.rule({"values": [{"zero": 0}]}, "y", "zero"),
         style.rule(dataset(subject, "point"), "x", "threshold"),
     )
-    notes = axis_notes(histogram.scale, subject) + infinite_note(subject, histogram) + [subject.say("chart.binned")] * observed.is_binned
+    notes = (
+        axis_notes(histogram.scale, subject)
+        + infinite_note(subject, histogram)
+        + [subject.say("chart.binned")] * observed.is_binned
+    )
     yield Panel(style.titled(subject, "chart.scores"), [subject.cut_text()], notes, spec)

@@ -1,23 +1,18 @@
 """What is drawn: the tests and populations of any kind of result, in one shape."""
 
-from fourfold._core.metrics.catalogue import Metric
-from collections.abc import Sequence
-from fourfold._analyses.observed import Observed
-from fourfold._analyses.profiles.profile import Profile
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from fourfold._analyses.cuts.goal import Goal
-from fourfold._analyses.estimators.estimator import Estimator
+from fourfold._analyses.observed import Observed
 from fourfold._analyses.plan import Plan
-from fourfold._analyses.questions.comparison import Comparison
+from fourfold._analyses.profiles.profile import Profile
 from fourfold._analyses.questions.evaluation import Evaluation
 from fourfold._analyses.questions.scenario import Scenario
-from fourfold._analyses.questions.threshold import Choice
+from fourfold._core.metrics.catalogue import Metric
 from fourfold._core.summaries.cells import Cells, Population
-from fourfold._core.summaries.ranking import Ranking
 from fourfold._present.report import Report
 from fourfold._words import figures
 

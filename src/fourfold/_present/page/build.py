@@ -15,12 +15,12 @@ from markupsafe import Markup
 from fourfold._core.metrics.catalogue import Metric
 from fourfold._core.summaries.cells import Cells
 from fourfold._present import text_parts
+from fourfold._present.audit import audit_facts
 from fourfold._present.charts.subject import Subject
 from fourfold._present.data_parts import Json
 from fourfold._present.document import Block, Bullets, Table
-from fourfold._present.audit import audit_facts
-from fourfold._present.page.explorer import Explorer
 from fourfold._present.lead import opening
+from fourfold._present.page.explorer import Explorer
 from fourfold._present.page.plots import plots_of
 from fourfold._present.page.truncation import shortened
 from fourfold._present.report import Report

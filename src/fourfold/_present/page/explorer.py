@@ -4,14 +4,12 @@ import json
 import math
 from typing import Any, NamedTuple
 
-from fourfold._analyses.questions.scenario import Scenario
-from fourfold._analyses.questions.threshold import Choice
+from fourfold._analyses.profiles.cuts import Cuts
 from fourfold._analyses.records import POPULATION
 from fourfold._core.metrics.catalogue import AGREEMENT, CORE, METRICS, Metric
 from fourfold._core.summaries.cells import SAMPLE, Cells, Population
 from fourfold._present import text_parts
 from fourfold._present.charts import datasets
-from fourfold._analyses.profiles.cuts import Cuts
 from fourfold._present.charts.subject import DrawnTest, Subject
 from fourfold._present.data_parts import Json, number
 from fourfold._words import figures

@@ -1,21 +1,20 @@
 """Tests side by side, and their paired differences."""
 
-from fourfold._present import lead as leads
-from fourfold._present import methods as sentences
-from fourfold._present.charts.subject import DrawnTest, Subject
-from dataclasses import replace
-from fourfold._words.message import Message
-from fourfold._present.study_parts import goal_data, goal_text
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from fourfold._analyses.questions.comparison import Comparison, Pair
 from fourfold._core.estimate import Estimate
 from fourfold._core.metrics.catalogue import Metric
 from fourfold._core.summaries.cells import Cells
+from fourfold._present import lead as leads
+from fourfold._present import methods as sentences
 from fourfold._present import study_parts, text_parts
+from fourfold._present.charts.subject import Subject
 from fourfold._present.data_parts import Json, estimate_data, estimate_row, group_text, rows_data
 from fourfold._present.document import Block, Heading, Lines, Table
 from fourfold._present.report import Report, Sheet
+from fourfold._present.study_parts import goal_data, goal_text
 from fourfold._present.text_parts import estimate_text, label_of
 from fourfold._present.views.evaluation import indeterminate_table
 from fourfold._present.views.evaluation_data import count_rows, metric_rows

@@ -1,11 +1,7 @@
 """An evaluation of one test. Its JSON and its tables of numbers are in evaluation_data.py."""
 
-from fourfold._present import lead as leads
-from fourfold._present import methods as sentences
-from fourfold._present.charts.subject import DrawnTest, Subject
-from dataclasses import replace
-from fourfold._words.message import Message
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from fourfold._analyses.questions.evaluation import Evaluation
@@ -16,7 +12,10 @@ from fourfold._core.estimate import Estimate, why
 from fourfold._core.metrics.catalogue import CORE, METRICS, Metric
 from fourfold._core.metrics.names import find_metric
 from fourfold._core.summaries.cells import Cells
+from fourfold._present import lead as leads
+from fourfold._present import methods as sentences
 from fourfold._present import study_parts, text_parts
+from fourfold._present.charts.subject import Subject
 from fourfold._present.document import Block, Heading, Lines, Table
 from fourfold._present.report import Report
 from fourfold._present.text_parts import estimate_text, fraction_text, label_of

@@ -1,21 +1,20 @@
 """A scenario: expected tables at each prevalence."""
 
-from fourfold._present import lead as leads
-from fourfold._present import methods as sentences
-from fourfold._present.charts.subject import DrawnTest, Subject
-from dataclasses import replace
-from fourfold._words.message import Message
-from fourfold._analyses.plan import Plan
 from collections.abc import Iterator
 
+from fourfold._analyses.plan import Plan
 from fourfold._analyses.questions.scenario import Scenario
 from fourfold._core.metrics.catalogue import CORE
 from fourfold._core.summaries.cells import Cells
+from fourfold._present import lead as leads
+from fourfold._present import methods as sentences
 from fourfold._present import text_parts
+from fourfold._present.charts.subject import DrawnTest, Subject
 from fourfold._present.data_parts import Json, figure_rows, restated_data
 from fourfold._present.document import Block, Lines, Table
 from fourfold._present.report import Report, Sheet
 from fourfold._words import figures
+from fourfold._words.message import Message
 
 # Stated figures carry no sampling error, so they can bear one more decimal than estimates.
 _DECIMALS = 2

@@ -1,23 +1,20 @@
 """A chosen threshold, or why there is none."""
 
-from fourfold._present import lead as leads
-from fourfold._present import methods as sentences
-from fourfold._present.charts.subject import DrawnTest, Subject
-from dataclasses import replace
-from fourfold._words.message import Message
-from fourfold._present.study_parts import goal_data, goal_text
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, cast
 
-from fourfold._analyses.cuts.goal import Goal
 from fourfold._analyses.questions.evaluation import Evaluation
 from fourfold._analyses.questions.threshold import Choice
 from fourfold._core.metrics.catalogue import METRICS
+from fourfold._present import lead as leads
+from fourfold._present import methods as sentences
 from fourfold._present import study_parts, text_parts
+from fourfold._present.charts.subject import Subject
 from fourfold._present.data_parts import Json, estimate_row, metrics_data, number, rows_data
 from fourfold._present.document import Block, Lines, Table
 from fourfold._present.report import Report, Sheet
+from fourfold._present.study_parts import goal_data, goal_text
 from fourfold._present.views import evaluation
 from fourfold._present.views.evaluation_data import sheets_of
 from fourfold._words.message import Message
@@ -120,7 +117,11 @@ def document(report: Report[Choice]) -> Iterator[Block]:
 
 def subject(report: Report[Choice]) -> Subject:
     record, goal = report.record, report.record.goal
-    metrics = (goal.objective, *(rule.metric for rule in goal.constraints), *evaluation.brief_metrics(record.evaluation))
+    metrics = (
+        goal.objective,
+        *(rule.metric for rule in goal.constraints),
+        *evaluation.brief_metrics(record.evaluation),
+    )
     return replace(
         Subject.of(report, record.evaluation.plan, record.evaluation),
         metrics=list(dict.fromkeys(metrics)),
