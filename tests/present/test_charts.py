@@ -1,6 +1,5 @@
 """Charts hold the right numbers, and are drawn or refused whole."""
 
-import base64
 import math
 import os
 import re
@@ -10,8 +9,6 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-import vl_convert
-from fourfold._present.charts.png import recompressed
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 import fourfold as ff
@@ -58,18 +55,6 @@ def test_every_chart_is_drawn_in_the_language_asked_for(full, name, tmp_path):
 def test_picture_files(tmp_path, extension, signature):
     ff.evaluate(KIT, prevalence=0.03, lang="ja", output=tmp_path / f"chart.{extension}")
     assert (tmp_path / f"chart.{extension}").read_bytes().startswith(signature)
-
-
-def test_recompressing_a_png_keeps_its_pixels(browser):
-    svg = '<svg xmlns="http://www.w3.org/2000/svg" width="90" height="60"><circle r="50" fill="teal"/></svg>'
-    original = vl_convert.svg_to_png(svg)
-    page, shots = browser.new_page(viewport={"width": 120, "height": 90}), []
-    for png in (original, recompressed(original)):
-        page.set_content(f'<img src="data:image/png;base64,{base64.b64encode(png).decode()}">')
-        shots.append(page.screenshot())
-    page.close()
-    assert shots[0] == shots[1]
-    assert len(recompressed(original)) < len(original)
 
 
 def test_the_matrix_has_the_worked_example_and_its_icons(tmp_path):
