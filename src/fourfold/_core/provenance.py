@@ -115,6 +115,10 @@ class Provenance:
     rule: str | None = None
     # A sentence for each choice of reading that defines the result, for the methods paragraph.
     choices: tuple[Message, ...] = ()
+    # The words and codes that were named, for reading later files alike.
+    missing_values: tuple[str, ...] = ()
+    below_range: tuple[str, ...] = ()
+    above_range: tuple[str, ...] = ()
 
     def check_cuts(self, cuts: Iterable[float | None], *, lower_is_positive: bool, test: int = 0) -> None:
         """Refuses a threshold for this score that lies outside its range of measurement."""

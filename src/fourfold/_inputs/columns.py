@@ -147,7 +147,7 @@ class _Finder:
         if bands and not bands.edges:
             raise refusal("error.bad_bands", option=OptionName(role), value=wanted.header or wanted.name)
         heading, edges, is_closed_above, rule = bands or Bands(wanted.header or wanted.name or role, (), False)
-        column = Column(role, heading, -1, wanted.values, edges, False, is_closed_above, rule, wanted.grouper)
+        column = Column(role, heading, -1, wanted.values, edges, False, is_closed_above, rule)
         if wanted.header is None:
             return column
         places = self.names.places(heading)

@@ -14,8 +14,6 @@ IndeterminateChoice = Literal["exclude", "positive", "negative", "error"]
 RuleChoice = Literal["both", "either"]
 # Where an entry of the batch in hand stands.
 Locate = Callable[[int], Message]
-# From a batch's cells, the column's name and a `Locate`, to the `Coded` names of the rows' groups.
-Grouper = Callable[[Any, str, Locate], Any]
 TEST_ROLES: tuple[str, ...] = get_args(OutputKind)
 
 
@@ -30,7 +28,6 @@ class ColumnRef:
     header: str | None = None
     values: object = None
     name: str | None = None
-    grouper: Grouper | None = None
 
 
 @dataclass(frozen=True)

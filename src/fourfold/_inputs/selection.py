@@ -8,7 +8,7 @@ from fourfold._core.provenance import Meaning
 from fourfold._core.summaries.cells import Cells
 from fourfold._core.summaries.evidence import OutputKind
 from fourfold._inputs.labels.bands import band_names
-from fourfold._inputs.request import TEST_ROLES, Grouper
+from fourfold._inputs.request import TEST_ROLES
 
 GROUPING_ROLES = ("by", "strata")
 COST_ROLES = ("cost_fn", "cost_fp")
@@ -45,7 +45,6 @@ class Column:
     is_guessed: bool = False
     is_closed_above: bool = False
     rule: str = ""
-    grouper: Grouper | None = None
     twin_of: "Column | None" = None
 
     @property

@@ -16,9 +16,9 @@ from fourfold._core.summaries.evidence import Study
 from fourfold._core.summaries.frequencies import Frequencies
 from fourfold._core.summaries.rows import Rows
 from fourfold._inputs.collecting import doubts
-from fourfold._inputs.collecting.collector import Collector, is_missing_name
+from fourfold._inputs.collecting.collector import Collector
 from fourfold._inputs.collecting.entries import Entries
-from fourfold._inputs.collecting.groups import grouping_of, positions
+from fourfold._inputs.collecting.groups import grouping_of
 from fourfold._inputs.collecting.states import INDETERMINATE, MISSING, POSITIVE, combined, handled, states_of
 from fourfold._inputs.labels.meanings import LabelColumn, Seen, settle
 from fourfold._inputs.labels.registry import Registry
@@ -54,11 +54,8 @@ def assemble(collector: Collector, origin: Origin) -> Assembled:
     for column, each in zip(tests, scores, strict=False):
         if (is_nan := np.isnan(each)).any():
             states[column] = is_nan * np.uint8(MISSING)
-    if selection.cluster and frequencies.cluster is not None:
-        names = list(collector.clusters.codes)
-        if any(lacks_name := list(map(is_missing_name, names))):
-            states[selection.cluster] = (np.array(lacks_name) * np.uint8(MISSING))[frequencies.cluster]
-        frequencies = replace(frequencies, cluster=positions(names, sorted(names))[frequencies.cluster])
+    if selection.cluster and frequencies.cluster is not None and collector.clusters.has_no_name:
+        states[selection.cluster] = (frequencies.cluster == 0) * np.uint8(MISSING)
     state = reduce(np.maximum, states.values(), truth)
 
     cases = Cases(truth == POSITIVE, tuple(scores or [each == POSITIVE for each in calls]), frequencies)

@@ -13,6 +13,7 @@ from fourfold._core.summaries.evidence import default_threshold
 from fourfold._core.summaries.frequencies import Frequencies
 from fourfold._core.summaries.grid import Grid
 from fourfold._inputs.collecting.case_tables import CaseTable
+from fourfold._inputs.collecting.clusters import Clusters
 from fourfold._inputs.collecting.counting import count_binary
 from fourfold._inputs.collecting.entries import Entries, Heap
 from fourfold._inputs.collecting.label_codes import label_codes
@@ -21,7 +22,7 @@ from fourfold._inputs.formats import series
 from fourfold._inputs.labels.meanings import flagged_meanings
 from fourfold._inputs.labels.registry import Registry, label_text, name_text
 from fourfold._inputs.labels.stand_ins import for_labels
-from fourfold._inputs.labels.vocabulary import MEANINGS, MISSING, label_key
+from fourfold._inputs.labels.vocabulary import MEANINGS, label_key
 from fourfold._inputs.request import LabelFlags
 from fourfold._inputs.selection import COST_ROLES, GROUPING_ROLES, Column, Selection
 from fourfold._inputs.table import Batch
@@ -40,10 +41,10 @@ class Collector:
         self._meanings = MEANINGS | self._flagged
         label_columns = 1 + self.has_calls * len(selection.tests)
         self.labels = [Registry(label_text, self._could_be_refused) for _ in range(label_columns)]
-        self.groups = [Registry(naming(self.flags)) for _ in selection.of(*GROUPING_ROLES)]
+        self.groups = [Registry(_naming(self.flags)) for _ in selection.of(*GROUPING_ROLES)]
         # Where a cost is first blank, for each role and each code of the truth.
         self.blank_costs: dict[tuple[str, int], Message] = {}
-        self.clusters = Registry(naming(self.flags))
+        self.clusters = Clusters(self.flags)
         threshold = default_threshold(selection.kind, request.threshold)
         kept = threshold and (-threshold if request.lower_is_positive else threshold)
         grid = Grid(request.bins, kept=kept) if request.bins and not self.has_calls else None
@@ -51,7 +52,7 @@ class Collector:
         codes = np.zeros(0, np.uint8)
         costs = [np.zeros(0)] * len(selection.of(*COST_ROLES))
         nothing = Entries([codes, *outputs, *[codes] * len(self.groups), *costs], Frequencies(0))
-        self.heap = Heap(nothing, pools=self.has_calls, grid=grid)
+        self.heap = Heap(nothing, pools=self.has_calls, grid=grid, renumbered=self.clusters.renumbered)
         self.rows = 0.0
 
     def _could_be_refused(self, label: str) -> bool:
@@ -123,15 +124,14 @@ class Collector:
         return costs
 
     def _cluster_codes(self, reader: TableReader, column: Column) -> Ints:
-        codes = self.clusters.encode(reader.coded(column), reader.locate)
+        codes, lacks_name = self.clusters.encode(reader.batch.cells[column], column.name)
         if self.request.missing == "error":
-            lacks_name = np.array(list(map(is_missing_name, self.clusters.codes)))
-            reader.refuse_any(lacks_name[codes], "error.missing_row", column)
+            reader.refuse_any(lacks_name, "error.missing_row", column)
         return codes
 
 
-def naming(flags: LabelFlags) -> Callable[[object], str]:
-    """A group's or a cluster's name, which is blank for a code that means missing. NA may be a real group."""
+def _naming(flags: LabelFlags) -> Callable[[object], str]:
+    """A group's name, which is blank for a code that means missing. NA may be a real group."""
     codes = set(map(label_key, flags.missing))
 
     def name_of(value: object) -> str:
@@ -139,10 +139,6 @@ def naming(flags: LabelFlags) -> Callable[[object], str]:
         return "" if name in (".", "#NULL!") or (codes and label_key(name) in codes) else name
 
     return name_of
-
-
-def is_missing_name(name: str) -> bool:
-    return name.lower() in MISSING
 
 
 def _frequencies(reader: TableReader, selection: Selection) -> Frequencies:

@@ -1,10 +1,11 @@
 """Batches gathered into one frequency table, whose labels have no meaning yet."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fourfold._core.arrays import Array
+from fourfold._core.arrays import Array, Ints
 from fourfold._core.kernels.floats import joined
 from fourfold._core.kernels.ordering import dense_ranks
 from fourfold._core.kernels.sorting import sort_in_place
@@ -26,8 +27,9 @@ class Entries:
 class Heap:
     """Pools as it grows, so that counts and binned scores take flat memory. Exact scores are only kept."""
 
-    def __init__(self, nothing: Entries, *, pools: bool, grid: Grid | None) -> None:
-        """`nothing` is the total of no batches."""
+    def __init__(self, nothing: Entries, *, pools: bool, grid: Grid | None, renumbered: Callable[[Ints], Ints]) -> None:
+        """`nothing` is the total of no batches. `renumbered` makes the batches' codes for clusters agree."""
+        self._renumbered = renumbered
         self._nothing = nothing
         self.grid = grid
         self._pools = pools or grid is not None
@@ -49,14 +51,20 @@ class Heap:
             self._size = self._pooled_size = self._parts[0].frequencies.size
 
     def total(self) -> Entries:
-        parts, self._parts = self._parts or [self._nothing], []
-        entries = parts[0]
-        if len(parts) > 1:
-            keys = [joined(column) for column in zip(*(part.keys for part in parts), strict=True)]
-            entries = Entries(keys, Frequencies.joined([part.frequencies for part in parts]))
+        entries = self._joined()
+        if (clusters := entries.frequencies.cluster) is not None:
+            entries = replace(entries, frequencies=replace(entries.frequencies, cluster=self._renumbered(clusters)))
         if self.grid:
             return self._binned(entries, self.grid)
         return Entries(*pool(entries.keys, entries.frequencies)) if self._pools else entries
+
+    def _joined(self) -> Entries:
+        """A column at a time, each one's parts being let go before the next is copied."""
+        parts, self._parts = self._parts or [self._nothing], []
+        if len(parts) == 1:
+            return parts[0]
+        keys = [joined([part.keys.pop(0) for part in parts]) for _ in range(len(parts[0].keys))]
+        return Entries(keys, Frequencies.joined([part.frequencies for part in parts]))
 
     def _binned(self, entries: Entries, grid: Grid) -> Entries:
         """Each score replaced by the lowest in its bin."""

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from fourfold._core.arrays import Array, Ints
 from fourfold._core.errors import refusal
 from fourfold._core.spelling import plain_number
 from fourfold._core.summaries.evidence import Grouping
-from fourfold._core.summaries.frequencies import Frequencies, joint_ranks
+from fourfold._core.summaries.frequencies import Frequencies
 from fourfold._core.summaries.rows import Rows
 from fourfold._inputs.collecting.states import INDETERMINATE, MISSING, NEGATIVE, POSITIVE
 from fourfold._inputs.labels.registry import Registry
@@ -19,7 +20,7 @@ from fourfold._inputs.selection import Column
 from fourfold._words.message import OptionName
 
 
-def positions(names: Sequence[str], ordered: Sequence[str]) -> Ints:
+def _positions(names: Sequence[str], ordered: Sequence[str]) -> Ints:
     """Where each name stands in a fixed order, which no order of the rows can change."""
     position = {name: place for place, name in enumerate(ordered)}
     return np.array([position[name] for name in names], dtype=np.int32)
@@ -29,6 +30,23 @@ def _natural(name: str) -> tuple[bool, float, str, str]:
     """Numbers by size, L2 before L10, and the blank last."""
     number = plain_number(name)
     return not name, math.inf if number is None else number, re.sub(r"\d+", lambda run: run[0].zfill(20), name), name
+
+
+def _joint(ranks: Sequence[Array]) -> tuple[Array, list[tuple[int, ...]]]:
+    """Each entry's group, and each group's rank in every column. It stops once there are too many."""
+    group, members = np.zeros(len(ranks[0]), np.uint16), [tuple[int, ...]()]
+    for rank in ranks:
+        width = int(rank.max(initial=0)) + 1
+        joint = group.astype(np.uint32) * np.uint32(width) + rank
+        is_held = np.zeros(len(members) * width, dtype=bool)
+        is_held[joint] = True
+        members = [
+            (*members[each // width], each % width) for each in np.flatnonzero(is_held)[: limits.GROUPS + 1].tolist()
+        ]
+        if len(members) > limits.GROUPS:
+            break
+        group = (np.cumsum(is_held) - 1).astype(np.uint16)[joint]
+    return group.astype(np.min_scalar_type(4 * len(members))), members
 
 
 def grouping_of(
@@ -42,11 +60,11 @@ def grouping_of(
         for column, registry in zip(columns, registries, strict=True)
     ]
     ranks = [
-        positions(list(registry.codes), order).astype(np.uint16)[each]
+        _positions(list(registry.codes), order).astype(np.uint16)[each]
         for registry, order, each in zip(registries, orders, codes, strict=True)
     ]
-    group, groups = joint_ranks(ranks)
-    group = group.astype(np.min_scalar_type(4 * groups))
+    group, members = _joint(ranks)
+    groups = len(members)
     if groups > limits.GROUPS:
         raise refusal(
             "error.too_many_groups",
@@ -54,14 +72,15 @@ def grouping_of(
             columns=[column.name for column in columns],
             limit=limits.GROUPS,
         )
-    example = np.empty(groups, dtype=np.intp)
-    example[group] = np.arange(len(group))
-    table = np.bincount(4 * group + state, frequencies.count, 4 * groups).reshape(groups, 4).astype(np.int64)
+    blocks = (
+        np.bincount(4 * group[block] + state[block], part.count, 4 * groups) for block, part in frequencies.blocks()
+    )
+    table = np.asarray(sum(blocks)).reshape(groups, 4).astype(np.int64)
     # A group whose counts are all 0 was not observed.
     has_rows = table.any(axis=1)
     names = tuple(
-        {column.name: order[rank[entry]] for column, order, rank in zip(columns, orders, ranks, strict=True)}
-        for entry in example[has_rows]
+        {column.name: order[rank] for column, order, rank in zip(columns, orders, member, strict=True)}
+        for member in compress(members, has_rows)
     )
     rows = (
         Rows(each[NEGATIVE] + each[POSITIVE], each[MISSING], each[INDETERMINATE]) for each in table[has_rows].tolist()

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fourfold._core.arrays import Array, Ints
+from fourfold._core.kernels.floats import as_written
 from fourfold._core.kernels.sorting import sort_in_place
 from fourfold._core.provenance import Origin
 from fourfold._inputs.formats import series
@@ -19,14 +20,17 @@ _MOST_QUOTED = 1 << 20
 
 
 def id_texts(batch: Batch, column: Column) -> Any:
-    """A Polars series, null where blank. Width, padding and 1 against 1.0 make no difference."""
+    return names_of(series.plain(batch.cells[column], column.name))
+
+
+def names_of(cells: Any) -> Any:
+    """What `series.plain` gave as a Polars series, null where blank. Width, padding and 1.0 for 1 are undone."""
     import polars as pl
 
-    cells = series.plain(batch.cells[column], column.name)
     if isinstance(cells, series.Coded):
         texts = pl.Series(list(map(name_text, cells.values)), dtype=pl.String).gather(cells.codes)
     elif isinstance(cells, np.ndarray):
-        texts = pl.Series(cells.astype(float) if cells.dtype.kind == "f" else cells, nan_to_null=True).cast(pl.String)
+        texts = pl.Series(as_written(cells) + 0 if cells.dtype.kind == "f" else cells, nan_to_null=True).cast(pl.String)
     else:
         texts = cells
     if texts.str.contains(r"[^!-~]|\.0+$").any():

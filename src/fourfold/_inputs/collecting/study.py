@@ -46,6 +46,9 @@ def read_study(source: Tables, *, may_be_empty: bool) -> tuple[Study, Provenance
         tuple(dict.fromkeys((*doubts, *_doubts(notes, collector.selection), *notes.doubts))),
         request.rule,
         tuple(_choices(request, collector.selection, notes)),
+        request.labels.missing,
+        request.labels.below_range,
+        request.labels.above_range,
     )
     provenance.check_cuts([request.threshold], lower_is_positive=request.is_lower_positive(0))
     return study, provenance

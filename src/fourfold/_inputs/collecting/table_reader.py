@@ -87,8 +87,6 @@ class TableReader:
         cells = self.batch.cells[column]
         if isinstance(cells, Ready):
             return series.coded(cells.cells)
-        if column.grouper:
-            return series.coded(column.grouper(cells, column.name, self.locate))
         if not column.edges:
             return series.coded(series.plain(cells, column.name))
         values = self.numbers(column)

@@ -8,7 +8,7 @@ import numpy as np
 from fourfold._core.kernels.floats import rounded
 from fourfold._core.provenance import Meaning, Provenance
 from fourfold._inputs.collecting.case_tables import CaseTables, Tables
-from fourfold._inputs.collecting.collector import is_missing_name, naming
+from fourfold._inputs.collecting.clusters import Clusters
 from fourfold._inputs.collecting.states import MISSING, POSITIVE, combined, handled, states_of
 from fourfold._inputs.collecting.table_reader import TableReader
 from fourfold._inputs.formats.series import Coded
@@ -64,8 +64,8 @@ def _in_batch(
     is_wrong = (truth != calls) & (np.maximum(truth, calls) <= POSITIVE)
     counts = reader.counts(selection.count) if selection.count else np.ones(len(truth))
     if selection.cluster:
-        clusters, name_of = reader.coded(selection.cluster), naming(for_labels(request.labels, selection))
-        is_wrong &= ~np.array([is_missing_name(name_of(value)) for value in clusters.values])[clusters.codes]
+        clusters = Clusters(for_labels(request.labels, selection))
+        is_wrong &= ~clusters.encode(reader.batch.cells[selection.cluster], "cluster")[1]
     ids = next(map(reader.coded, selection.of("id")), None)
 
     def given(entry: int) -> str | float:

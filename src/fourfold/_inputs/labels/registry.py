@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Callable
-from functools import lru_cache
 
 import numpy as np
 
@@ -16,7 +15,7 @@ _TRAILING_ZEROS = re.compile(r"(?<=\d)\.0+$")
 
 
 def name_text(value: object) -> str:
-    """A group's or a cluster's name: width, padding and 1 against 1.0 make no difference."""
+    """A group's or a case's name: width, padding and 1 against 1.0 make no difference."""
     text = text_of(value).strip()
     text = text if text.isascii() else unicodedata.normalize("NFKC", text)
     if text.lower() in ("true", "false"):
@@ -34,8 +33,7 @@ class Registry:
         self.codes: dict[str, int] = {}
         # Where a value first stands. Finding that is a pass over the batch, so it is kept only where needed.
         self.places: dict[str, Message] = {}
-        # Clusters come back in every batch, by the hundred thousand.
-        self._spell = lru_cache(maxsize=None, typed=True)(spell)
+        self._spell = spell
         self._needs_place = needs_place
 
     def encode(self, column: Coded, locate: Locate) -> Ints:

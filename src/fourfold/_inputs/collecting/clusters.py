@@ -1,0 +1,84 @@
+"""The clusters' names, which may run to millions, and so are kept as keys of 8 bytes."""
+
+from hashlib import blake2b
+from typing import Any
+
+import numpy as np
+
+from fourfold._core.arrays import Array, Bools, Ints
+from fourfold._core.kernels.ordering import dense_ranks, is_new
+from fourfold._core.kernels.parallel import spans
+from fourfold._core.kernels.sorting import sort_in_place
+from fourfold._inputs.collecting.ids import names_of
+from fourfold._inputs.collecting.table_reader import Ready
+from fourfold._inputs.formats import series
+from fourfold._inputs.labels.registry import name_text
+from fourfold._inputs.labels.vocabulary import MISSING
+from fourfold._inputs.request import LabelFlags
+
+_NO_NAME = np.iinfo(np.int64).min
+_BLOCK = 1 << 18
+
+
+class Clusters:
+    """Each batch numbers its own names. `renumbered` then makes the numbers agree.
+
+    A whole number is its own key, and any other name has a hash that no library's version can change.
+    """
+
+    def __init__(self, flags: LabelFlags) -> None:
+        self._missing = [*MISSING, *(name_text(label).lower() for label in flags.missing)]
+        self._keys: list[Array] = []
+        self._size = 0
+
+    def encode(self, cells: object, name: str) -> tuple[Ints, Bools]:
+        """Each row's code, and whether it lacks a name."""
+        codes, distinct = _distinct(series.plain(cells.cells if isinstance(cells, Ready) else cells, name))
+        self._keys.append(keys := self._keys_of(distinct))
+        self._size += len(keys)
+        return np.add(codes, self._size - len(keys), dtype=np.uint32, casting="unsafe"), (keys == _NO_NAME)[codes]
+
+    def _keys_of(self, distinct: Any) -> Array:
+        if isinstance(distinct, np.ndarray) and distinct.dtype.kind in "iu":
+            codes = [int(text) for text in self._missing if text.removeprefix("-").isdecimal() and len(text) < 19]
+            return np.where(np.isin(distinct, codes), _NO_NAME, distinct.astype(np.int64))
+        import polars as pl
+
+        names = names_of(distinct).fill_null("")
+        whole = names.cast(pl.Int64, strict=False)
+        keys = np.array(whole.fill_null(0).to_numpy())
+        is_text = whole.cast(pl.String).ne_missing(names)
+        digests = b"".join(blake2b(text.encode(), digest_size=8).digest() for text in names.filter(is_text))
+        keys[is_text.to_numpy()] = np.frombuffer(digests, "<i8")
+        keys[names.str.to_lowercase().is_in(self._missing).to_numpy()] = _NO_NAME
+        return keys
+
+    def renumbered(self, codes: Ints) -> Ints:
+        """The codes given out so far, as places in the order of the keys, which no order of rows can change."""
+        parts, ordered = self._keys, np.concatenate(self._keys)
+        sort_in_place(ordered)
+        ordered = ordered[is_new(ordered)]
+        self._keys, self._size = [ordered], len(ordered)
+        places = np.concatenate([ordered.searchsorted(parts.pop(0)).astype(np.int32) for _ in range(len(parts))])
+        renumbered = np.empty(len(codes), np.int32)
+        for block in spans(len(codes), _BLOCK):
+            renumbered[block] = places[codes[block]]
+        return renumbered
+
+    @property
+    def has_no_name(self) -> bool:
+        """Whether code 0, once renumbered, stands for the rows that name no cluster."""
+        return bool(self._size and self._keys[0][0] == _NO_NAME)
+
+
+def _distinct(cells: Any) -> tuple[Ints, Any]:
+    if isinstance(cells, series.Coded):
+        return cells.codes, series.Coded(np.arange(len(cells.values)), cells.values)
+    if isinstance(cells, np.ndarray):
+        codes, size = dense_ranks(cells if cells.dtype.kind == "f" else cells.astype(np.int64).view(np.uint64))
+        distinct = np.empty(size, dtype=cells.dtype)
+        distinct[codes] = cells
+        return codes, distinct
+    texts = cells.fill_null("")
+    names = texts.unique()
+    return texts.replace_strict(names, np.arange(len(names))).to_numpy(), names
