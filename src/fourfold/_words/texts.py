@@ -5,7 +5,9 @@ import os
 import tomllib
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
+
+from fourfold._words.terms import Dialect, Terms, reworded
 
 Lang = Literal["en", "ja"]
 LANGUAGES: tuple[Lang, ...] = ("en", "ja")
@@ -17,12 +19,26 @@ def default_language() -> Lang:
     return "ja" if name.lower().startswith("ja") else "en"
 
 
+def in_terms(lang: Lang, terms: Terms) -> Lang:
+    """The same language, in a field's own words."""
+    if terms == "ml":
+        return "ja" if lang == "ja" else "en"
+    dialect = Dialect(lang)
+    dialect.terms = terms
+    return cast("Lang", dialect)
+
+
 @cache
 def topic(name: str) -> dict[str, Any]:
     """One text file, or a folder of them: key, then language. Read on first use, to keep start-up short."""
     home = Path(__file__).parent / name
     files = sorted(home.glob("*.toml")) if home.is_dir() else [home.with_suffix(".toml")]
     return {key: entry for file in files for key, entry in tomllib.loads(file.read_text(encoding="utf-8")).items()}
+
+
+def template(key: str, lang: Lang) -> str:
+    name, _, entry = key.partition(".")
+    return reworded(topic(name)[entry][lang], lang)
 
 
 def term(term_id: str, lang: Lang) -> dict[str, Any]:
@@ -35,7 +51,9 @@ def term(term_id: str, lang: Lang) -> dict[str, Any]:
         general, beta = terms["f_beta"][lang], term_id.removeprefix("f")
         entry = {key: text.replace("β", beta) for key, text in general.items() if key != "names"}
         entry["names"] = [name.replace("β", beta) for name in general["names"]]
-    return {"label": entry["names"][0], **entry}
+    shown, *others = entry["names"]
+    texts = {key: reworded(text, lang) for key, text in {"label": shown, **entry}.items() if key != "names"}
+    return texts | {"names": [reworded(shown, lang), *others]}
 
 
 def metric_label(metric_id: str, lang: Lang) -> str:
