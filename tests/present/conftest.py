@@ -1,5 +1,6 @@
 """Data with known answers, and a browser that has no network."""
 
+import os
 import shutil
 from importlib.resources import files
 
@@ -36,12 +37,15 @@ def odd_names():
 
 @pytest.fixture(scope="session")
 def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    assert program, "These tests need chromium on the PATH."
+    """Chromium, or the installed Firefox if BROWSER_UNDER_TEST=firefox."""
+    name = os.environ.get("BROWSER_UNDER_TEST", "chromium")
+    program = next(filter(None, (shutil.which(name + suffix) for suffix in ("", "-browser", "-esr"))), None)
+    assert program, f"These tests need {name} on the PATH."
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=program)
-        yield chromium
-        chromium.close()
+        channel = {"channel": "moz-firefox"} if name == "firefox" else {}
+        launched = playwright[name].launch(executable_path=program, **channel)
+        yield launched
+        launched.close()
 
 
 @pytest.fixture
@@ -61,11 +65,26 @@ def opened(browser, tmp_path):
         page.on("pageerror", lambda error: complaints.append(str(error)))
         page.on("request", lambda request: request.url == path.as_uri() or complaints.append(request.url))
         page.goto(path.as_uri())
-        if scripts and page.locator("#explore").count():
-            page.wait_for_selector("#explore[aria-busy=false]")
+        if scripts and page.locator("script").count():
+            page.wait_for_selector(".plots[aria-busy=false]", state="attached")
         return page
 
     yield open_page
     for context in contexts:
         context.close()
     assert complaints == []
+
+
+@pytest.fixture
+def on_paper():
+    """Lays a page out by its rules for print, as wide as A4 within its margins, in any browser."""
+
+    def lay_out(page):
+        page.set_viewport_size({"width": round(178 / 25.4 * 96), "height": 1000})
+        page.evaluate(
+            """() => { for (const { media } of document.styleSheets[0].cssRules)
+                 if (media) media.mediaText = media.mediaText === "print" ? "all" : "not all" }"""
+        )
+        return page
+
+    return lay_out

@@ -75,3 +75,23 @@ def test_japanese_keeps_each_method_with_its_metrics(methods, marker):
     options = {"threshold": 0.5, "metrics": ["sensitivity", "specificity", "auc"], "lang": "ja"}
     text = methods(ff.evaluate(marker[0], score=marker[1], **options))
     assert "感度・特異度には Wilson 法、AUC には DeLong 法" in text
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        ({}, "Higher values of score"),
+        ({"lower_is_positive": True}, "Lower values of score"),
+        ({"min_specificity": 0.85}, "specificities from 85% to 100%"),
+        ({"by": "age:40,65"}, '"<40", ">=40, <65", ">=65"'),
+    ],
+)
+def test_every_choice_that_defines_the_result_is_stated(methods, marker, options, said):
+    data = {"y": marker[0], "score": marker[1], "age": np.arange(300) % 90}
+    assert said in methods(ff.evaluate("y", score="score", data=data, interval="none", lang="en", **options))
+
+
+def test_compared_scores_each_have_their_direction(methods, two):
+    text = methods(ff.compare(two[0], score=two[1], lower_is_positive_for="b", interval="none", lang="en"))
+    assert "Higher values of a were" in text
+    assert "Lower values of b were" in text

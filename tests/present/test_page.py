@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from sklearn.metrics import roc_auc_score
 
 import fourfold as ff
 
@@ -130,6 +131,65 @@ def test_a_bad_value_is_refused_in_view(opened):
         assert_shows(page, by_bayes(0.62, 0.98, 0.03))
 
 
+@pytest.mark.parametrize(("box", "text"), [("prevalence", "1/1000"), ("threshold", "0,5"), ("prevalence", "150")])
+def test_a_refusal_undoes_the_valid_beginning_of_what_was_typed(opened, marker, box, text):
+    truth, score = marker
+    page = opened(ff.evaluate(truth, score=score, threshold=0.7, lang="en"))
+    type_in(page, threshold=0.9)
+    before = page.input_value(f"#{box}-value")
+    page.locator(f"#{box}-value").select_text()
+    page.keyboard.type(text)
+    assert_shows(page, by_counting(truth, score >= 0.9, truth.mean()))
+    page.keyboard.press("Tab")
+    assert page.input_value(f"#{box}-value") == before
+    assert "as before this edit" in page.inner_text(f"#{box}-note")
+    assert "as in the sample" in page.inner_text("#setting")
+    assert_shows(settled(page), by_counting(truth, score >= 0.9, truth.mean()))
+
+
+@pytest.mark.parametrize("width", [1100, 360])
+def test_typing_in_a_pinned_box_moves_nothing(opened, marker, width):
+    page = opened(ff.evaluate(marker[0], score=marker[1], threshold=0.5, prevalence=0.03, lang="en"), width=width)
+    page.eval_on_selector("[data-chart=roc]", "chart => scrollBy(0, chart.getBoundingClientRect().top - 250)")
+    place = page.locator("[data-chart=roc]").bounding_box
+    before, box = place()["y"], page.locator("#prevalence-value").bounding_box()
+    page.mouse.click(box["x"] + box["width"] - 3, box["y"] + 5)
+    for key in ("End", "0", ".", "5", "/", "Backspace"):
+        page.keyboard.press(key)
+        settled(page)
+        assert place()["y"] == pytest.approx(before, abs=1.5), key
+    assert page.input_value("#prevalence-value") == "30.5"
+
+
+def test_a_guarantee_names_its_cut_and_the_page_says_when_you_leave_it(opened, marker):
+    goal = {"maximize": "sensitivity", "subject_to": "ppv>=0.4", "guarantee": 0.9, "prevalence": 0.3}
+    result = ff.choose_threshold(marker[0], score=marker[1], interval="none", lang="en", **goal)
+    page, cut = opened(result), f"{result.threshold:g}"
+    (promise,) = (each for each in page.locator("#answer :is(p, li)").all_inner_texts() if "90% confidence" in each)
+    assert cut in promise
+    for move in ({"threshold": 0}, {"prevalence": 5}):
+        assert page.locator("[data-off-guarantee]:visible").count() == 0
+        type_in(page, **move)
+        assert page.is_visible(".controls [data-off-guarantee]")
+        assert f"score ≥ {cut}, Prevalence 30%" in page.inner_text("#off-guarantee")
+        settled(page).click("#reset")
+
+
+def test_a_comparisons_verdict_says_whose_figure_decided_and_where(opened):
+    random = np.random.default_rng(3)
+    truth, site = np.arange(900) % 2, np.repeat(["north", "east", "west"], 300)
+    new = random.normal(size=900) + truth * np.select([site == "east", site == "west"], [0, 0.7], 3)
+    scores = {"new": new, "old": random.normal(size=900) + 1.5 * truth}
+    result = ff.compare(truth, score=scores, by=site, require="auc>=0", require_each_group=True, lang="en")
+    page = opened(result)
+    east = {name: roc_auc_score(truth[site == "east"], each[site == "east"]) for name, each in scores.items()}
+    verdict = page.locator(".answer").last.inner_text()
+    assert re.fullmatch(r'.*fail.*AUC of "new" minus that of "old" \(in the subgroup .*east\): \S+ \[.*\]\.', verdict)
+    assert f"{east['new'] - east['old']:.3f} [" in verdict
+    own = page.locator("#details tr", has_text="east (n=300)").locator("+ tr td").all_inner_texts()
+    assert [each.split()[0] for each in own] == [f"{each:.3f}" for each in east.values()]
+
+
 def test_many_scores_keep_the_chosen_cut_and_snap_visibly(opened):
     random = np.random.default_rng(2)
     truth = random.random(50_000) < 0.1
@@ -222,7 +282,7 @@ def test_without_scripts_the_tables_are_the_same_and_the_audit_is_whole(opened, 
     assert "569 cases (212 positive, 357 negative)" in plain.inner_text("#methods")
     assert "TP / (TP + FN)" in plain.inner_text("#glossary")
     assert scripted.evaluate("document.documentElement.scrollWidth") == 360
-    assert scripted.locator("figure svg").count() == 9
+    assert scripted.locator("figure svg").count() == 10
 
 
 def test_a_thousand_groups_fit_and_the_page_says_what_it_leaves_out(tmp_path):
@@ -247,11 +307,11 @@ def test_a_notebook_shows_tables_without_scripts(marker, odd_names):
     assert not re.search("<script|<img", html)
 
 
-def test_paper_states_each_charts_setting_and_breaks_no_number(opened, marker):
+def test_paper_states_each_charts_setting_and_breaks_no_number(opened, on_paper, marker):
     page = opened(ff.evaluate(marker[0], score=marker[1], threshold=0.5, prevalence=0.03, lang="en"))
     type_in(page, prevalence=20, threshold=1)
     assert "Prevalence 20%" not in page.inner_text("[data-chart=pr] figcaption")
-    settled(page).emulate_media(media="print")
+    on_paper(settled(page))
     assert "Prevalence 20%. Positive if score ≥ 1" in page.inner_text("[data-chart=pr] figcaption")
     assert page.eval_on_selector("#audit td", "cell => getComputedStyle(cell).wordBreak") == "normal"
 

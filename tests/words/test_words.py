@@ -12,7 +12,7 @@ from fourfold._words import figures
 from fourfold._words.texts import term, topic
 
 SOURCE = ROOT / "src" / "fourfold"
-TOPICS = [path.stem for path in (SOURCE / "_words").glob("[a-z]*") if path.suffix != ".py" and path.stem != "metrics"]
+TOPICS = [path.stem for path in (SOURCE / "_words").glob("[a-z]*") if path.suffix != ".py" and path.stem not in ("metrics", "terms")]
 
 
 @pytest.mark.parametrize("name", TOPICS)

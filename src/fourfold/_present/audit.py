@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from typing import Any, get_args
 
 from fourfold._core.provenance import Meaning
+from fourfold._present.document import Table
 from fourfold._present.report import Report
 from fourfold._version import __version__
 
+_LONGEST_FACT = 10_000
 Fact = tuple[str, str | int]
 _ORIGIN_FACTS = ("name", "sha256", "sheet", "encoding", "separator", "header_row")
 
@@ -36,3 +38,12 @@ def audit_facts(report: Report[Any]) -> Iterator[Fact]:
             yield report.say(f"page.rows_{name}"), getattr(evaluation.observed.rows, name)
         for name, rows in zip(("positive", "negative"), evaluation.observed.class_rows, strict=True):
             yield report.say(f"page.rows_{name}" + "_agreement" * subject.plan.agreement), rows
+
+
+def audit_table(report: Report[Any]) -> Table:
+    def text(value: str | int) -> str:
+        if isinstance(value, int):
+            return f"{value:,}"
+        return value if len(value) <= _LONGEST_FACT else value[:_LONGEST_FACT] + "…"
+
+    return Table(["", ""], [[item, text(value)] for item, value in audit_facts(report)], prose=True)

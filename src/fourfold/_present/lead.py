@@ -4,19 +4,26 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from fourfold._analyses.findings.requirements import Requirement
+from fourfold._analyses.findings.requirements import Check, Requirement
 from fourfold._core.metrics.catalogue import METRICS
 from fourfold._present.charts.subject import DrawnTest, Subject
 from fourfold._present.document import Block, Bullets
 from fourfold._present.report import Report
 from fourfold._present.study_parts import goal_text
-from fourfold._present.text_parts import estimate_text
+from fourfold._present.text_parts import estimate_text, group_label
+from fourfold._words.message import Message
 
 _OF_A_POPULATION = ("low_ppv", "low_npv", "predictive_values", "uncertain_predictive_value")
 # With these, the answer may not be of the data that were meant, or of any use.
 _DOUBTS = (
     "many_missing",
     "count_unused",
+    "missing_code",
+    "repeated_ids",
+    "unmatched_ids",
+    "matched_by_row",
+    "groups_alike",
+    "margin_kept",
     "label_in_doubt",
     "score_reversed",
     "catches_nobody",
@@ -37,9 +44,34 @@ def performance(subject: Subject, test: DrawnTest) -> Iterator[str]:
         yield subject.say("page.lead_auc", share=auc.value, auc=estimate_text(subject.report, "auc", auc))
 
 
+def _deciding(requirement: Requirement) -> Check:
+    """Of the checks that gave the verdict, the one whose interval reaches furthest to the wrong side."""
+
+    def margin(check: Check) -> float:
+        estimate, at_least = check.estimate, requirement.rule.at_least
+        # A failure is decided by the interval's better end.
+        end = estimate.low if at_least != (check.status == "fail") else estimate.high
+        end = estimate.value if end is None else end
+        return -math.inf if math.isnan(end) else end if at_least else -end
+
+    return min((check for check in requirement.checks if check.status == requirement.status), key=margin)
+
+
 def verdicts(report: Report[Any], requirements: Sequence[Requirement]) -> Iterator[str]:
     for each in requirements:
-        yield report.say("page.lead_requirement", rule=each.rule.text, verdict=report.say(f"view.{each.status}"))
+        check, metric = _deciding(each), each.rule.metric.id
+        places = [Message("page.in_group", group=group_label(report, check.group))] if check.group else []
+        places += [Message("view.at", prevalence=check.prevalence)] if check.prevalence else []
+        first, second = check.pair or ("", "")
+        what = Message("page.of_pair" if check.pair else "view.metric_name", metric=metric, first=first, second=second)
+        yield report.say(
+            "page.lead_requirement" + "-deciding" * (len(each.checks) > 1),
+            rule=each.rule.text,
+            verdict=Message(f"view.{each.status}"),
+            what=what,
+            where=Message("page.where", places=places) if places else "",
+            estimate=estimate_text(report, metric, check.estimate, signed=check.pair is not None),
+        )
 
 
 def findings_that_lead(report: Report[Any], codes: Sequence[str] = _OF_A_POPULATION) -> list[str]:
@@ -48,11 +80,19 @@ def findings_that_lead(report: Report[Any], codes: Sequence[str] = _OF_A_POPULAT
     return leading if len(leading) <= MOST_ANSWERS else []
 
 
-def opening(report: Report[Any], document: Sequence[Block]) -> tuple[list[str], list[str]]:
-    """The answer, and what else the document tells its reader."""
+def opening(report: Report[Any]) -> tuple[list[str], list[str], list[Block]]:
+    """The answer, what else a reader should know first, and the rest of the document."""
+    document, answers, subject = report.document(), report.lead(), report.subject()
+    if not (answers or subject):
+        return [], [], document
     said = {item for block in document if isinstance(block, Bullets) for item in block.items}
     findings = {text: each.message.code for each in report.findings if (text := report.sentence(each)) in said}
-    answers = [*report.lead(), *(text for text, code in findings.items() if code in _DOUBTS)]
-    subject = report.subject()
+    answers += [text for text, code in findings.items() if code in _DOUBTS and text not in answers]
     goal = [goal_text(report, subject.goal)] if subject and subject.goal else []
-    return answers, goal + [text for text in findings if text not in answers]
+    notes = goal + [text for text in findings if text not in answers]
+    first = {*answers, *notes}
+    rest = (
+        Bullets([item for item in block.items if item not in first]) if isinstance(block, Bullets) else block
+        for block in document
+    )
+    return answers, notes, [block for block in rest if not isinstance(block, Bullets) or block.items]

@@ -11,9 +11,26 @@ from fourfold._present.report import Report
 from fourfold._present.terminal import WIDTH, as_text
 
 Format = Literal["text", "markdown", "json", "csv"]
+ChartName = Literal[
+    "matrix",
+    "prevalence",
+    "roc",
+    "pr",
+    "thresholds",
+    "scores",
+    "calibration",
+    "net-benefit",
+    "lift",
+    "groups",
+    "flow",
+    "timeline",
+    "zones",
+    "forest",
+    "sroc",
+]
 _TEXTS: dict[str, Format] = {".md": "markdown", ".json": "json", ".csv": "csv"}
 PICTURES = (".png", ".svg", ".pdf")
-EXTENSIONS = (".html", ".xlsx", *_TEXTS, *PICTURES)
+EXTENSIONS = (".html", ".docx", ".xlsx", *_TEXTS, *PICTURES)
 
 
 def as_format(report: Report[Any], name: Format, width: int = WIDTH) -> str:
@@ -42,6 +59,10 @@ def as_file(report: Report[Any], path: Path, chart: str | None) -> bytes:
         from fourfold._present.workbook import as_workbook
 
         return as_workbook(report)
+    if extension == ".docx":
+        from fourfold._present.word.build import as_word
+
+        return as_word(report)
     if extension == ".html":
         from fourfold._present.page.build import as_page
 

@@ -4,14 +4,16 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from importlib import import_module
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar, cast
 
 from fourfold._analyses.records import Finding, finding
 from fourfold._core.arrays import Array
 from fourfold._core.provenance import Provenance
 from fourfold._present.document import Block
-from fourfold._words.message import Message, OptionName
-from fourfold._words.texts import Lang
+from fourfold._words.message import Message, OptionName, Spelling
+from fourfold._words.terms import Terms
+from fourfold._words.texts import Lang, in_terms, topic
 
 if TYPE_CHECKING:
     from fourfold._present.charts.style import Panel
@@ -44,9 +46,35 @@ class Report(Generic[Record_co]):
     lists_cuts: bool = False
     # For a result that was read from plain JSON: that JSON, which holds all there is.
     as_read: Mapping[str, Any] | None = None
+    terms: Terms = "ml"
+    # A manuscript has fuller tables than a screen.
+    is_manuscript: bool = False
+    # How options are named, if not by their flags.
+    spell: Spelling | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "lang", in_terms(self.lang, self.terms))
+
+    def text(self, message: Message) -> str:
+        return message.text(self.lang, self.spell or OptionName.as_flag)
 
     def say(self, key: str, /, **facts: Any) -> str:
-        return Message(key, **facts).text(self.lang)
+        return self.text(Message(key, **facts))
+
+    def joined(self, sentences: Iterable[str]) -> str:
+        return ("" if self.lang == "ja" else " ").join(filter(None, sentences))
+
+    @property
+    def title(self) -> str:
+        subject, key = self.subject(), f"title_{self.kind}"
+        is_agreement = subject and subject.plan.agreement and f"{key}_agreement" in topic("page")
+        return self.say(f"page.{key}_agreement" if is_agreement else f"page.{key}")
+
+    @property
+    def source(self) -> str:
+        """The name of the file that was read, or of the first and how many there were."""
+        files = list(dict.fromkeys(PurePath(each.name).name for each in self.provenance.origins if each.name))
+        return self.say("view.many_files", first=files[0], count=len(files)) if files[1:] else "".join(files)
 
     @property
     def view(self) -> "View":
@@ -62,7 +90,7 @@ class Report(Generic[Record_co]):
 
     def sentence(self, found: Finding) -> str:
         if found.subject is None:
-            return found.message.text(self.lang)
+            return self.text(found.message)
         return self.say("view.about", subject=found.subject, text=found.message)
 
     def document(self) -> list[Block]:
@@ -82,7 +110,7 @@ class Report(Generic[Record_co]):
         return list(self._offered("lead") or ())
 
     def methods(self) -> str:
-        return ("" if self.lang == "ja" else " ").join(each.text(self.lang) for each in self._offered("methods") or ())
+        return self.joined(map(self.text, self._offered("methods") or ()))
 
     def sheets(self) -> dict[str, Sheet]:
         """The first is the main table, which CSV and `to_frame` give."""
@@ -97,6 +125,7 @@ class Report(Generic[Record_co]):
 
 class View(Protocol):
     """A module in views/, named for its kind of record. All that a record can show is there.
+    Its title is the text `page.title_KIND`.
 
     A view may also give any of these, which pages, documents and pictures then use:
 

@@ -107,6 +107,7 @@ def requirements_table(report: Report[Any], requirements: Sequence[Requirement])
             [report.say(f"view.{word}") for word in ("requirement", "where", "estimate", "verdict")],
             rows,
             prose=True,
+            caption=report.say("page.caption_requirements"),
         )
 
 

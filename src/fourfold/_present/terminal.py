@@ -53,16 +53,18 @@ def _lines_of(block: Block, width: int) -> list[str]:
             return ["  " + printable(command) for command in commands]
         case Table():
             rows = [list(map(printable, row)) for row in (block.header, *block.rows)]
+            rows = [["\n".join(row[: block.stacked]), *row[block.stacked :]] for row in rows]
             return list(_prose(rows, block.beneath, width) if block.prose else _figures(rows, block.labels, width))
 
 
-def _natural_widths(rows: Sequence[Sequence[str]]) -> list[int]:
-    return [max(map(width_of, column)) for column in zip(*rows, strict=True)]
+def natural_widths(rows: Sequence[Sequence[str]]) -> list[int]:
+    return [max(map(width_of, "\n".join(column).split("\n"))) for column in zip(*rows, strict=True)]
 
 
 def _row(cells: Sequence[str], widths: Sequence[int], labels: int) -> Iterator[str]:
     wrapped = [
-        wrap(cell, width) if width_of(cell) > width else [cell] for cell, width in zip(cells, widths, strict=True)
+        [line for part in cell.split("\n") for line in (wrap(part, width) if width_of(part) > width else [part])]
+        for cell, width in zip(cells, widths, strict=True)
     ]
     for line in range(max(map(len, wrapped))):
         parts = []
@@ -73,7 +75,7 @@ def _row(cells: Sequence[str], widths: Sequence[int], labels: int) -> Iterator[s
         yield _GAP.join(parts).rstrip()
 
 
-def _narrowed(widths: Sequence[int], room: int) -> list[int]:
+def narrowed(widths: Sequence[int], room: int) -> list[int]:
     """Takes from the widest columns until all fit."""
     cap = next(
         (cap for cap in range(min(max(widths), room), 6, -1) if sum(min(each, cap) for each in widths) <= room),
@@ -82,16 +84,22 @@ def _narrowed(widths: Sequence[int], room: int) -> list[int]:
     return [min(each, cap) for each in widths]
 
 
-def _figures(rows: Sequence[Sequence[str]], labels: int, width: int) -> Iterator[str]:
-    """Columns that do not fit go on below, under the same labels. A figure is never broken."""
-    widths = _natural_widths(rows)
-    widths[labels:] = [min(each, width // 2) for each in widths[labels:]]
-    widths[:labels] = _narrowed(widths[:labels], width - max(widths[labels:], default=0) - len(_GAP) * labels)
+def column_groups(widths: Sequence[int], labels: int, room: int) -> list[list[int]]:
+    """As many columns at a time as fit, each time after the `labels`."""
     groups = [list(range(labels))]
     for column in range(labels, len(widths)):
-        if len(groups[-1]) > labels and sum(widths[each] + len(_GAP) for each in groups[-1]) + widths[column] > width:
+        if len(groups[-1]) > labels and sum(widths[each] for each in (*groups[-1], column)) > room:
             groups.append(list(range(labels)))
         groups[-1].append(column)
+    return groups
+
+
+def _figures(rows: Sequence[Sequence[str]], labels: int, width: int) -> Iterator[str]:
+    """Columns that do not fit go on below, under the same labels. A figure is never broken."""
+    widths = natural_widths(rows)
+    widths[labels:] = [min(each, width // 2) for each in widths[labels:]]
+    widths[:labels] = narrowed(widths[:labels], width - max(widths[labels:], default=0) - len(_GAP) * labels)
+    groups = column_groups([each + len(_GAP) for each in widths], labels, width + len(_GAP))
     for at, columns in enumerate(groups):
         yield from [""] * bool(at)
         for row in rows:
@@ -100,8 +108,8 @@ def _figures(rows: Sequence[Sequence[str]], labels: int, width: int) -> Iterator
 
 def _prose(rows: Sequence[Sequence[str]], beneath: int, width: int) -> Iterator[str]:
     columns = len(rows[0]) - beneath
-    natural = _natural_widths(rows)[:columns]
-    widths = _narrowed(natural, width - len(_GAP) * (columns - 1))
+    natural = natural_widths(rows)[:columns]
+    widths = narrowed(natural, width - len(_GAP) * (columns - 1))
     is_headed = any(rows[0])
     for at, row in enumerate(rows if is_headed else rows[1:]):
         if at and is_headed and (at == 1 or beneath or widths != natural):

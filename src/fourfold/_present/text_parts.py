@@ -13,7 +13,7 @@ from fourfold._present.document import Block, Bullets, Heading, Lines, Table
 from fourfold._present.report import Report
 from fourfold._words import figures
 from fourfold._words.message import Message
-from fourfold._words.texts import metric_label, term
+from fourfold._words.texts import in_terms, metric_label, term
 
 # The line that accounts for every row already says these.
 _SAID_ABOVE = ("rows_missing", "rows_indeterminate")
@@ -50,9 +50,20 @@ def fraction_text(metric_id: str, cells: Cells | None) -> str:
 def label_of(report: Report[Any], metric_id: str) -> str:
     """In Japanese the core metrics also carry their English name, which papers and code use."""
     label = metric_label(metric_id, report.lang)
-    if report.lang == "ja" and any(metric.id == metric_id for metric in CORE):
-        return f"{label} {Message('view.metric_name', metric=metric_id).text('en')}"
+    if report.lang == "ja" and not report.is_manuscript and any(metric.id == metric_id for metric in CORE):
+        return f"{label} {Message('view.metric_name', metric=metric_id).text(in_terms('en', report.terms))}"
     return label
+
+
+def abbreviations(report: Report[Any], metrics: Iterable[Metric]) -> list[str]:
+    """A table's note that spells out its metrics' English abbreviations."""
+    spelt = []
+    for metric in metrics:
+        short = report.say("view.metric_name", metric=metric.id)
+        in_full = max(term(metric.id, report.lang)["names"], key=len)
+        if report.lang == "en" and short.isupper() and in_full != short:
+            spelt.append(f"{short}, {in_full}")
+    return ["; ".join(spelt) + "."] if spelt else []
 
 
 def group_label(report: Report[Any], group: Mapping[str, str]) -> str:
@@ -73,6 +84,8 @@ def matrix_table(report: Report[Any], cells: Cells, *, agreement: bool = False) 
             [negative, fp, tn, figures.count(cells.negatives)],
             [total, *map(figures.count, (cells.tp + cells.fp, cells.fn + cells.tn, cells.total))],
         ],
+        caption=report.say("page.caption_matrix" + "_agreement" * agreement),
+        note="" if agreement else report.say("page.note_cells"),
     )
 
 
@@ -92,6 +105,10 @@ def gap_notes(report: Report[Any], estimates: Iterable[tuple[str, Estimate]], ke
         if reason and reason.code not in ("not_asked", "stated", "case_control"):
             metrics_by_reason.setdefault(reason, {})[name] = None
     return [report.say(key, metrics=list(names), reason=reason) for reason, names in metrics_by_reason.items()]
+
+
+def level_note(report: Report[Any], estimates: Iterable[Estimate], level: float) -> list[str]:
+    return [report.say("view.level", level=level)] if any(each.method for each in estimates) else []
 
 
 def methods_note(report: Report[Any], estimates: Iterable[Estimate], level: float) -> list[str]:

@@ -15,17 +15,18 @@ _EQUIVOCAL = "疑陽性"
 
 @dataclass(frozen=True)
 class Explanation:
-    """With no `name` and no `purpose`, the whole glossary."""
+    """With no `name` and no `purpose`, the whole glossary, of which a `brief` one shows the core metrics."""
 
     metrics: tuple[Metric, ...] = ()
     cells: tuple[str, ...] = ()
     name: str | None = None
     purpose: str | None = None
     findings: tuple[Finding, ...] = ()
+    brief: bool = False
 
 
-def glossary() -> Explanation:
-    return Explanation(tuple(METRICS.values()), Cells._fields)
+def glossary(*, brief: bool = True) -> Explanation:
+    return Explanation(tuple(METRICS.values()), Cells._fields, brief=brief)
 
 
 def explain_purpose(purpose: str) -> Explanation:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from fourfold._present.charts import curves, groups, matrix, prevalence, probabilities, scores
+from fourfold._present.charts import curves, flow, groups, matrix, prevalence, probabilities, scores
 from fourfold._present.charts.style import Panel
 from fourfold._present.charts.subject import Subject
 
@@ -34,6 +34,7 @@ CHARTS = {
     ),
     "lift": Chart(curves.lift, ("reference", "score", "both_classes", "prevalence"), each_population=True),
     "groups": Chart(groups.groups, ("groups", "group_metric")),
+    "flow": Chart(flow.flow, ("data",), each_test=True),
 }
 
 
@@ -42,6 +43,7 @@ def unmet_need(subject: Subject, name: str) -> str | None:
     evaluation = test.evaluation
     is_met: dict[str, Callable[[], object]] = {
         "cut": lambda: test.cells is not None or subject.is_live,
+        "data": lambda: evaluation,
         "reference": lambda: not subject.plan.agreement,
         "both_classes": lambda: all(test.totals),
         "score": lambda: test.has_scores,

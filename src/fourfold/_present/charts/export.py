@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from xml.etree import ElementTree
 
 from fourfold._core.errors import refusal
-from fourfold._present.charts import catalogue, fonts, style
+from fourfold._present.charts import catalogue, fonts, selection, style
 from fourfold._present.charts.style import Panel, Spec
 from fourfold._present.report import Report
 from fourfold._present.terminal import wrap
@@ -22,7 +22,7 @@ _TITLE_COLUMNS, _NOTE_COLUMNS = 50, 70
 
 
 def _with_title(report: Report[Any], panel: Panel) -> Spec:
-    notes = ("" if report.lang == "ja" else " ").join(panel.notes)
+    notes = report.joined(panel.notes)
     texts = (report.say("chart.separator").join(filter(None, panel.setting)), notes)
     subtitle = [line for text in texts if text for line in wrap(text, _NOTE_COLUMNS)]
     title = {"text": wrap(panel.title, _TITLE_COLUMNS)} | ({"subtitle": subtitle} if subtitle else {})
@@ -31,40 +31,40 @@ def _with_title(report: Report[Any], panel: Panel) -> Spec:
 
 def _with_named_data(spec: Spec, datasets: dict[str, Any]) -> Spec:
     """Rows move to `datasets`, where layers share them and Altair neither limits nor inspects them."""
-
-    def named(layer: Spec) -> Spec:
-        rows = layer["data"]["values"]
+    if (rows := spec.get("data", {}).get("values")) is not None:
         name = next((name for name, each in datasets.items() if each is rows), f"rows{len(datasets)}")
         datasets[name] = rows
-        return layer | {"data": {"name": name}}
-
-    return spec | {"layer": list(map(named, spec["layer"]))}
+        spec = spec | {"data": {"name": name}}
+    return spec | {"layer": [_with_named_data(each, datasets) for each in spec["layer"]]} if "layer" in spec else spec
 
 
 def _panels(report: Report[Any], name: str | None) -> list[Panel]:
     own, subject = report.charts(), report.subject()
     if own and (name is None or name in own):
         return list(own[name or next(iter(own))]())
-    if subject is None:
-        raise refusal("chart.not_of_this", name=name, charts=list(own)) if own else refusal("chart.none")
-    name = name or catalogue.suited(subject)
-    if name not in catalogue.CHARTS:
-        raise refusal("chart.not_of_this", name=name, charts=[*own, *catalogue.applicable(subject)])
+    if not (own or subject):
+        raise refusal("chart.none")
+    if subject is None or (name := name or catalogue.suited(subject)) not in catalogue.CHARTS:
+        raise refusal("chart.not_of_this", name=name, charts=selection.names(report))
     if need := catalogue.unmet_need(subject, name):
         cause = Message(f"chart.needs_{need}" if subject.tests[0].evaluation else "chart.needs_data")
-        raise refusal("chart.refused", name=name, cause=cause, charts=[*own, *catalogue.applicable(subject)])
+        raise refusal("chart.refused", name=name, cause=cause, charts=selection.names(report))
     return [panel for _, panel in catalogue.panels(subject, name)]
 
 
-def _chart_spec(report: Report[Any], name: str | None) -> Spec:
+def _whole(plots: list[Spec]) -> Spec:
     datasets: dict[str, Any] = {}
-    plots = [_with_named_data(_with_title(report, panel), datasets) for panel in _panels(report, name)]
+    plots = [_with_named_data(each, datasets) for each in plots]
     apart = dict.fromkeys(("color", "fill", "stroke", "shape", "strokeDash", "yOffset"), "independent")
     spec = (
         plots[0] if len(plots) == 1 else {"concat": plots, "columns": 2, "align": "each", "resolve": {"scale": apart}}
     )
-    font = fonts.font_for(json.dumps(spec, ensure_ascii=False))
+    font = fonts.font_for(json.dumps([spec, datasets], ensure_ascii=False))
     return spec | {"config": style.config(font), "background": "white", "padding": 12, "datasets": datasets}
+
+
+def _chart_spec(report: Report[Any], name: str | None) -> Spec:
+    return _whole([_with_title(report, panel) for panel in _panels(report, name)])
 
 
 def as_chart(report: Report[Any], name: str | None) -> "alt.TopLevelMixin":
@@ -80,9 +80,17 @@ def as_chart(report: Report[Any], name: str | None) -> "alt.TopLevelMixin":
 
 
 def as_picture(report: Report[Any], name: str | None, extension: str) -> bytes:
+    return _rendered(_chart_spec(report, name), extension, _PIXELS_AN_INCH)
+
+
+def as_bare_png(panel: Panel, pixels_an_inch: int) -> bytes:
+    """One plot with no title, for a document that gives it a caption."""
+    return _rendered(_whole([panel.spec]), ".png", pixels_an_inch)
+
+
+def _rendered(spec: Spec, extension: str, pixels_an_inch: int) -> bytes:
     import vl_convert
 
-    spec = _chart_spec(report, name)
     svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
     if extension == ".svg":
         # Its text stays text, which the viewer draws with its own fonts.
@@ -94,4 +102,4 @@ def as_picture(report: Report[Any], name: str | None, extension: str) -> bytes:
     size = ElementTree.fromstring(svg).attrib
     # The renderer counts 72 units an inch.
     most = 72 * math.sqrt(_MOST_PIXELS / (float(size["width"]) * float(size["height"])))
-    return vl_convert.svg_to_png(svg, ppi=min(_PIXELS_AN_INCH, most))
+    return vl_convert.svg_to_png(svg, ppi=min(pixels_an_inch, most))

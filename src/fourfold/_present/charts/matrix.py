@@ -27,22 +27,6 @@ _LOOKS = {
 }
 
 
-def _pixels(field: str) -> Spec:
-    return {"field": field, "type": "quantitative", "scale": None}
-
-
-def _at(x: str = "x", y: str = "y") -> Spec:
-    return {"x": _pixels(x), "y": _pixels(y)}
-
-
-def _texts(rows: list[tuple[float, float, str]], **mark: object) -> Spec:
-    return {
-        "data": {"values": [{"x": x, "y": y, "text": text} for x, y, text in rows]},
-        "mark": {"type": "text", **mark},
-        "encoding": {**_at(), "text": {"field": "text", "type": "nominal"}},
-    }
-
-
 def _table(subject: Subject, cells: Cells) -> Spec:
     say, suffix = subject.say, "_agreement" * subject.plan.agreement
     longest = len(figures.count(cells.total))
@@ -71,14 +55,14 @@ def _table(subject: Subject, cells: Cells) -> Spec:
         {
             "data": {"values": boxes},
             "mark": {"type": "rect", "stroke": "white", "strokeWidth": 3},
-            "encoding": {**_at(), "x2": {"field": "x2"}, "y2": {"field": "y2"}}
+            "encoding": {**style.in_pixels(), "x2": {"field": "x2"}, "y2": {"field": "y2"}}
             | {"fill": {"field": "tint", "type": "nominal", "scale": None}},
         },
-        _texts(counts, fontSize=19, fontWeight="bold"),
-        _texts([] if suffix else names, fontSize=11.5),
-        _texts(margins),
-        _texts([(left + wide, 10, say(f"chart.call{suffix}"))], fontSize=13, fontWeight="bold"),
-        _texts([(6, top + high, say(f"chart.truth{suffix}"))], fontSize=13, fontWeight="bold", angle=270),
+        style.texts(counts, fontSize=19, fontWeight="bold"),
+        style.texts([] if suffix else names, fontSize=11.5),
+        style.texts(margins),
+        style.texts([(left + wide, 10, say(f"chart.call{suffix}"))], fontSize=13, fontWeight="bold"),
+        style.texts([(6, top + high, say(f"chart.truth{suffix}"))], fontSize=13, fontWeight="bold", angle=270),
         height=total_y + 12,
     )
 
@@ -106,7 +90,7 @@ def _icon_array(subject: Subject) -> Spec:
     ]
 
     def in_key(x: float, mark: Spec, encoding: Spec) -> Spec:
-        place = {"x": {"value": x}, "y": _pixels("y")}
+        place = {"x": {"value": x}, "y": style.pixels("y")}
         return {"data": point, "transform": key, "mark": mark, "encoding": place | encoding}
 
     return style.plot(
@@ -121,7 +105,7 @@ def _icon_array(subject: Subject) -> Spec:
                 {"calculate": f"(floor(datum.icon / {_ACROSS}) + 0.5) * {_PITCH}", "as": "y"},
             ],
             "mark": mark,
-            "encoding": _at() | looks,
+            "encoding": style.in_pixels() | looks,
         },
         in_key(5, mark | {"size": 70}, looks),
         in_key(56, {"type": "text", "align": "right", "fontWeight": "bold"}, {"text": {"field": "count"}}),

@@ -70,6 +70,23 @@ def number(field: str, title: str | None = None, scale: Spec | None = None, **ax
     return channel | ({"scale": scale} if scale else {})
 
 
+def pixels(field: str) -> Spec:
+    return {"field": field, "type": "quantitative", "scale": None}
+
+
+def in_pixels() -> Spec:
+    return {"x": pixels("x"), "y": pixels("y")}
+
+
+def texts(rows: Sequence[tuple[float, float, str]], **mark: object) -> Spec:
+    """Each at its place in pixels."""
+    return {
+        "data": {"values": [{"x": x, "y": y, "text": text} for x, y, text in rows]},
+        "mark": {"type": "text", **mark},
+        "encoding": {**in_pixels(), "text": {"field": "text", "type": "nominal"}},
+    }
+
+
 def share(field: str, title: str) -> Spec:
     return number(field, title, {"domain": [0, 1]}, format=".0%")
 

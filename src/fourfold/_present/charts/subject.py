@@ -11,10 +11,19 @@ from fourfold._analyses.plan import Plan
 from fourfold._analyses.profiles.profile import Profile
 from fourfold._analyses.questions.evaluation import Evaluation
 from fourfold._analyses.questions.scenario import Scenario
-from fourfold._core.metrics.catalogue import Metric
+from fourfold._core.metrics.catalogue import METRICS, Metric
 from fourfold._core.summaries.cells import Cells, Population
 from fourfold._present.report import Report
 from fourfold._words import figures
+
+_IN_A_PAPER = ("sensitivity", "specificity", "ppv", "npv", "accuracy", "lr_positive", "lr_negative", "dor")
+
+
+def paper_metrics(record: Evaluation, shown: Sequence[Metric]) -> list[Metric]:
+    """Those that a paper on diagnostic accuracy reports, in its order, and then any others that are `shown`."""
+    usual = [METRICS[name] for name in _IN_A_PAPER if name in record.sample.metrics]
+    is_hidden = record.plan.case_control and not record.plan.prevalences
+    return [metric for metric in dict.fromkeys((*usual, *shown)) if not (is_hidden and metric.depends_on_prevalence)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +79,10 @@ class Subject:
     first_chart: str | None = None
     start: float | None = None
     is_live: bool = False
+
+    def __post_init__(self) -> None:
+        if self.report.is_manuscript and self.evaluations:
+            object.__setattr__(self, "metrics", paper_metrics(self.evaluations[0], self.metrics))
 
     @staticmethod
     def of(report: Report[Any], plan: Plan, *evaluations: Evaluation, names: Sequence[str] = ()) -> "Subject":

@@ -6,7 +6,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -15,26 +15,26 @@ from markupsafe import Markup
 from fourfold._core.metrics.catalogue import Metric
 from fourfold._core.summaries.cells import Cells
 from fourfold._present import text_parts
-from fourfold._present.audit import audit_facts
+from fourfold._present.audit import audit_table
+from fourfold._present.charts import fonts, selection, style
 from fourfold._present.charts.subject import Subject
 from fourfold._present.data_parts import Json
-from fourfold._present.document import Block, Bullets, Table
+from fourfold._present.document import Block, Bullets
 from fourfold._present.lead import opening
+from fourfold._present.page import vega
 from fourfold._present.page.explorer import Explorer
-from fourfold._present.page.plots import plots_of
-from fourfold._present.page.truncation import shortened
 from fourfold._present.report import Report
+from fourfold._present.truncation import shortened
 from fourfold._present.views.explanation import metric_entry
 from fourfold._words import figures
 from fourfold._words.texts import term
 
 _HERE = Path(__file__).parent
-_SCRIPTS = ("figures.js", "model.js", "datasets.js", "controls.js", "page.js")
+_SLIDER_SCRIPTS = ("figures.js", "model.js", "datasets.js", "controls.js", "page.js")
 _MOST_BYTES = 1_950_000
 # Tables and lists are cut to each of these lengths in turn, until the page fits.
 _LENGTHS = (10_000, 5000, 2000, 1000, 500, 200, 100, 50, 20)
 _NOTEBOOK_LENGTH = 200
-_LONGEST_FACT = 10_000
 
 
 @cache
@@ -55,15 +55,6 @@ def _asset(name: str) -> str:
     return (_HERE / "assets" / name).read_text(encoding="utf-8")
 
 
-@cache
-def _vega() -> str:
-    import vl_convert
-
-    credit = "/* Vega, Vega-Lite and Vega-Embed: (c) University of Washington Interactive Data Lab, BSD-3-Clause */"
-    bundle = vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;")
-    return f"{credit}\n(() => {{\n{bundle}\n}})();".replace("\r", "")
-
-
 def _policy(scripts: Sequence[str]) -> str:
     """Only these scripts may run, and nothing may be fetched."""
     hashes = (f"'sha256-{base64.b64encode(hashlib.sha256(each.encode()).digest()).decode()}'" for each in scripts)
@@ -82,74 +73,63 @@ def _glossary(subject: Subject, metrics: Sequence[Metric]) -> list[Json]:
     ]
 
 
-def _live_parts(subject: Subject) -> dict[str, Any]:
-    explorer, (plots, left_out) = Explorer(subject), plots_of(subject)
-    model = explorer.model({test for plot in plots if plot.name == "prevalence" for test in plot.tests})
-    model["plots"] = [plot.model() for plot in plots]
+def _plot_model(plot: selection.Plot) -> Json:
+    font = fonts.font_for(json.dumps(plot.panel.spec, ensure_ascii=False))
+    spec = plot.panel.spec | {"config": style.config(font), "padding": 6, "background": "transparent"}
+    # Legends and axes change size as their data arrive.
+    spec["autosize"] = {"type": "pad", "resize": True}
+    return {"spec": spec, "tests": plot.tests, "isLive": plot.is_live}
+
+
+def _drawn_parts(report: Report[Any]) -> dict[str, Any]:
+    """The charts and, where the result has a subject, the sliders that move some of them."""
+    subject, (plots, left_out) = report.subject(), selection.for_page(report)
+    explorer = subject and Explorer(subject)
+    model: Json = {"plots": list(map(_plot_model, plots))}
+    code, glossary = ["showPlots();\n"], []
+    if subject and explorer:
+        model |= explorer.model({test for plot in plots if plot.name == "prevalence" for test in plot.tests})
+        code = [explorer.formulas(), *map(_asset, _SLIDER_SCRIPTS)]
+        glossary = _glossary(subject, list(dict.fromkeys((*explorer.metrics, *subject.metrics))))
     # With no "<" in it, no name can end the element that holds the model.
     data = json.dumps(model, allow_nan=False, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
-    own = "".join(['(() => {\n"use strict";\n', explorer.formulas(), *map(_asset, _SCRIPTS), "})();"])
-    metrics = list(dict.fromkeys((*explorer.metrics, *subject.metrics)))
+    own = "".join(['(() => {\n"use strict";\n', _asset("plots.js"), *code, "})();"])
+    scripts = [Markup(vega.script()), Markup(own)] if plots or explorer else []
     return {
+        "subject": subject,
         "explorer": explorer,
         "plots": plots,
         "charts_left_out": left_out,
         "model": Markup(data),
-        "scripts": [Markup(_vega()), Markup(own)],
-        "methods": subject.report.methods(),
-        "glossary": _glossary(subject, metrics),
-        "label_of": partial(text_parts.label_of, subject.report),
+        "scripts": scripts,
+        "policy": _policy(scripts),
+        "glossary": glossary,
     }
-
-
-def _audit_table(report: Report[Any]) -> Table:
-    def text(value: str | int) -> str:
-        if isinstance(value, int):
-            return f"{value:,}"
-        return value if len(value) <= _LONGEST_FACT else value[:_LONGEST_FACT] + "…"
-
-    return Table(["", ""], [[item, text(value)] for item, value in audit_facts(report)], prose=True)
-
-
-def _without(document: Sequence[Block], said: set[str]) -> list[Block]:
-    """The document, less the findings with which the page has begun."""
-    blocks = (
-        Bullets([item for item in block.items if item not in said]) if isinstance(block, Bullets) else block
-        for block in document
-    )
-    return [block for block in blocks if not isinstance(block, Bullets) or block.items]
 
 
 def as_page(report: Report[Any]) -> str:
     # The sliders stand in for a list of every cut.
     report = replace(report, lists_cuts=False)
-    subject, document = report.subject(), report.document()
-    answers, notes = opening(report, document) if subject else ([], [])
-    parts = _live_parts(subject) if subject else {"scripts": []}
+    answers, notes, details = opening(report)
     sections: dict[str, Sequence[Block]] = {
         "notes": [Bullets(notes)] if notes else [],
-        "details": _without(document, {*answers, *notes}),
-        "audit": [_audit_table(report)],
+        "details": details,
+        "audit": [audit_table(report)],
     }
-    files = list(dict.fromkeys(PurePath(each.name).name for each in report.provenance.origins if each.name))
-    is_agreement = bool(subject and subject.plan.agreement)
+    render = partial(
+        _templates().get_template("page.html").render,
+        lang=report.lang,
+        say=report.say,
+        label_of=partial(text_parts.label_of, report),
+        title=report.title,
+        source=report.source,
+        answers=answers,
+        methods=report.methods(),
+        style=Markup(_asset("blocks.css") + _asset("page.css")),
+        **_drawn_parts(report),
+    )
     for length in _LENGTHS:
-        page = (
-            _templates()
-            .get_template("page.html")
-            .render(
-                lang=report.lang,
-                say=report.say,
-                title=report.say(f"page.title_{report.kind}" + "_agreement" * is_agreement),
-                source=report.say("view.many_files", first=files[0], count=len(files)) if files[1:] else "".join(files),
-                subject=subject,
-                answers=answers,
-                style=Markup(_asset("blocks.css") + _asset("page.css")),
-                policy=_policy(parts["scripts"]),
-                **{name: list(shortened(report, blocks, length)) for name, blocks in sections.items()},
-                **parts,
-            )
-        )
+        page = render(**{name: list(shortened(report, blocks, length)) for name, blocks in sections.items()})
         if len(page.encode(errors="backslashreplace")) <= _MOST_BYTES:
             break
     return page

@@ -72,6 +72,17 @@ class Explorer:
         usual = (*AGREEMENT, METRICS["kappa"]) if plan.agreement else (*CORE, *(METRICS[name] for name in _FURTHER))
         asked = (*datasets.goal_metrics(subject), *plan.metrics, *(rule.metric for rule in plan.requirements))
         self.metrics = [metric for metric in dict.fromkeys((*usual, *asked)) if metric.formula]
+        self.guarantee = subject.goal if subject.goal and subject.goal.guarantee and self.is_reported else None
+
+    @property
+    def _guarantee_moves(self) -> bool:
+        return bool(self.guarantee and any(rule.metric.depends_on_prevalence for rule in self.guarantee.constraints))
+
+    @property
+    def off_guarantee(self) -> str:
+        """What the page says once a slider has left the setting for which the guarantee holds."""
+        where = [self.subject.population_text(self.population)] if self._guarantee_moves else []
+        return self.subject.say("page.off_guarantee", setting=[*self.subject.cuts(), *where])
 
     @property
     def presets(self) -> list[Population]:
@@ -174,6 +185,7 @@ class Explorer:
             "samplePrevalence": None if self.scenario else datasets.finite(sample),
             "isAgreement": subject.plan.agreement,
             "isReported": self.is_reported,
+            "guaranteeMoves": self._guarantee_moves,
             "total": self.total,
             "decimals": self.decimals,
             "grid": datasets.prevalence_grid(subject),

@@ -16,7 +16,7 @@ from fourfold._present.document import Block, Heading, Lines, Table
 from fourfold._present.report import Report, Sheet
 from fourfold._present.study_parts import goal_data, goal_text
 from fourfold._present.text_parts import estimate_text, label_of
-from fourfold._present.views.evaluation import indeterminate_table
+from fourfold._present.views.evaluation import indeterminate_table, matrices, metrics_table
 from fourfold._present.views.evaluation_data import count_rows, metric_rows
 from fourfold._present.views.threshold import report_of
 from fourfold._words import figures
@@ -116,7 +116,38 @@ def _side_by_side(report: Report[Comparison], metrics: Sequence[Metric]) -> Iter
             for m in metrics
         ]
         corner = report.say("view.metric" if prevalence is None else "view.at_column", prevalence=prevalence)
-        yield Table([corner, *map(figures.shortened, record.evaluations)], rows)
+        yield Table(
+            [corner, *map(figures.shortened, record.evaluations)], rows, caption=report.say("page.caption_side_by_side")
+        )
+
+
+def _each_test(report: Report[Comparison], metrics: Sequence[Metric]) -> Iterator[Block]:
+    """In a manuscript, each test has the tables of an evaluation."""
+    for name, evaluation in report.record.evaluations.items() if report.is_manuscript else ():
+        for block in (*matrices(report, evaluation), metrics_table(report, evaluation, metrics)):
+            if isinstance(block, Table) and evaluation.observed.counts:
+                yield block._replace(caption=f"{block.caption}: {name}")
+
+
+def _in_groups(report: Report[Comparison], metrics: Sequence[Metric]) -> Iterator[Block]:
+    """Each test's own figures in each subgroup."""
+    record = report.record
+    groups = list(zip(*(each.groups for each in record.evaluations.values()), strict=True))
+    for index, prevalence in enumerate(record.plan.prevalences or [None] if groups else ()):
+        rows = []
+        for tests in groups:
+            name = f"{text_parts.group_label(report, tests[0].name)} (n={tests[0].rows.used:,})"
+            columns = [each.sample if prevalence is None else each.at_prevalence[index] for each in tests]
+            rows.append([name, *[""] * len(tests)])
+            rows += [
+                [
+                    "  " + report.say("view.metric_name", metric=metric.id),
+                    *(estimate_text(report, metric.id, at.metrics[metric.id]) for at in columns),
+                ]
+                for metric in metrics
+            ]
+        yield Heading(report.say("view.groups" if prevalence is None else "view.groups_at", prevalence=prevalence))
+        yield Table([report.say("view.group"), *map(figures.shortened, record.evaluations)], rows)
 
 
 def _differences(report: Report[Comparison], pair: Pair, metrics: Sequence[Metric]) -> Iterator[Block]:
@@ -139,18 +170,22 @@ def _differences(report: Report[Comparison], pair: Pair, metrics: Sequence[Metri
 
 def document(report: Report[Comparison]) -> Iterator[Block]:
     record = report.record
-    metrics, pairs = shown_metrics(record), (*record.pairs, *record.group_pairs)
+    metrics, pairs = subject(report).metrics, (*record.pairs, *record.group_pairs)
     source = study_parts.source_lines(report, record.rows, agreement=record.plan.agreement)
     yield Lines([*source.lines, goal_text(report, record.goal)]) if record.goal else source
     yield from _side_by_side(report, metrics)
-    for pair in pairs:
+    yield from _each_test(report, metrics)
+    for pair in record.pairs:
+        yield from _differences(report, pair, metrics)
+    yield from _in_groups(report, metrics)
+    for pair in record.group_pairs:
         yield from _differences(report, pair, metrics)
     for name, evaluation in record.evaluations.items():
         yield from indeterminate_table(report, evaluation, name)
     yield from study_parts.requirements_table(report, record.requirements)
     estimates = [(m.id, pair.differences[m.id]) for pair in pairs for m in metrics if m.id in pair.differences]
     yield from text_parts.findings_list(report, report.findings, text_parts.gap_notes(report, estimates))
-    notes = text_parts.methods_note(report, (each for _, each in estimates), record.plan.inference.level)
+    notes = text_parts.level_note(report, (each for _, each in estimates), record.plan.inference.level)
     if tests := dict.fromkeys(each.p_method for _, each in estimates if each.p_method):
         notes.append(report.say("view.p_methods", methods=[Message(f"method.test_{name}") for name in tests]))
     if notes:
@@ -186,6 +221,7 @@ def _paired(subject: Subject, record: Comparison, metrics: Sequence[Metric]) -> 
         yield Message("page.methods_holm")
     if record.group_pairs:
         yield Message("page.methods_paired_groups", columns=list(record.group_pairs[0].group or ()))
+        yield from sentences.group_levels(subject)
 
 
 def methods(report: Report[Comparison]) -> Iterator[Message]:

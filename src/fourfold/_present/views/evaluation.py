@@ -15,7 +15,7 @@ from fourfold._core.summaries.cells import Cells
 from fourfold._present import lead as leads
 from fourfold._present import methods as sentences
 from fourfold._present import study_parts, text_parts
-from fourfold._present.charts.subject import Subject
+from fourfold._present.charts.subject import Subject, paper_metrics
 from fourfold._present.document import Block, Heading, Lines, Table
 from fourfold._present.report import Report
 from fourfold._present.text_parts import estimate_text, fraction_text, label_of
@@ -64,10 +64,11 @@ def matrices(report: Report[Any], record: Evaluation) -> Iterator[Block]:
 def metrics_table(report: Report[Any], record: Evaluation, metrics: Sequence[Metric]) -> Table:
     sample, plan = record.sample, record.plan
     is_natural = not (plan.case_control or plan.agreement)
+    in_sample = "page.in_sample" if report.is_manuscript else "view.in_sample"
     header = [
         report.say("view.metric"),
         "x/n",
-        report.say("view.in_sample" if is_natural else "view.estimate", prevalence=sample.prevalence),
+        report.say(in_sample if is_natural else "view.estimate", prevalence=sample.prevalence),
         *(report.say("view.at_column", prevalence=each) for each in plan.prevalences),
     ]
     rows = []
@@ -88,9 +89,14 @@ def metrics_table(report: Report[Any], record: Evaluation, metrics: Sequence[Met
                 *(estimate_text(report, metric.id, at.metrics[metric.id]) for at in record.at_prevalence),
             ]
         )
+    notes = text_parts.level_note(report, sample.metrics.values(), plan.inference.level)
     if any(row[1] for row in rows):
-        return Table(header, rows)
-    return Table([header[0], *header[2:]], [[row[0], *row[2:]] for row in rows])
+        notes.append(report.say("page.note_fraction"))
+    else:
+        header, *rows = ([row[0], *row[2:]] for row in (header, *rows))
+    notes += text_parts.abbreviations(report, metrics)
+    caption = report.say("page.caption_metrics" + "_agreement" * plan.agreement)
+    return Table(header, rows, caption=caption, note=report.joined(notes))
 
 
 def indeterminate_table(report: Report[Any], record: Evaluation, name: str | None = None) -> Iterator[Block]:
@@ -152,10 +158,13 @@ def _net_benefit(report: Report[Any], record: Evaluation) -> Iterator[Block]:
                     [report.say("view.use_model"), *(figures.figure(point.value) for point in points)],
                     [report.say("view.treat_all"), *(figures.figure(point.treat_all) for point in points)],
                 ],
+                caption=report.say("page.caption_net_benefit"),
             )
 
 
 def further_tables(report: Report[Any], record: Evaluation) -> Iterator[Block]:
+    if report.is_manuscript:
+        yield metrics_table(report, record, paper_metrics(record, shown_metrics(record)))
     yield from _net_benefit(report, record)
     yield from indeterminate_table(report, record)
     yield from _groups(report, record)
@@ -194,7 +203,7 @@ def cuts_table(report: Report[Any], record: Evaluation) -> Table:
 
 def document(report: Report[Evaluation]) -> Iterator[Block]:
     record = report.record
-    plan, metrics, in_groups = record.plan, shown_metrics(record), _group_estimates(record)
+    plan, metrics, in_groups = record.plan, subject(report).metrics, _group_estimates(record)
     estimates = [(m.id, at.metrics[m.id]) for at in (record.sample, *record.at_prevalence) for m in metrics]
     gaps = text_parts.gap_notes(report, estimates)
     said = {(name, why(estimate)) for name, estimate in estimates}
@@ -204,15 +213,14 @@ def document(report: Report[Evaluation]) -> Iterator[Block]:
     source = study_parts.source_lines(report, record.observed.rows, agreement=plan.agreement)
     yield source if record.observed.threshold is None else Lines([*source.lines, cut_text(report, record)])
     yield from matrices(report, record)
-    yield metrics_table(report, record, metrics)
+    if not report.is_manuscript:
+        yield metrics_table(report, record, metrics)
     yield from further_tables(report, record)
     yield from text_parts.findings_list(report, report.findings, gaps)
-    notes = text_parts.methods_note(
-        report, (estimate for _, estimate in (*estimates, *in_groups)), plan.inference.level
-    )
-    if not (plan.metrics or plan.agreement):
-        notes.append(report.say("view.lesson" if record.sample.cells else "view.no_threshold"))
-    if notes:
+    notes = text_parts.level_note(report, (estimate for _, estimate in (*estimates, *in_groups)), plan.inference.level)
+    if not (plan.metrics or plan.agreement or record.sample.cells):
+        notes.append(report.say("view.no_threshold"))
+    if notes and not report.is_manuscript:
         yield Lines(notes)
     if report.steps and record.sample.cells:
         yield from () if plan.agreement else text_parts.cell_steps(report)

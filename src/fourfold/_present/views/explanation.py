@@ -4,13 +4,18 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from fourfold._analyses.questions.explanation import Explanation
-from fourfold._core.metrics.catalogue import PURPOSES, Metric
-from fourfold._core.metrics.names import MATRIX, aliases
+from fourfold._core.metrics.catalogue import CORE, PURPOSES, Metric
+from fourfold._core.metrics.names import MATRIX, aliases, senses
 from fourfold._present import text_parts
 from fourfold._present.data_parts import Json
 from fourfold._present.document import Block, Heading, Lines, Table
 from fourfold._present.report import Report, Sheet
+from fourfold._words.message import say
 from fourfold._words.texts import LANGUAGES, Lang, metric_label, term
+
+_USUAL_NAMES = 3
+# So common that a student must meet it here, although it has two meanings.
+_AMBIGUOUS = "精度"
 
 
 def _entry(term_id: str, lang: Lang) -> Json:
@@ -70,6 +75,20 @@ def glossary_table(report: Report[Any], metrics: Sequence[Metric]) -> Table:
     return Table(header, rows, prose=True, beneath=2)
 
 
+def _core(report: Report[Explanation]) -> Iterator[Block]:
+    languages = sorted(LANGUAGES, key=lambda each: each != report.lang)
+    rows = []
+    for metric in CORE:
+        names = {each: term(metric.id, each)["names"][:_USUAL_NAMES] for each in languages}
+        names["ja"] += [f"{_AMBIGUOUS}*" for sense in senses(_AMBIGUOUS) if sense.metric_id == metric.id]
+        entry = metric_entry(metric, report.lang)
+        listed = (say(each, "view.listed", items=names[each]) for each in languages)
+        rows.append([*listed, entry["numerator"], entry["denominator"], entry["meaning"]])
+    header = [*(f"names_{each}" for each in languages), "numerator", "denominator", "meaning"]
+    yield Table([report.say(f"view.{word}") for word in header], rows, prose=True, stacked=2)
+    yield Lines([report.say(key) for key in ("page.note_cells", "view.two_meanings", "view.more_to_explain")])
+
+
 def _card(report: Report[Explanation], term_id: str, entry: Json) -> Iterator[Block]:
     facts = {key: entry.get(key) for key in ("formula", "numerator", "denominator", "meaning", "reading")}
     facts = {"names": report.say("view.listed", items=entry["aliases"]), **facts}
@@ -91,6 +110,9 @@ def _matrix(report: Report[Explanation]) -> Iterator[Block]:
 
 def document(report: Report[Explanation]) -> Iterator[Block]:
     record = report.record
+    if record.brief:
+        yield from _core(report)
+        return
     yield from text_parts.findings_list(report, report.findings)
     if len(record.cells) == 1:
         yield from _card(report, record.cells[0], _entry(record.cells[0], report.lang))

@@ -68,7 +68,11 @@ function connect(control, state, onChange) {
     return text;
   }
 
+  // The state before the edit in progress. "1/1000" begins with a valid "1", which must not outlast its refusal.
+  let before = null;
+
   function show(message = "") {
+    before = null;
     box.value = showSlider();
     box.removeAttribute("aria-invalid");
     note.textContent = message;
@@ -81,15 +85,17 @@ function connect(control, state, onChange) {
   });
   box.addEventListener("input", () => {
     const { value, note: message = "" } = control.read(box.value);
+    before ??= structuredClone(state);
+    for (const other of all(".controls .note")) other.textContent = "";
     note.textContent = message;
     box.setAttribute("aria-invalid", value === undefined);
-    if (value === undefined) return;
-    control.set(state, value);
+    if (value === undefined) Object.assign(state, structuredClone(before));
+    else control.set(state, value);
     showSlider();
     onChange();
   });
   // Once typing ends, the box shows the value in use, and the note says why if that is another.
-  box.addEventListener("change", () => show(note.textContent));
+  for (const event of ["change", "blur"]) box.addEventListener(event, () => show(note.textContent));
   return show;
 }
 

@@ -1,6 +1,5 @@
 // The figures in any state of the sliders. A prevalence of null is the sample's own.
 
-const MODEL = JSON.parse(document.getElementById("model").textContent);
 for (const test of MODEL.tests) {
   test.threshold = fromJson(test.threshold);
   if (test.cuts) test.cuts.thresholds = test.cuts.thresholds.map(fromJson);

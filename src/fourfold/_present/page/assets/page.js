@@ -1,7 +1,6 @@
 // Puts the state on the page: the tables at once, and the charts as fast as they can follow.
 
 const state = firstState();
-const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 
 function settingText() {
   const parts = [];
@@ -54,73 +53,24 @@ function showMetric(element, cells) {
   element.nextElementSibling.textContent = intervalOf(Number(element.dataset.test), id, cells, state.prevalence);
 }
 
+// A guarantee was worked out for the reported cuts and, if a constraint moves with it, for one prevalence.
+const isOffGuarantee = () =>
+  MODEL.tests.some((test, index) => state.thresholds[index] !== test.threshold) ||
+  (MODEL.guaranteeMoves && state.prevalence !== MODEL.prevalence);
+
 function showTables() {
   const tables = MODEL.tests.map((_, index) => cellsOf(state, index));
   for (const each of all("#setting, [data-setting]")) each.textContent = settingText();
   for (const each of all("[data-awaits-prevalence]")) each.hidden = state.prevalence !== null;
+  for (const each of all("[data-off-guarantee]")) each.hidden = !isOffGuarantee();
   for (const each of all("#believable")) each.textContent = believableText(tables);
   for (const table of all(".matrix")) showMatrix(table, tables[table.dataset.test]);
   for (const element of all("[data-metric]")) showMetric(element, tables[element.dataset.test]);
 }
 
-const EMBEDDING = {
-  mode: "vega-lite",
-  renderer: "svg",
-  // Vega then interprets its expressions, since the page's policy forbids eval.
-  ast: true,
-  // Errors alone: it would warn of any layer that is empty for now, such as a dot whose value is undefined.
-  logLevel: 1,
-  actions: false,
-  tooltip: false,
-  defaultStyle: false,
-};
-
-async function drawPlot(plot, place) {
-  const names = new Set(plot.spec.layer.map((layer) => layer.data.name).filter(Boolean));
-  const datasets = {};
-  plot.drawn ??= {};
-  for (const name of names) {
-    const rows = plot.tests.flatMap((index) => DATASETS[name](state, index));
-    // Most moves change one layer of a plot, and redrawing the others is what takes the time.
-    const text = JSON.stringify(rows);
-    if (text !== plot.drawn[name]) datasets[name] = rows;
-    plot.drawn[name] = text;
-  }
-  if (plot.view) {
-    for (const [name, rows] of Object.entries(datasets)) plot.view.data(name, rows);
-    await plot.view.runAsync();
-  } else {
-    plot.view = (await vegaEmbed(`#plot-${place}`, { ...plot.spec, datasets }, EMBEDDING)).view;
-  }
-}
-
-let isDrawing = false;
-let isOutdated = false;
-
-async function showPlots() {
-  isOutdated = true;
-  if (isDrawing) return;
-  isDrawing = true;
-  const section = document.getElementById("explore");
-  section.setAttribute("aria-busy", true);
-  try {
-    while (isOutdated) {
-      isOutdated = false;
-      for (const [place, plot] of MODEL.plots.entries()) {
-        // A pause between plots lets the slider move on.
-        await new Promise((resume) => setTimeout(resume));
-        if (plot.isLive || !plot.view) await drawPlot(plot, place);
-      }
-    }
-  } finally {
-    isDrawing = false;
-    section.setAttribute("aria-busy", false);
-  }
-}
-
 function showFigures() {
   showTables();
-  showPlots();
+  showPlots((name, index) => DATASETS[name](state, index));
 }
 
 const showControls = CONTROLS.map((control) => connect(control, state, showFigures));
@@ -136,5 +86,4 @@ for (const button of all("[data-preset]")) {
   button.addEventListener("click", () => moveTo({ prevalence: preset ? Number(preset) : null }));
 }
 document.getElementById("reset")?.addEventListener("click", () => moveTo(firstState()));
-document.documentElement.classList.add("scripts");
 moveTo({});

@@ -1,7 +1,12 @@
-"""The sentences of a methods paragraph, written from what was actually done."""
+"""The sentences of a methods paragraph, written from what was actually done.
 
+Each module beside this one has `sentences(subject)`, for the options of its own topic.
+"""
+
+import pkgutil
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from importlib import import_module
 
 from fourfold._analyses.questions.evaluation import Evaluation
 from fourfold._analyses.records import Metrics
@@ -51,6 +56,20 @@ def _design(subject: Subject, evaluations: list[Evaluation]) -> Iterator[Message
         yield Message("page.methods_clustered")
     if observed.bins:
         yield Message("page.methods_binned", bins=observed.bins)
+    yield from getattr(subject.report.provenance, "choices", ())
+
+
+def _directions(subject: Subject) -> Iterator[Message]:
+    """Which way each score runs, unless a cut says so."""
+    for direction, sign in (("higher", "≥"), ("lower", "≤")):
+        tests = [test for test in subject.tests if test.has_scores and test.threshold is None and test.sign == sign]
+        if tests:
+            yield Message(f"page.methods_{direction}", scores=list(map(subject.score_name, tests)))
+
+
+def _of_topics(subject: Subject) -> Iterator[Message]:
+    for module in pkgutil.iter_modules(__path__):
+        yield from import_module(f"{__name__}.{module.name}").sentences(subject)
 
 
 def cuts_chosen(subject: Subject, status: str | None = None) -> Iterator[Message]:
@@ -101,6 +120,8 @@ def _requirements(subject: Subject) -> Iterator[Message]:
 def estimates(subject: Subject, achieved: Sequence[Metrics] = ()) -> Iterator[Message]:
     """The intervals of the reported metrics. A goal's own metric may be among the `achieved` figures alone."""
     plan, metrics, evaluations = subject.plan, subject.metrics, subject.evaluations
+    if plan.min_specificity is not None:
+        yield Message("page.methods_partial_auc", least=plan.min_specificity)
     moving = [metric for metric in metrics if metric.depends_on_prevalence]
     own = [each.sample.metrics for each in evaluations] + ([] if plan.prevalences else [*achieved])
     yield from intervals(subject, "page.methods_intervals", own, metrics)
@@ -110,9 +131,17 @@ def estimates(subject: Subject, achieved: Sequence[Metrics] = ()) -> Iterator[Me
         yield from intervals(subject, "page.methods_restated_intervals", restated, moving)
 
 
+def group_levels(subject: Subject) -> Iterator[Message]:
+    groups = subject.evaluations[0].groups
+    for column in groups[0].name if groups else ():
+        levels = dict.fromkeys(group.name[column] or subject.say("view.empty") for group in groups)
+        yield Message("page.methods_levels", column=column, levels=list(levels))
+
+
 def subgroups(subject: Subject, metrics: Sequence[Metric]) -> Iterator[Message]:
     if groups := subject.evaluations[0].groups:
         yield Message("page.methods_groups", columns=list(groups[0].name))
+        yield from group_levels(subject)
         differences = (at.differences for group in groups for at in group.at_prevalence or (group.sample,))
         yield from intervals(subject, "page.methods_differences", differences, metrics)
 
@@ -125,7 +154,9 @@ def paragraph(subject: Subject, choice: Iterable[Message], estimated: Iterable[M
     """The design, the `choice` of cuts, what was `estimated`, the gates and the software."""
     estimated = list(estimated)
     yield from _design(subject, subject.evaluations)
+    yield from _directions(subject)
     yield from choice
+    yield from _of_topics(subject)
     yield from estimated
     is_moved = subject.plan.prevalences and any(metric.depends_on_prevalence for metric in subject.metrics)
     if subject.evaluations[0].groups and is_moved:

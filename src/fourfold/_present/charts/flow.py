@@ -1,0 +1,102 @@
+"""What became of every record, as the flow diagram that STARD asks for."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from fourfold._present.charts import style
+from fourfold._present.charts.style import Panel, Spec
+from fourfold._present.charts.subject import Subject
+from fourfold._present.terminal import wrap
+
+_WIDE, _GAP, _DROP, _LINE, _PADDING = 204, 14, 30, 16, 9
+_COLUMNS = 32
+
+
+class _Box(NamedTuple):
+    """`x` is its middle, and `y` its top."""
+
+    x: float
+    y: float
+    lines: Sequence[str]
+
+    @staticmethod
+    def at(x: float, y: float, *texts: str) -> "_Box":
+        return _Box(x, y, [line for text in texts for line in wrap(text, _COLUMNS)])
+
+    @property
+    def bottom(self) -> float:
+        return self.y + len(self.lines) * _LINE + 2 * _PADDING
+
+
+def _drawn(boxes: Sequence[_Box], paths: Sequence[Sequence[tuple[float, float]]]) -> Spec:
+    """Each path ends in an arrow, which points down or to the right."""
+    frames = [{"x": box.x - _WIDE / 2, "x2": box.x + _WIDE / 2, "y": box.y, "y2": box.bottom} for box in boxes]
+    lines = [{"x": x, "y": y, "x2": x2, "y2": y2} for path in paths for (x, y), (x2, y2) in pairwise(path)]
+    heads = [
+        {"x": x, "y": y - 3, "shape": "triangle-down"}
+        if x == before[0]
+        else {"x": x - 3, "y": y, "shape": "triangle-right"}
+        for *_, before, (x, y) in paths
+    ]
+    texts = [(box.x, box.y + _PADDING + (at + 0.5) * _LINE, line) for box in boxes for at, line in enumerate(box.lines)]
+    spans = style.in_pixels() | {"x2": {"field": "x2"}, "y2": {"field": "y2"}}
+    return style.plot(
+        {"data": {"values": lines}, "mark": {"type": "rule", "color": style.INK}, "encoding": spans},
+        {
+            "data": {"values": heads},
+            "mark": {"type": "point", "filled": True, "color": style.INK, "size": 55, "opacity": 1},
+            "encoding": style.in_pixels() | {"shape": {"field": "shape", "type": "nominal", "scale": None}},
+        },
+        {"data": {"values": frames}, "mark": {"type": "rect", "fill": "white", "stroke": style.INK}, "encoding": spans},
+        style.texts(texts),
+        width=round(max(frame["x2"] for frame in frames)),
+        height=round(max(box.bottom for box in boxes)),
+    )
+
+
+def flow(subject: Subject) -> Iterator[Panel]:
+    (test,) = subject.tests
+    observed, suffix = test.observed, "_agreement" * subject.plan.agreement
+    rows, counts = observed.rows, observed.counts
+
+    def say(key: str, count: float) -> str:
+        return subject.say(f"chart.flow_{key}", count=count)
+
+    branches: dict[str, tuple[float, float]] = {"": observed.class_rows}
+    if counts:
+        branches = {"positive": (counts.tp, counts.fp), "negative": (counts.fn, counts.tn)}
+    if any(observed.undecided):
+        branches["indeterminate"] = observed.undecided
+    causes = {"missing": rows.missing, "unclear": rows.indeterminate - sum(observed.undecided)}
+    left_out = sum(causes.values())
+
+    trunk = (len(branches) * (_WIDE + _GAP) - _GAP) / 2
+    boxes = [_Box.at(trunk, 0, say("read", rows.read))]
+    paths: list[list[tuple[float, float]]] = []
+
+    def below(parent: _Box, x: float, y: float, *texts: str) -> _Box:
+        boxes.append(_Box.at(x, y, *texts))
+        turn = y - _DROP / 2
+        paths.append([(parent.x, parent.bottom), (parent.x, turn), (x, turn), (x, y)])
+        return boxes[-1]
+
+    stem = boxes[0]
+    if left_out:
+        reasons = (say(cause, count) for cause, count in causes.items() if count)
+        aside = _Box.at(trunk + _DROP + _WIDE / 2, stem.bottom + _GAP, say("left_out", left_out), *reasons)
+        level = (aside.y + aside.bottom) / 2
+        boxes.append(aside)
+        paths.append([(trunk, level), (trunk + _DROP, level)])
+        stem = below(stem, trunk, aside.bottom + _GAP, say("complete", rows.read - left_out))
+    for place, (result, (positives, negatives)) in enumerate(branches.items()):
+        x = _WIDE / 2 + place * (_WIDE + _GAP)
+        parent = below(stem, x, stem.bottom + _DROP, say(result, positives + negatives)) if result else stem
+        classes = say("positives", positives), say("negatives", negatives)
+        below(parent, x, parent.bottom + _DROP, subject.say(f"chart.flow_reference{suffix}"), *classes)
+
+    notes = [subject.say("chart.flow_unweighted")] * observed.is_weighted
+    if test.evaluation and test.evaluation.indeterminate and not any(observed.undecided):
+        handling = subject.say(f"view.handled_{subject.report.provenance.indeterminate_as}")
+        notes.append(subject.say("chart.flow_counted", handling=handling))
+    yield Panel(style.titled(subject, "chart.flow"), [subject.cut_text()], notes, _drawn(boxes, paths))

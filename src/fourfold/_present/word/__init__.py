@@ -1,0 +1,1 @@
+"""The Word document: tables, figures and methods for a manuscript."""

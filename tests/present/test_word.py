@@ -1,0 +1,111 @@
+"""The Word file, read back as Word's own objects, and the flow diagram."""
+
+import io
+import re
+from pathlib import Path
+
+import docx
+import numpy as np
+import pytest
+from statsmodels.stats.proportion import proportion_confint
+
+import fourfold as ff
+from fourfold._present.charts import export, fonts
+
+KIT = {"tp": 31, "fn": 19, "fp": 1, "tn": 49}
+
+
+@pytest.fixture
+def word(tmp_path):
+    def saved(result):
+        result.save(tmp_path / "report.docx")
+        return docx.Document(io.BytesIO((tmp_path / "report.docx").read_bytes()))
+
+    return saved
+
+
+@pytest.fixture
+def quick_figures(monkeypatch):
+    picture = (Path(__file__).parents[2] / "docs" / "images" / "prevalence.png").read_bytes()
+    monkeypatch.setattr(export, "as_bare_png", lambda *_: picture)
+
+
+def rows_of(table):
+    return {row.cells[0].text: [cell.text for cell in row.cells[1:]] for row in table.rows}
+
+
+def text_of(document):
+    return "".join(each.text or "" for each in document.element.iter("{*}t"))
+
+
+@pytest.mark.parametrize(
+    ("lang", "labels"),
+    [
+        ("en", ["Sensitivity / recall", "LR+", "LR-", "Table 2", "Figure 1"]),
+        ("ja", ["感度 / 再現率", "陽性尤度比", "陰性尤度比", "表 2", "図 1"]),
+    ],
+)
+def test_a_manuscript_has_fractions_intervals_likelihood_ratios_figures_and_methods(word, lang, labels):
+    document = word(ff.evaluate(**KIT, prevalence=0.03, lang=lang))
+    counts, metrics = map(rows_of, document.tables[:2])
+    assert list(counts.values())[1:] == [["TP 31", "FN 19", "50"], ["FP 1", "TN 49", "50"], ["32", "68", "100"]]
+    low, high = proportion_confint(31, 50, method="wilson")
+    assert metrics[labels[0]][:2] == ["31/50", f"62.0% [{100 * low:.1f}, {100 * high:.1f}]"]
+    margin = 1.959964 * np.sqrt(1 / 31 - 1 / 50 + 1 / 1 - 1 / 50)
+    assert metrics[labels[1]][1] == f"31.0 [{31 / np.exp(margin):.2f}, {31 * np.exp(margin):.1f}]"
+    assert metrics[labels[2]][1].startswith(f"{0.38 / 0.98:.3f} [")
+    assert all(each in text_of(document) for each in (*labels[3:], "Wilson", "Simel", ff.__version__))
+    assert len(document.inline_shapes) == 2
+
+
+def test_compared_tests_and_a_chosen_cut_have_those_tables_too(word, quick_figures, marker):
+    truth, score = marker
+    options = {"interval": "none", "lang": "en"}
+    compared = word(ff.compare(truth, score={"a": score, "b": -score}, threshold=[0.5, 0], **options))
+    chosen = ff.choose_threshold(truth, score=score, maximize="youden", **options)
+    for document, calls in ((compared, -score >= 0), (word(chosen), score >= chosen.threshold)):
+        tables = [rows for rows in map(rows_of, document.tables) if rows.get("Metric", [""])[0] == "x/n"]
+        assert tables[-1]["Sensitivity / recall"][0] == f"{calls[truth].sum()}/{truth.sum()}"
+        assert float(tables[-1]["LR+"][1]) == pytest.approx(calls[truth].mean() / calls[~truth].mean(), rel=0.01)
+
+
+def test_users_text_stays_text_and_a_wide_table_goes_on_below(word, quick_figures, marker, odd_names):
+    names, prevalences = [*odd_names, "bell\x07"], [0.01, 0.02, 0.03, 0.04, 0.05, 0.06]
+    document = word(ff.evaluate(marker[0], marker[1] > 0, by=np.resize(names, 300), prevalence=prevalences, lang="en"))
+    assert all(name in text_of(document) for name in (*odd_names, "bell\\x07"))
+    parts = [rows["Metric"] for rows in map(rows_of, document.tables) if "Metric" in rows]
+    assert (len(parts) > 1, sum(map(len, parts))) == (True, 8)
+
+
+def test_without_a_font_the_tables_are_still_written(word, monkeypatch):
+    monkeypatch.setattr(fonts, "undrawable", lambda *_: ["検"])
+    document = word(ff.evaluate(**KIT, lang="ja"))
+    assert (len(document.inline_shapes), len(document.tables)) == (0, 3)
+    assert "フォントがありません" in text_of(document)
+
+
+def test_the_same_result_gives_the_same_bytes(tmp_path, monkeypatch):
+    result = ff.explain()
+    result.save(tmp_path / "now.docx")
+    monkeypatch.setattr("time.time", lambda: 1e9)
+    result.save(tmp_path / "then.docx")
+    assert (tmp_path / "now.docx").read_bytes() == (tmp_path / "then.docx").read_bytes()
+
+
+def flow_of(result):
+    rows = (row for rows in result.chart("flow").to_dict()["datasets"].values() for row in rows)
+    return [(row["text"], int(found[0])) for row in rows if (found := re.search(r"\d+", row.get("text", "")))]
+
+
+def test_the_flow_diagram_accounts_for_every_row():
+    sizes = {"11": 9, "01": 2, "10": 4, "00": 20, "1?": 3, "0?": 5, "?1": 6, "-1": 7, "1-": 1}
+    pairs = [[None if each == "-" else each for each in pair] for pair, size in sizes.items() for _ in range(size)]
+    result = ff.evaluate(*map(list, zip(*pairs, strict=True)), indeterminate="?", lang="en")
+    counts = [count for _, count in flow_of(result)]
+    # All; excluded, as missing and as unclear; the rest; then each result with its positives and negatives.
+    assert counts == [57, 14, 8, 6, 43, 11, 9, 2, 24, 4, 20, 8, 3, 5]
+
+
+def test_a_score_with_no_cut_flows_straight_to_the_reference(marker):
+    truth, score = marker
+    assert [count for _, count in flow_of(ff.evaluate(truth, score=score))] == [300, truth.sum(), (~truth).sum()]
