@@ -74,8 +74,9 @@ class Names:
         bands = self.bands(wanted)
         return [] if wanted.header is None else self.places(bands.heading if bands else wanted.header)
 
-    def conventional(self, role: str) -> list[int]:
-        return sorted({place for name in _CONVENTIONAL[role] for place in self.places(name)})
+    def conventional(self, role: str) -> dict[int, str]:
+        found = ((place, self.spelling(place, name)) for name in _CONVENTIONAL[role] for place in self.places(name))
+        return dict(sorted(found))
 
     def has(self, wanted: Sequence[ColumnRef], roles: Sequence[str]) -> bool:
         """Whether the wanted columns are here or, with none wanted, a conventional one for these roles."""
@@ -190,9 +191,9 @@ class _Finder:
     def _conventional(self, roles: Sequence[str]) -> list[Column]:
         taken = {place for each in self._request.columns if each.header for place in self.names.places(each.header)}
         return [
-            Column(role, self._header[place], place, is_guessed=True)
+            Column(role, name, place, is_guessed=True)
             for role in roles
-            for place in self.names.conventional(role)
+            for place, name in self.names.conventional(role).items()
             if place not in taken
         ]
 
