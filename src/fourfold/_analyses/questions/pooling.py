@@ -1,0 +1,173 @@
+"""Given several studies of one test, how will it do at the next site?"""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fourfold._analyses.estimators.choosing import with_chosen_interval
+from fourfold._analyses.estimators.counts import CountEstimator
+from fourfold._analyses.estimators.points import point_estimate
+from fourfold._analyses.findings import samples
+from fourfold._analyses.records import POPULATION, Baseline, Figures, Finding, Metrics, finding
+from fourfold._core.arrays import Floats
+from fourfold._core.errors import refusal
+from fourfold._core.estimate import Estimate, with_interval
+from fourfold._core.metrics.catalogue import METRICS, Metric
+from fourfold._core.summaries.cases import Cases
+from fourfold._core.summaries.cells import SAMPLE, Cells, Population
+from fourfold._core.summaries.rows import Rows
+from fourfold._stats.inference import Inference
+from fourfold._stats.resampling.draws import Spread
+
+if TYPE_CHECKING:
+    from fourfold._stats.pooling.model import Joint, Pooled
+
+RATES = ("sensitivity", "specificity")
+_OF_THE_TEST = (*RATES, "fpr", "fnr", "lr_positive", "lr_negative", "dor", "youden", "balanced_accuracy")
+_IN_USE = ("ppv", "npv", "positive_rate", "accuracy")
+_ENOUGH_STUDIES = 5
+# A prediction interval wider than this makes the typical figure a poor guide.
+_WIDE = 0.3
+
+Points = tuple[tuple[float, float], ...]
+
+
+@dataclass(frozen=True)
+class Site:
+    """One study, with its own sensitivity and specificity."""
+
+    name: str
+    rows: Rows
+    counts: Cells
+    metrics: Metrics
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """The typical study's figures in one population, and the range of the true figures at a new site."""
+
+    typical: Figures
+    new_site: Metrics
+
+
+@dataclass(frozen=True)
+class Pooling:
+    """`spreads` are the standard deviations of the logits between studies. Points are (specificity, sensitivity)."""
+
+    sites: tuple[Site, ...]
+    rows: Rows
+    level: float
+    metrics: Metrics
+    new_site: Metrics
+    at_prevalence: tuple[Forecast, ...]
+    spreads: tuple[float, float]
+    correlation: float
+    has_converged: bool
+    typical_region: Points
+    new_site_region: Points
+    summary_curve: Points
+    findings: tuple[Finding, ...]
+    # Whether the table of every study was asked for.
+    lists_studies: bool = False
+
+
+def pool(
+    studies: Sequence[tuple[str, Rows, Cells]], rows: Rows, prevalences: Sequence[float], inference: Inference
+) -> Pooling:
+    from fourfold._stats.pooling.model import pooled, rates, summary_curve
+
+    counts = np.array([cells for *_, cells in studies if cells.total], dtype=float).reshape(-1, 4)
+    _check(counts)
+    model = pooled(counts)
+    centre = Cells(*map(float, rates(*model.fit.means)))
+
+    def estimates(names: Sequence[str], joint: "Joint", population: Population = SAMPLE) -> Metrics:
+        method = "bivariate" if joint is model.typical else "bivariate_prediction"
+        return {name: _estimate(METRICS[name], centre, joint, population, inference, method) for name in names}
+
+    def forecast(prevalence: float) -> Forecast:
+        population, names = Population(prevalence), (*RATES, *_IN_USE)
+        expected = population.restate(centre).scaled(POPULATION, POPULATION)
+        typical = Figures(prevalence, expected, estimates(names, model.typical, population), Baseline.at(prevalence))
+        return Forecast(typical, estimates(names, model.new_study, population))
+
+    sites = tuple(_site(*study, inference) for study in studies)
+    new_site = estimates(_OF_THE_TEST, model.new_study)
+    return Pooling(
+        sites,
+        rows,
+        inference.level,
+        estimates(_OF_THE_TEST, model.typical),
+        new_site,
+        tuple(map(forecast, prevalences)),
+        model.fit.sds,
+        model.fit.correlation,
+        model.has_converged,
+        _points(model.typical.outline(inference.level)),
+        _points(model.new_study.outline(inference.level)),
+        _points(summary_curve(model.fit, counts)),
+        (*_site_findings(sites), *_fit_findings(model, new_site), *samples.row_findings(rows)),
+    )
+
+
+def _check(counts: Floats) -> None:
+    if len(counts) < 2:
+        raise refusal("error.one_study", count=len(counts))
+    total = Cells(*counts.sum(axis=0))
+    if not (total.positives and total.negatives):
+        raise refusal("error.no_study_has_negatives" if total.positives else "error.no_study_has_positives")
+
+
+def _estimate(
+    metric: Metric, centre: Cells, joint: "Joint", population: Population, inference: Inference, method: str
+) -> Estimate:
+    point = point_estimate(metric, centre, population)
+
+    def usual() -> Estimate:
+        limits = Spread(metric.of(joint.tables, population)).limits(inference)
+        return with_interval(point.value, limits, method, metric.range)
+
+    return with_chosen_interval(point, inference, usual)
+
+
+def _site(name: str, rows: Rows, counts: Cells, inference: Inference) -> Site:
+    alone = CountEstimator(Cases.of_counts(counts), inference)
+    return Site(name, rows, counts, {rate: alone.estimate(METRICS[rate]) for rate in RATES})
+
+
+def _points(rates: Cells) -> Points:
+    return tuple(zip(rates.tn.round(6).tolist(), rates.tp.round(6).tolist(), strict=True))
+
+
+def _site_findings(sites: Sequence[Site]) -> Iterator[Finding]:
+    lacking: Mapping[str, tuple[bool, bool]] = {
+        "positives": (False, True),
+        "negatives": (True, False),
+        "rows": (False, False),
+    }
+    has = [(bool(site.counts.positives), bool(site.counts.negatives)) for site in sites]
+    for what, pattern in lacking.items():
+        if names := [site.name for site, own in zip(sites, has, strict=True) if own == pattern]:
+            yield finding(f"empty_class-{what}", studies=names)
+    if (fewest := min(map(sum, zip(*has, strict=True)))) < _ENOUGH_STUDIES:
+        is_of_all = fewest == sum(map(any, has))
+        yield finding("few_studies" if is_of_all else "few_studies-of_a_class", count=fewest)
+
+
+def _fit_findings(model: "Pooled", new_site: Metrics) -> Iterator[Finding]:
+    fit = model.fit
+    if not model.has_converged:
+        yield finding("not_converged")
+    for rate, mean in zip(RATES, fit.means, strict=True):
+        if math.isinf(mean):
+            yield finding("boundary_fit-unanimous", metric=rate, value=float(mean > 0))
+    if flat := [rate for rate, sd in zip(RATES, fit.sds, strict=True) if sd == 0]:
+        yield finding("boundary_fit-no_spread", metrics=flat)
+    if abs(fit.correlation) == 1:
+        yield finding("boundary_fit-correlation", correlation=fit.correlation)
+    widths = {rate: (new_site[rate].high or 0) - (new_site[rate].low or 0) for rate in RATES}
+    if wide := [rate for rate in RATES if widths[rate] > _WIDE]:
+        yield finding("uncertain_at_new_site", metrics=wide)

@@ -1,0 +1,91 @@
+"""A score's zones as JSON, as a table of numbers, and as words."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from fourfold._analyses.zones.bands import Zone, Zoning, span_of
+from fourfold._core.estimate import Estimate
+from fourfold._present.data_parts import Json, estimate_data, number
+from fourfold._present.document import Block, Heading, Table
+from fourfold._present.report import Report, Sheet
+from fourfold._present.text_parts import estimate_text
+from fourfold._words import figures
+from fourfold._words.message import Message
+from fourfold._words.texts import Lang
+
+# Each figure of a zone, and the metric that it is written like.
+_FIGURES = {"share": "positive_rate", "likelihood_ratio": "lr_positive", "probability": "ppv"}
+
+
+def zones_data(zonings: Sequence[Zoning], lang: Lang) -> list[Json]:
+    """Of the first population, which rules."""
+    return [
+        {"from": number(zone.start), "to": number(zone.end), "decision": zone.decision}
+        | {"positives": zone.positives, "negatives": zone.negatives}
+        | {name: estimate_data(getattr(zone, name), lang) for name in _FIGURES}
+        for zoning in zonings[:1]
+        for zone in zoning.zones
+    ]
+
+
+def zones_sheet(zonings: Sequence[Zoning]) -> Sheet:
+    return Sheet.of(
+        {"stated_prevalence": zoning.prevalence, "from": zone.start, "to": zone.end, "decision": zone.decision}
+        | {"positives": zone.positives, "negatives": zone.negatives}
+        | {
+            name + suffix: getattr(getattr(zone, name), part)
+            for name in _FIGURES
+            for suffix, part in (("", "value"), ("_low", "low"), ("_high", "high"))
+        }
+        for zoning in zonings
+        for zone in zoning.zones
+    )
+
+
+def zone_estimates(zonings: Sequence[Zoning]) -> list[Estimate]:
+    return [getattr(zone, name) for zoning in zonings for zone in zoning.zones for name in _FIGURES]
+
+
+def zone_label(report: Report[Any], zoning: Zoning, zone: Zone, *, in_full: bool = False) -> str:
+    """Its decision if it has one, or its scores, or both."""
+    span = report.text(span_of(zoning, zone))
+    return report.say(f"view.{zone.decision}_zone") + f": {span}" * in_full if zone.decision else span
+
+
+def population_of(zoning: Zoning) -> Message:
+    key = "view.zones_in_sample" if zoning.prevalence is None else "view.zones_at"
+    return Message(key, prevalence=zoning.prior)
+
+
+def zones_table(report: Report[Any], zoning: Zoning) -> Table:
+    names = ["likelihood_ratio"] if math.isnan(zoning.prior) else list(_FIGURES)
+    rows = [
+        [
+            zone_label(report, zoning, zone, in_full=report.is_manuscript),
+            f"{figures.count(zone.positives)}/{figures.count(zone.negatives)}",
+            *(estimate_text(report, _FIGURES[name], getattr(zone, name)) for name in names),
+        ]
+        for zone in zoning.zones
+    ]
+    header = [report.say(f"view.zone_{word}") for word in ("scores", "counts", *names)]
+    return Table(header, rows, caption=report.say("view.zones_caption"))
+
+
+def zones_tables(report: Report[Any], zonings: Sequence[Zoning]) -> Iterator[Block]:
+    for zoning in zonings:
+        has_prior = not math.isnan(zoning.prior)
+        yield Heading(report.say("view.zones" if has_prior else "view.zones-no_prior", where=population_of(zoning)))
+        yield zones_table(report, zoning)
+
+
+def zones_lead(report: Report[Any], zonings: Sequence[Zoning]) -> Iterator[str]:
+    """How far the score can move a reader's belief: the two outermost zones with anybody in them."""
+    for zoning in zonings[:1]:
+        has_prior = not math.isnan(zoning.prior)
+        values = [(zone, (zone.probability if has_prior else zone.likelihood_ratio).value) for zone in zoning.zones]
+        if len(known := [(zone, value) for zone, value in values if not math.isnan(value)]) > 1:
+            (first, low), (last, high) = known[0], known[-1]
+            ends = {"first": span_of(zoning, first), "last": span_of(zoning, last), "low": low, "high": high}
+            key = "view.zones_answer" if has_prior else "view.zones_answer-no_prior"
+            yield report.say(key, where=population_of(zoning), **ends)
