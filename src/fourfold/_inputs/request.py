@@ -82,6 +82,8 @@ class Request:
     truth_file: Any = None
     # How several calls become one.
     rule: RuleChoice | None = None
+    # Whether each row of a sheet of counts is a group, unless a column to group by is named.
+    rows_are_groups: bool = False
 
     def is_lower_positive(self, test: int) -> bool:
         return self.lower_is_positive or test in self.lower_tests

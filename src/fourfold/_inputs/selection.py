@@ -46,6 +46,8 @@ class Column:
     is_closed_above: bool = False
     rule: str = ""
     twin_of: "Column | None" = None
+    # Its groups are a sheet's own rows, which keep their order even if they count no case.
+    lists_rows: bool = False
 
     @property
     def heading(self) -> str:

@@ -49,6 +49,7 @@ class CaseTables:
         self._source = source
         self._request = source.request
         self._repeats = Repeats()
+        self._row_names = count_tables.RowNames()
 
     def __iter__(self) -> Iterator[CaseTable]:
         cases = None
@@ -78,17 +79,21 @@ class CaseTables:
             self._request = replace(self._request, kinds=(selection.kind,))
         self.notes.doubt(*unused_counts(table.header, self.truths.added_to(selection) if self.truths else selection))
         reader = TableReader(table.origin, self.notes)
+        read = count_tables.with_context(selection, table) if selection.counts else selection
+        batches = checked_batches(table, read)
         if selection.counts:
-            read = count_tables.with_context(selection, table)
-            batches = count_tables.Margins(read, reader, self.notes).left_out_of(checked_batches(table, read))
-        else:
-            batches = checked_batches(table, selection)
+            batches = count_tables.Margins(read, reader, self.notes).left_out_of(batches)
         selection = replace(selection, columns=tuple(c for c in selection.columns if c.role not in CHECKED_ROLES))
         batches = self._watched(batches, selection, reader)
         if self.truths:
             batches, selection = self.truths.matched(batches, selection), self.truths.added_to(selection)
         if not selection.of(*CELL_ROLES):
             return CaseTable(table.origin, selection, selection.columns, batches)
+        if self._request.rows_are_groups and not selection.of("by"):
+            naming = count_tables.naming_column(read)
+            group = Column("by", (naming and naming.name.strip()) or "row", lists_rows=True)
+            batches = self._row_names.added_to(batches, read, group)
+            selection = replace(selection, columns=(*selection.columns, group))
         batches = count_tables.unfolded(batches, selection, reader)
         return CaseTable(table.origin, count_tables.as_cases(selection), selection.columns, batches)
 

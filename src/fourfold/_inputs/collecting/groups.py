@@ -32,6 +32,12 @@ def _natural(name: str) -> tuple[bool, float, str, str]:
     return not name, math.inf if number is None else number, re.sub(r"\d+", lambda run: run[0].zfill(20), name), name
 
 
+def _in_order(column: Column, names: list[str]) -> list[str]:
+    if column.edges:
+        return [*column.bands, ""]
+    return names if column.lists_rows else sorted(names, key=_natural)
+
+
 def _joint(ranks: Sequence[Array]) -> tuple[Array, list[tuple[int, ...]]]:
     """Each entry's group, and each group's rank in every column. It stops once there are too many."""
     group, members = np.zeros(len(ranks[0]), np.uint16), [tuple[int, ...]()]
@@ -55,10 +61,7 @@ def grouping_of(
     if not grouped:
         return None
     columns, registries, codes = zip(*grouped, strict=True)
-    orders = [
-        [*column.bands, ""] if column.edges else sorted(registry.codes, key=_natural)
-        for column, registry in zip(columns, registries, strict=True)
-    ]
+    orders = [_in_order(column, list(registry.codes)) for column, registry in zip(columns, registries, strict=True)]
     ranks = [
         _positions(list(registry.codes), order).astype(np.uint16)[each]
         for registry, order, each in zip(registries, orders, codes, strict=True)
@@ -77,7 +80,7 @@ def grouping_of(
     )
     table = np.asarray(sum(blocks)).reshape(groups, 4).astype(np.int64)
     # A group whose counts are all 0 was not observed.
-    has_rows = table.any(axis=1)
+    has_rows = table.any(axis=1) | columns[0].lists_rows
     names = tuple(
         {column.name: order[rank] for column, order, rank in zip(columns, orders, member, strict=True)}
         for member in compress(members, has_rows)
