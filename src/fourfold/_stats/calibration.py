@@ -14,9 +14,14 @@ _CURVATURE = np.array([[3, 4], [4, 5]])
 
 
 def _terms(line: Floats, outcome: int, probabilities: Floats) -> Numbers:
-    """Each row's loss, its gradient in the intercept and the slope, and the three second derivatives."""
-    terms = np.empty((6, len(probabilities)))
-    logit = np.log(probabilities / (1 - probabilities))
+    """Each row's loss, its gradient in the intercept and the slope, and the three second derivatives.
+
+    A forecast of 0 or 1 that came true fits every rising line, and adds nothing.
+    """
+    terms, is_certain = np.empty((6, len(probabilities))), probabilities == outcome
+    with np.errstate(divide="ignore"):
+        logit = np.log(probabilities / (1 - probabilities))
+    logit[is_certain] = 0
     against = (line[0] + line[1] * logit) * (-1 if outcome else 1)
     small = np.exp(-np.abs(against))
     terms[0] = np.log1p(small) + np.maximum(against, 0)
@@ -25,6 +30,7 @@ def _terms(line: Floats, outcome: int, probabilities: Floats) -> Numbers:
     terms[3] = small / (1 + small) ** 2
     terms[4] = terms[3] * logit
     terms[5] = terms[4] * logit
+    terms[:, is_certain] = 0
     return terms
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -20,11 +21,35 @@ _LEAST_UNABSORBED = 1e-6
 
 @dataclass(frozen=True)
 class Forecasts:
+    """The probabilities are judged with their odds multiplied by `shift`."""
+
     ranking: Ranking
     population: Population
+    shift: float = 1.0
+
+    def judged(self, given: Floats) -> Floats:
+        return _shifted(given.astype(float, copy=False), self.shift)
+
+    def as_given(self, judged: Floats) -> Floats:
+        """The held scores that would be judged as these."""
+        return self.ranking.held(_shifted(judged, 1 / self.shift))
+
+    def of_class(self, outcome: int) -> tuple[Floats, Frequencies]:
+        """In ascending order. A weightless row is left out, so that it cannot turn an infinite loss into NaN."""
+        scores, frequencies = self._weighty[outcome]
+        return self.judged(scores), frequencies
+
+    @cached_property
+    def _weighty(self) -> list[tuple[Floats, Frequencies]]:
+        classes = []
+        for tally in reversed(self.ranking.classes):
+            weight = tally.frequencies.weight
+            kept = slice(None) if weight is None or weight.all() else weight > 0
+            classes.append((tally.scores[kept], tally.frequencies[kept]))
+        return classes
 
     @property
-    def _shares(self) -> tuple[float, float]:
+    def shares(self) -> tuple[float, float]:
         """The share of the population that one unit of weight stands for, by outcome."""
         positives, negatives = self.ranking.positives.total, self.ranking.negatives.total
         positive, negative = self.population.scales(positives, negatives)
@@ -32,15 +57,8 @@ class Forecasts:
         return negative / total, positive / total
 
     def _blocks(self, outcome: int) -> Iterator[tuple[Floats, Frequencies]]:
-        tally = self.ranking.classes[1 - outcome]
-        for span in spans(tally.frequencies.size, _BLOCK):
-            scores, frequencies = tally.scores[span].astype(float, copy=False), tally.frequencies[span]
-            # A weightless row must not turn an infinite loss into NaN.
-            yield (
-                (scores, frequencies)
-                if frequencies.weight is None
-                else (scores[frequencies.weight > 0], frequencies[frequencies.weight > 0])
-            )
+        scores, frequencies = self._weighty[outcome]
+        return ((self.judged(scores[span]), frequencies[span]) for span in spans(frequencies.size, _BLOCK))
 
     def _class_sum(self, per_row: PerRow, outcome: int) -> Numbers:
         def block_sum(block: tuple[Floats, Frequencies]) -> Numbers:
@@ -51,7 +69,7 @@ class Forecasts:
         return sum(in_parallel(block_sum, list(self._blocks(outcome))))
 
     def mean(self, per_row: PerRow) -> Numbers:
-        return sum(share * self._class_sum(per_row, outcome) for outcome, share in enumerate(self._shares))
+        return sum(share * self._class_sum(per_row, outcome) for outcome, share in enumerate(self.shares))
 
     @property
     def units(self) -> int:
@@ -84,12 +102,34 @@ class Forecasts:
 
         influences = (
             (frequencies, influence(outcome, share, scores, frequencies))
-            for outcome, share in enumerate(self._shares)
+            for outcome, share in enumerate(self.shares)
             for scores, frequencies in self._blocks(outcome)
         )
         return sum_of_squares(influences) * small_sample_factor(self.units) ** 2
 
-    def span(self, outcome: int) -> tuple[float, float]:
-        """The lowest and the highest probability given to one outcome."""
-        ends = [(scores[0], scores[-1]) for scores, _ in self._blocks(outcome) if len(scores)]
-        return float(ends[0][0]), float(ends[-1][1])
+    @property
+    def ends(self) -> tuple[float, float]:
+        """The lowest and the highest probability."""
+        ends = self.judged(np.concatenate([scores[[0, -1]] for scores, _ in self._weighty if len(scores)]))
+        return float(ends.min()), float(ends.max())
+
+    @property
+    def has_certain_error(self) -> bool:
+        (negatives, _), (positives, _) = self._weighty
+        return 1 in negatives[-1:] or 0 in positives[:1]
+
+    def uncertain_span(self, outcome: int) -> tuple[float, float] | None:
+        """The lowest and the highest probability given to one outcome, other than 0 and 1."""
+        scores, _ = self._weighty[outcome]
+        inside = scores[scores.searchsorted(0, "right") : scores.searchsorted(1)]
+        return (float(inside[0]), float(inside[-1])) if len(inside) else None
+
+
+def _shifted(probabilities: Floats, shift: float) -> Floats:
+    if shift == 1:
+        return probabilities
+    moved = probabilities * shift
+    # Rounding must not make a doubtful forecast certain.
+    most = np.maximum(probabilities, 1 - np.finfo(float).epsneg)
+    shifted: Floats = np.minimum(moved / (moved + (1 - probabilities)), most)
+    return shifted

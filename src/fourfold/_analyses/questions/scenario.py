@@ -12,15 +12,10 @@ from fourfold._analyses.records import Baseline, Figures, Finding, finding
 from fourfold._core.estimate import Estimate, without_interval
 from fourfold._core.metrics.catalogue import FROM_COUNTS, Metric
 from fourfold._core.summaries.cells import Cells
+from fourfold._stats.resampling.stated_draws import StatedTest as StatedTest
 from fourfold._words.message import Message
 
 Combination = Literal["both", "either"]
-
-
-@dataclass(frozen=True)
-class StatedTest:
-    sensitivity: float
-    specificity: float
 
 
 @dataclass(frozen=True)

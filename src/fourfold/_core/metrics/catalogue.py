@@ -12,10 +12,12 @@ from fourfold._core.metrics import areas
 from fourfold._core.metrics.formula import FN, FP, TN, TOTAL, TP, Formula, sqrt
 from fourfold._core.metrics.statistics import (
     BinnedGap,
+    EventRatio,
     MeanLoss,
     OfProbabilities,
     OfRanking,
     Recalibration,
+    RowCost,
     log_loss,
     squared_error,
 )
@@ -29,14 +31,14 @@ _REAL = (-math.inf, math.inf)
 @dataclass(frozen=True)
 class Metric:
     id: str
-    statistic: Formula | OfRanking | OfProbabilities = field(compare=False)
+    statistic: Formula | RowCost | OfRanking | OfProbabilities = field(compare=False)
     range: tuple[float, float] = (0.0, 1.0)
     better: Literal["higher", "lower"] | None = "higher"
     depends_on_prevalence: bool = False
     # Proportions are recognised by their formula. Any other count metric takes Jeffreys draws, or this.
     interval: Literal["risk_ratio", "odds_ratio"] | None = None
     # What a metric was made from, where its id does not say.
-    arguments: tuple[float, ...] = ()
+    arguments: tuple[float | None, ...] = ()
 
     def __reduce__(self) -> tuple[object, ...]:
         from fourfold._core.metrics.names import declared_metric
@@ -54,7 +56,9 @@ class Metric:
 
     @cached_property
     def needs(self) -> Literal["calls", "scores", "probabilities"]:
-        return "calls" if self.formula else "scores" if isinstance(self.statistic, OfRanking) else "probabilities"
+        if isinstance(self.statistic, Formula | RowCost):
+            return "calls"
+        return "scores" if isinstance(self.statistic, OfRanking) else "probabilities"
 
     @property
     def needs_min_specificity(self) -> bool:
@@ -93,7 +97,10 @@ def f_beta(beta: float) -> Metric:
     return Metric(f"f{beta:.15g}", formula, depends_on_prevalence=True)
 
 
-def expected_cost(miss: float, false_alarm: float) -> Metric:
+def expected_cost(miss: float | None, false_alarm: float | None) -> Metric:
+    """None stands for each row's own cost."""
+    if miss is None or false_alarm is None:
+        return Metric("cost", RowCost(), _POSITIVE, "lower", True, arguments=(miss, false_alarm))
     formula = (miss * FN + false_alarm * FP) / TOTAL
     return Metric("cost", formula, (0.0, max(miss, false_alarm)), "lower", True, arguments=(miss, false_alarm))
 
@@ -169,6 +176,7 @@ FROM_PROBABILITIES = (
     Metric("brier", MeanLoss(squared_error), better="lower", depends_on_prevalence=True),
     Metric("log_loss", MeanLoss(log_loss), _POSITIVE, "lower", depends_on_prevalence=True),
     Metric("ece", BinnedGap(), better="lower", depends_on_prevalence=True),
+    Metric("observed_expected", EventRatio(), _POSITIVE, None, depends_on_prevalence=True),
     Metric("calibration_intercept", Recalibration(is_slope=False), _REAL, None, depends_on_prevalence=True),
     Metric("calibration_slope", Recalibration(is_slope=True), _REAL, None, depends_on_prevalence=True),
 )
@@ -178,6 +186,8 @@ AGREEMENT = (
     Metric("opa", _ACCURACY, depends_on_prevalence=True),
 )
 METRICS = {metric.id: metric for metric in (*FROM_COUNTS, *FROM_SCORES, *FROM_PROBABILITIES, *AGREEMENT)}
+# What the name stands for until the costs are given.
+COST = expected_cost(None, None)
 
 # For each purpose: the metric to raise, and the one to guard meanwhile.
 PURPOSES = {

@@ -1,18 +1,22 @@
 """From any of a metric's names to its declaration."""
 
+import math
 import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from fourfold._core.errors import FourfoldError, refusal
-from fourfold._core.metrics.catalogue import METRICS, Metric, expected_cost, f_beta
-from fourfold._core.spelling import name_key
+from fourfold._core.metrics.catalogue import AGREEMENT, COST, METRICS, PREVALENCE, Metric, expected_cost, f_beta
+from fourfold._core.metrics.operating import TOP, at_bound, at_top
+from fourfold._core.spelling import folded, is_bare, name_key, plain_number
 from fourfold._core.summaries.cells import Cells
 from fourfold._words.message import Message
 from fourfold._words.texts import LANGUAGES, term, topic
 
 MATRIX = "confusion_matrix"
+_TOP_NAMES = (TOP, "上位")
 _F_BETA = re.compile(r"f(\d{1,3}(?:\.\d{1,6})?)(?:score|measure|値|スコア)?", re.ASCII)
+_POINT = re.compile(r"([^@]+)@([^@<>=≥≧≤≦]+)(=|[<>]=|[≥≧≤≦])([^@<>=]+)")
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,7 @@ def aliases(term_id: str) -> list[str]:
 
 @cache
 def _ids_by_name() -> dict[str, str]:
-    ids = (*METRICS, *Cells._fields, MATRIX)
+    ids = (*METRICS, COST.id, *Cells._fields, MATRIX)
     labels = {term_id: [term(term_id, lang)["label"] for lang in LANGUAGES] for term_id in ids}
     return {name_key(name): each for each in ids for name in (each, *aliases(each), *labels[each])}
 
@@ -73,13 +77,15 @@ def find_metric(name: object) -> Metric:
     return METRICS.get(str(name)) or _metric_named(str(name))
 
 
-def declared_metric(metric_id: str, arguments: tuple[float, ...]) -> Metric:
+def declared_metric(metric_id: str, arguments: tuple[float | None, ...]) -> Metric:
     """A metric again, from what is stored of it."""
     return expected_cost(*arguments) if arguments else find_metric(metric_id)
 
 
 @lru_cache(maxsize=256)
 def _metric_named(name: str) -> Metric:
+    if "@" in folded(name):
+        return _metric_at_point(name)
     if meanings := senses(name):
         candidates = [sense.metric_id for sense in meanings if sense.metric_id]
         usages = [sense.usage for sense in meanings]
@@ -89,4 +95,37 @@ def _metric_named(name: str) -> Metric:
         raise unknown_name(name)
     if found in (*Cells._fields, MATRIX):
         raise refusal("error.cell_is_no_metric", name=name)
-    return METRICS.get(found) or f_beta(float(found[1:]))
+    return COST if found == COST.id else METRICS.get(found) or f_beta(float(found[1:]))
+
+
+def _metric_at_point(name: str) -> Metric:
+    """The id has the metrics' own ids, and the bound as it was written."""
+    parts = _POINT.fullmatch(folded(name))
+    written = parts[4].replace(" ", "") if parts else ""
+    if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", written) and parts and name_key(parts[2]) in _TOP_NAMES:
+        written = written.replace(",", "")
+    if not parts or (bound := plain_number(written)) is None or math.isinf(bound):
+        raise refusal("error.bad_operating_point", name=name)
+    objective = _of_one_cut(parts[1], name)
+    if name_key(parts[2]) in _TOP_NAMES:
+        if parts[3] == "=" and is_bare(written) and bound >= 1 and bound.is_integer():
+            return at_top(objective, written, rows=bound)
+        if parts[3] == "=" and not is_bare(written) and 0 < bound <= 1:
+            return at_top(objective, written, share=bound)
+        raise refusal("error.bad_top", name=name)
+    held = _of_one_cut(parts[2], name)
+    low, high = held.range
+    if not low <= bound <= high:
+        if is_bare(written) and low <= bound / 100 <= high:
+            raise refusal("error.point_bare_percent", name=name, meant=f"{objective.id}@{held.id}={written}%")
+        raise refusal("error.rule_out_of_range", rule=name, low=low, high=high)
+    if parts[3] != "=" and (parts[3] in (">=", "≥", "≧")) != (held.better == "higher"):
+        raise refusal("error.bad_operating_point", name=name)
+    return at_bound(objective, held, bound, written)
+
+
+def _of_one_cut(part: str, name: str) -> Metric:
+    metric = find_metric(part.strip())
+    if metric.formula is None or metric in (PREVALENCE, *AGREEMENT):
+        raise refusal("error.not_at_a_point", name=name, metric=metric.id)
+    return metric

@@ -11,13 +11,13 @@ from fourfold._core.arrays import Numbers
 from fourfold._core.errors import refusal
 from fourfold._core.metrics.catalogue import Metric
 from fourfold._core.metrics.names import find_metric
+from fourfold._core.metrics.statistics import TOLERANCE as TOLERANCE
 from fourfold._core.spelling import is_bare, number
 from fourfold._words.message import OptionName
 
-# Values this close are equal: 1 − 0.9 must meet a bound of 0.1.
-TOLERANCE = 1e-12
 _SIGNS = str.maketrans({"≥": ">=", "≧": ">=", "≤": "<=", "≦": "<="})
-_RULE = re.compile(r"([^<>=]+)([<>]=?)([^<>=]+)")
+# A metric at an operating point has a sign of its own.
+_RULE = re.compile(r"([^<>=@]+(?:@[^<>=]+[<>]?=[^<>=]+)?)([<>]=?)([^<>=]+)")
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from fourfold._core.arrays import Floats, Numbers
-from fourfold._core.summaries.cells import SAMPLE, Population
+from fourfold._core.summaries.cells import SAMPLE, Cells, Population
 from fourfold._core.summaries.steps import Steps
+
+# Values this close are equal: 1 − 0.9 must meet a bound of 0.1.
+TOLERANCE = 1e-12
 
 
 class Setting(NamedTuple):
@@ -16,6 +19,8 @@ class Setting(NamedTuple):
 
     population: Population = SAMPLE
     min_specificity: float | None = None
+    # The data's own weight, where the steps are draws and their totals vary.
+    rows: float | None = None
 
     @property
     def most_fpr(self) -> float:
@@ -39,11 +44,37 @@ class OfRanking:
     needs_min_specificity: bool = False
 
 
+@dataclass(frozen=True, kw_only=True)
+class AtPoint(OfRanking):
+    """A count metric of the `table` at a point that the data choose. Every draw chooses it again."""
+
+    table: Callable[[Sequence[Steps], Setting], Cells]
+    # How many rows there must be.
+    top_rows: float | None = None
+    # For a best among cuts: the observed value less the luck of a draw, given the drawn and the observed steps.
+    less_luck: Callable[[Steps, Steps, Setting], Numbers] | None = None
+
+
+def lacks_rows(statistic: object, rows: float) -> bool:
+    """Whether it asks for a top that is longer than the data."""
+    return isinstance(statistic, AtPoint) and (statistic.top_rows or 0) > rows * (1 + TOLERANCE)
+
+
+@dataclass(frozen=True)
+class RowCost:
+    """The mean cost of the errors, where at least one class has each row's own. The metric's arguments price it."""
+
+
 @dataclass(frozen=True)
 class MeanLoss:
     """The mean over cases of a loss, which is given the outcome (0 or 1) and some probabilities."""
 
     of: Callable[[int, Floats], Floats]
+
+
+@dataclass(frozen=True)
+class EventRatio:
+    """The positives observed, over those that the probabilities expect."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +89,7 @@ class BinnedGap:
     """The mean distance between predicted and observed risk, over bins. It is biased, and so has no interval."""
 
 
-OfProbabilities = MeanLoss | Recalibration | BinnedGap
+OfProbabilities = MeanLoss | EventRatio | Recalibration | BinnedGap
 
 
 def squared_error(outcome: int, probabilities: Floats) -> Floats:

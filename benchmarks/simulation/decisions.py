@@ -1,0 +1,96 @@
+"""Intervals for metrics at an operating point and for costs, alone and between two tests."""
+
+import math
+from dataclasses import replace
+from functools import cache
+from itertools import product
+
+import numpy as np
+from scipy.special import ndtr
+
+from fourfold._analyses.estimators.differences import Differences
+from fourfold._core.metrics.catalogue import METRICS, expected_cost
+from fourfold._core.metrics.names import find_metric
+from fourfold._core.summaries.cells import SAMPLE, Population
+from simulation.ledger import Ledger, Line, Required
+from simulation.populations import Marker
+from simulation.sampling import CLUSTERED, WEIGHTED, Plain, estimator, generator, samples
+
+COVERS = Required(0.93, 1, 0.92)
+FALSE_ALARMS = Required(0, 0.06, 0.07, is_error_rate=True)
+_MARKERS = (Marker.with_auc(0.8), Marker.with_auc(0.95, 1.5))
+_PLAIN = (Plain(200, 0.3), Plain(1000, 0.5), Plain(5000, 0.02))
+_DESIGNS = (*_PLAIN, WEIGHTED[1], WEIGHTED[3], CLUSTERED[1], CLUSTERED[4])
+_POINTS = (
+    "sensitivity@specificity=95%",
+    "specificity@sensitivity=90%",
+    "sensitivity@ppv=70%",
+    "ppv@sensitivity=80%",
+    "ppv@top=10%",
+)
+_FINE = np.linspace(-6, 8, 56_001)
+# Of the logarithm of a row's amount: the dearest of a hundred is about twenty times the median.
+_AMOUNT_SPREAD = 1.2
+
+
+@cache
+def true_at_point(marker: Marker, name: str, prevalence: float, step: float = 0.0) -> float:
+    """With a `step`, scores are rounded down to its multiples."""
+    objective, held, written = name.replace("@", "=").split("=")
+    bound = float(written.removesuffix("%")) / 100
+    cells = marker.cells(np.arange(-6, 8, step) if step else _FINE, prevalence)
+    if held == "top":
+        return float(np.interp(bound, (cells.tp + cells.fp)[::-1], cells.tp[::-1])) / bound
+    return float(np.max(METRICS[objective].of(cells), where=METRICS[held].of(cells) >= bound, initial=0))
+
+
+def operating_points(ledger: Ledger, runs: int = 400) -> None:
+    cases = [(design, SAMPLE, 0.0) for design in _DESIGNS]
+    cases += [(_PLAIN[1], Population(0.05), 0.0), (_PLAIN[1], SAMPLE, 0.5)]
+    for (design, population, step), marker in product(cases, _MARKERS):
+        prevalence = population.prevalence or design.prevalence
+        name = f"{design}, judged at {prevalence:.0%}, {marker}" + ", in grades" * bool(step)
+        for run, sample in samples(design, runs, marker, population, step):
+            scores = marker.scores(sample.truth, sample.noise[0])
+            source = estimator(sample.study_of([np.floor(scores / step) if step else scores]), run)
+            for point in _POINTS:
+                truth = true_at_point(marker, point, prevalence, step)
+                ledger.cover(Line(point, COVERS), name, source.estimate(find_metric(point), population), truth)
+
+
+def point_differences(ledger: Ledger, runs: int = 200) -> None:
+    designs = (*_PLAIN[:2], WEIGHTED[3], CLUSTERED[4])
+    for design, markers in product(designs, (_MARKERS[:1] * 2, _MARKERS)):
+        for run, sample in samples(design, runs, *markers):
+            study = sample.study(markers)
+            source = Differences(estimator(study, run), estimator(study, run, 1), None, study.cases)
+            for point in _POINTS[::2]:
+                found, name = source.estimate(find_metric(point), SAMPLE), f"{point}, {design}, against {markers[1]}"
+                first, second = (true_at_point(marker, point, design.prevalence) for marker in markers)
+                ledger.cover(Line("Difference at an operating point", COVERS), name, found, first - second)
+                if markers[0] == markers[1]:
+                    ledger.reject(Line("Equal at the point, found to differ", FALSE_ALARMS), name, found)
+
+
+def _true_cost(marker: Marker, prevalence: float, miss: float, false_alarm: float) -> float:
+    return prevalence * (1 - marker.sensitivity(marker.cut)) * miss + (1 - prevalence) * ndtr(-marker.cut) * false_alarm
+
+
+def costs(ledger: Ledger, runs: int = 400) -> None:
+    """A miss costs the row's log-normal amount, or their mean; a false alarm costs a twentieth of the median."""
+    mean_amount, false_alarm = math.exp(_AMOUNT_SPREAD**2 / 2), 0.05
+    own, fixed = expected_cost(None, false_alarm), expected_cost(mean_amount, false_alarm)
+    for design, population in [*product(_DESIGNS, [SAMPLE]), (_PLAIN[1], Population(0.01))]:
+        prevalence = population.prevalence or design.prevalence
+        truths = [_true_cost(marker, prevalence, mean_amount, false_alarm) for marker in _MARKERS]
+        for run, sample in samples(design, runs, population):
+            amounts = generator(design, run).lognormal(0, _AMOUNT_SPREAD, len(sample.truth))
+            study = replace(sample.study(_MARKERS), costs=amounts)
+            sources = [estimator(study, run, test, marker.cut) for test, marker in enumerate(_MARKERS)]
+            both = Differences(*sources, study.calls([marker.cut for marker in _MARKERS]), study.cases)
+            for metric, kind in ((own, "Each row's own cost"), (fixed, "Fixed costs")):
+                name = f"{design}, judged at {prevalence:.0%}"
+                for source, marker, truth in zip(sources, _MARKERS, truths, strict=True):
+                    ledger.cover(Line(kind, COVERS), f"{name}, {marker}", source.estimate(metric, population), truth)
+                difference = both.estimate(metric, population)
+                ledger.cover(Line(f"{kind}: difference", COVERS), name, difference, truths[0] - truths[1])
