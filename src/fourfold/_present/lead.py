@@ -7,7 +7,7 @@ from typing import Any
 from fourfold._analyses.findings.requirements import Check, Requirement
 from fourfold._core.metrics.catalogue import METRICS
 from fourfold._present.charts.subject import DrawnTest, Subject
-from fourfold._present.document import Block, Bullets
+from fourfold._present.document import Block, Bullets, Lines
 from fourfold._present.report import Report
 from fourfold._present.study_parts import goal_text
 from fourfold._present.text_parts import estimate_text, group_label
@@ -92,7 +92,7 @@ def opening(report: Report[Any]) -> tuple[list[str], list[str], list[Block]]:
     notes = goal + [text for text in findings if text not in answers]
     first = {*answers, *notes}
     rest = (
-        Bullets([item for item in block.items if item not in first]) if isinstance(block, Bullets) else block
+        type(block)([text for text in block[0] if text not in first]) if isinstance(block, Bullets | Lines) else block
         for block in document
     )
-    return answers, notes, [block for block in rest if not isinstance(block, Bullets) or block.items]
+    return answers, notes, [block for block in rest if not isinstance(block, Bullets | Lines) or block[0]]
