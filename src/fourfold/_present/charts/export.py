@@ -44,7 +44,8 @@ def _panels(report: Report[Any], name: str | None) -> list[Panel]:
         return list(own[name or next(iter(own))]())
     if not (own or subject):
         raise refusal("chart.none")
-    if subject is None or (name := name or catalogue.suited(subject)) not in catalogue.CHARTS:
+    name = name or (catalogue.suited(subject) if subject else "")
+    if subject is None or name not in catalogue.CHARTS:
         raise refusal("chart.not_of_this", name=name, charts=selection.names(report))
     if need := catalogue.unmet_need(subject, name):
         cause = Message(f"chart.needs_{need}" if subject.tests[0].evaluation else "chart.needs_data")
