@@ -56,7 +56,7 @@ def _design(subject: Subject, evaluations: list[Evaluation]) -> Iterator[Message
         yield Message("page.methods_clustered")
     if observed.bins:
         yield Message("page.methods_binned", bins=observed.bins)
-    yield from getattr(subject.report.provenance, "choices", ())
+    yield from subject.report.provenance.choices
 
 
 def _directions(subject: Subject) -> Iterator[Message]:
@@ -131,17 +131,9 @@ def estimates(subject: Subject, achieved: Sequence[Metrics] = ()) -> Iterator[Me
         yield from intervals(subject, "page.methods_restated_intervals", restated, moving)
 
 
-def group_levels(subject: Subject) -> Iterator[Message]:
-    groups = subject.evaluations[0].groups
-    for column in groups[0].name if groups else ():
-        levels = dict.fromkeys(group.name[column] or subject.say("view.empty") for group in groups)
-        yield Message("page.methods_levels", column=column, levels=list(levels))
-
-
 def subgroups(subject: Subject, metrics: Sequence[Metric]) -> Iterator[Message]:
     if groups := subject.evaluations[0].groups:
         yield Message("page.methods_groups", columns=list(groups[0].name))
-        yield from group_levels(subject)
         differences = (at.differences for group in groups for at in group.at_prevalence or (group.sample,))
         yield from intervals(subject, "page.methods_differences", differences, metrics)
 

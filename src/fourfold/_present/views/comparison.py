@@ -221,7 +221,6 @@ def _paired(subject: Subject, record: Comparison, metrics: Sequence[Metric]) -> 
         yield Message("page.methods_holm")
     if record.group_pairs:
         yield Message("page.methods_paired_groups", columns=list(record.group_pairs[0].group or ()))
-        yield from sentences.group_levels(subject)
 
 
 def methods(report: Report[Comparison]) -> Iterator[Message]:

@@ -50,7 +50,7 @@ def _restyle(document: Document, lang: Lang) -> None:
         properties = style.element.get_or_add_rPr()
         properties.append(element("rFonts", ascii=latin, hAnsi=latin, cs=latin, eastAsia=japanese))
         style.font.size, style.font.bold = Pt(size), is_bold
-        properties.append(element("lang", val="ja-JP" if lang == "ja" else "en-GB", eastAsia="ja-JP"))
+        properties.append(element("lang", val="en-GB", eastAsia="ja-JP"))
         spacing = style.paragraph_format
         spacing.space_before, spacing.space_after = Pt(before), Pt(after)
         spacing.line_spacing = 1.15 if name == "Normal" and lang == "en" else 1
@@ -74,4 +74,6 @@ def blank(title: str, lang: Lang) -> Document:
         mode.getparent().set(mode.attrname, "15")
     properties = document.core_properties
     properties.title, properties.language, properties.author, properties.comments = title, str(lang), "", ""
+    for template_date in properties._element.xpath("dcterms:*"):
+        properties._element.remove(template_date)
     return document

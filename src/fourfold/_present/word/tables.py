@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from docx.document import Document
+from docx.enum.table import WD_CELL_VERTICAL_ALIGNMENT
 from docx.shared import Emu
 from docx.table import _Cell
 
@@ -14,7 +15,7 @@ from fourfold._words.figures import printable
 # In characters: what fits across the page, a cell's margins, and the most that one column takes from the others.
 _ACROSS, _MARGINS, _WIDEST = 104, 3, 30
 # A longer table may break across pages.
-_MOST_KEPT_TOGETHER = 25
+_MOST_KEPT_TOGETHER = 16
 
 
 def _rule(side: str, eighths: int) -> str:
@@ -33,16 +34,19 @@ def _add_part(document: Document, block: Table, rows: Sequence[Sequence[str]], w
         is_header = place == 0 and any(block.header)
         row.get_or_add_trPr().extend([element("cantSplit"), *[element("tblHeader")] * is_header])
         is_kept = len(rows) <= _MOST_KEPT_TOGETHER and (place + 1 < len(rows) or bool(block.note))
+        heads_others = place + 1 < len(rows) and rows[place + 1][0].startswith(" ") and not texts[0].startswith(" ")
         for column, (tc, text, size) in enumerate(zip(row.tc_lst, texts, sizes, strict=True)):
             cell = _Cell(tc, table)
             cell.width = size
             (paragraph,) = cell.paragraphs
             # By its id, since python-docx would search all styles for each cell.
             paragraph._p.style = words if block.prose or column < block.labels else figures
-            paragraph.paragraph_format.keep_with_next = is_header or is_kept or None
-            paragraph.add_run(text).bold = is_header or None
+            paragraph.paragraph_format.keep_with_next = is_header or heads_others or is_kept or None
+            paragraph.add_run(text).bold = is_header or heads_others or None
             if is_header:
-                tc.get_or_add_tcPr().extend([element("tcBorders", _rule("bottom", 6)), element("vAlign", val="bottom")])
+                tc.get_or_add_tcPr().append(element("tcBorders", _rule("bottom", 6)))
+            if not block.prose:
+                cell.vertical_alignment = WD_CELL_VERTICAL_ALIGNMENT.CENTER
 
 
 def add_table(document: Document, block: Table) -> None:
