@@ -29,4 +29,4 @@ def net_benefit_tables(report: Report[Any], models: Mapping[str, Evaluation]) ->
         everyone = next(iter(points.values()))
         rows.append([report.say("view.treat_all"), *(figures.figure(everyone[each].treat_all) for each in thresholds)])
         title = report.say("view.net_benefit_at" if stated else "view.net_benefit", prevalence=at.prevalence)
-        yield Table([title, *map(figures.exact, thresholds)], rows)
+        yield Table([title, *map(figures.exact, thresholds)], rows, caption=report.say("page.caption_net_benefit"))
