@@ -1,5 +1,6 @@
 """The table of net benefits, for one risk model or several side by side."""
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -25,8 +26,12 @@ def net_benefit_tables(report: Report[Any], models: Mapping[str, Evaluation]) ->
         }
         if not points or not thresholds:
             continue
-        rows = [[label, *(figures.figure(own[each].value) for each in thresholds)] for label, own in points.items()]
+        # The most that can be gained is the prevalence, which gets three figures.
+        decimals = max(3, 2 - math.floor(math.log10(at.prevalence or 1)))
+        rows = [[label, *(f"{own[each].value:z.{decimals}f}" for each in thresholds)] for label, own in points.items()]
         everyone = next(iter(points.values()))
-        rows.append([report.say("view.treat_all"), *(figures.figure(everyone[each].treat_all) for each in thresholds)])
+        rows.append(
+            [report.say("view.treat_all"), *(f"{everyone[each].treat_all:z.{decimals}f}" for each in thresholds)]
+        )
         title = report.say("view.net_benefit_at" if stated else "view.net_benefit", prevalence=at.prevalence)
         yield Table([title, *map(figures.exact, thresholds)], rows, caption=report.say("page.caption_net_benefit"))
