@@ -16,7 +16,7 @@ from fourfold._inputs.collecting.table_reader import Notes, Ready, TableReader, 
 from fourfold._inputs.formats import series
 from fourfold._inputs.formats.series import Coded
 from fourfold._inputs.labels.registry import name_text
-from fourfold._inputs.labels.vocabulary import is_margin, label_key
+from fourfold._inputs.labels.vocabulary import MARGIN_HINT, is_margin, label_key
 from fourfold._inputs.selection import CELL_ROLES, GROUPING_ROLES, LABEL_ROLES, Column, Selection
 from fourfold._inputs.table import Batch, InputTable
 from fourfold._words.message import Message
@@ -41,6 +41,7 @@ def with_context(selection: Selection, table: InputTable) -> Selection:
     filled = sorted(
         filter(cells, unused), key=lambda place: all(plain_number(each) is not None for each in cells(place))
     )
+    filled += [place for place in getattr(table, "text_places", ()) if place not in (*used, *filled)]
     context = [Column("context", table.header[place], place) for place in filled[:_MOST_CONTEXT]]
     return replace(selection, columns=(*selection.columns, *context))
 
@@ -61,27 +62,32 @@ class Margins:
 
     def left_out_of(self, batches: Iterator[Batch]) -> Iterator[Batch]:
         held: list[tuple[Batch, Ints]] = []
-        for batch in batches:
-            kinds = self._kinds(batch)
-            if kinds.any():
+        for batch in map(self._with_counts_read, batches):
+            if (kinds := self._kinds(batch)).any():
                 held.append((part_of(batch, np.flatnonzero(kinds)), kinds[kinds > 0]))
-                batch = part_of(batch, np.flatnonzero(kinds == 0))
-            yield batch
+            yield part_of(batch, np.flatnonzero(kinds == 0)) if kinds.any() else batch
         cases = self._kinds_that_are_cases() if held else []
         for batch, kinds in held:
             yield part_of(batch, np.flatnonzero(np.isin(kinds, cases)))
 
-    def _kinds(self, batch: Batch) -> Ints:
+    def _with_counts_read(self, batch: Batch) -> Batch:
         self._reader.batch = batch
+        # Spark has summed a column of counts already.
+        read = {column: Ready(self._reader.counts(column)) for column in self._counts if column in batch.cells}
+        return replace(batch, cells=batch.cells | read)
+
+    def _kinds(self, batch: Batch) -> Ints:
         kinds, names = np.zeros(batch.size, np.int64), {}
         for bit, column in enumerate(self._naming):
-            if (cells := self._margin_names(batch.cells[column], column)) is not None:
+            if column in batch.cells and (cells := self._margin_names(batch.cells[column], column)) is not None:
                 names[bit] = cells
                 kinds |= np.array([each is not None for each in cells.values], np.int64)[cells.codes] << bit
-        counts = np.array([self._reader.numbers(column) for column in self._counts], dtype=float)
-        counts = np.nan_to_num(counts) * (batch.frequencies.counts if batch.frequencies else 1)
+        counts = [each.cells for each in map(batch.cells.get, self._counts) if isinstance(each, Ready)]
+        if batch.frequencies:
+            counts = [each * batch.frequencies.counts.astype(float) for each in counts or [1]]
         for kind in np.unique(kinds).tolist() if names else [0]:
-            self._sums[kind] = self._sums.get(kind, 0) + counts[:, kinds == kind].sum(axis=1)
+            sums = [each.sum(where=kinds == kind if names else True, dtype=float) for each in counts]
+            self._sums[kind] = self._sums.get(kind, 0) + np.array(sums)
             if kind and kind not in self._firsts:
                 entry = int((kinds == kind).argmax())
                 words = {bit: str(cells[entry]) for bit, cells in names.items() if kind >> bit & 1}
@@ -91,7 +97,7 @@ class Margins:
     def _margin_names(self, cells: object, column: Column) -> Coded | None:
         """The column with all but the names of margins as None, if it has any."""
         plain = series.plain(cells, column.name)
-        if isinstance(plain, np.ndarray):
+        if isinstance(plain, np.ndarray) or not (isinstance(plain, Coded) or plain.str.contains(MARGIN_HINT).any()):
             return None
         each = series.coded(plain)
         names = [

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fourfold._core.provenance import Meaning
 from fourfold._core.spelling import folded, name_key
 from fourfold._core.summaries.rows import Rows
-from fourfold._inputs.selection import Column, Selection
+from fourfold._inputs.selection import LABEL_ROLES, Column, Selection
 from fourfold._words.message import Message
 
 _MANY_MISSING = 0.1
@@ -22,8 +22,8 @@ def many_missing(rows: Rows, missing_by_column: Mapping[Column, int]) -> Iterato
     """A blank often means negative, or too low to measure. Leaving those out flatters a test."""
     if rows.missing and rows.missing >= _MANY_MISSING * rows.read:
         column = max(missing_by_column, key=missing_by_column.__getitem__)
-        key = "finding.many_missing" + ("-number" if column.role == "score" or column.rule else "")
-        yield Message(key, column=column.heading, share=missing_by_column[column] / rows.read)
+        kind = "-number" if column.role == "score" or column.rule else "-label" * (column.role in LABEL_ROLES)
+        yield Message("finding.many_missing" + kind, column=column.heading, share=missing_by_column[column] / rows.read)
 
 
 def groups_alike(column: Column, names: Iterable[str]) -> Iterator[Message]:

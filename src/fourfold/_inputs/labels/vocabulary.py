@@ -11,6 +11,8 @@ _WHOLE = re.compile(r"\+?(-?\d+)(?:[.,]0{1,2}|\.0*)?", re.ASCII)
 _MARGIN = re.compile(
     r"\(?(all|overall|sum|summe|gesamt|(sub|grand)?totals?|全体|全例|すべて|総?合計|総計|総数|小計|計)\)?:?(\(.*\))?"
 )
+# Every such cell holds this, which Polars and Spark can search for quickly.
+MARGIN_HINT = "(?i)all|sum|gesamt|total|全|計|総|すべて|[Ａ-ｚ]"
 _SCIENTIFIC = re.compile(r"-?\d(?:\.\d+)?e[+-]\d\d", re.ASCII)
 
 
