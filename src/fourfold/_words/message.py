@@ -8,7 +8,7 @@ from string import Formatter
 from typing import Any
 
 from fourfold._words import figures
-from fourfold._words.texts import Lang, term, topic
+from fourfold._words.texts import Lang, template, term
 
 _MOST_LISTED = 20
 # Japanese sets a Latin name, such as AUC, apart with spaces. This marks a name's ends until that is done.
@@ -66,9 +66,7 @@ class Message:
         return self.key.partition(".")[2].partition("-")[0]
 
     def template(self, lang: Lang) -> str:
-        name, _, entry = self.key.partition(".")
-        template: str = topic(name)[entry][lang]
-        return template
+        return template(self.key, lang)
 
     def text(self, lang: Lang, spell: Spelling = OptionName.as_flag) -> str:
         text = _Filler(lang, spell).vformat(self.template(lang), (), self.facts)
