@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from fourfold._analyses.cuts.goal import Goal
-from fourfold._analyses.questions.threshold import search
+from fourfold._analyses.cuts.search import search
 from fourfold._core.metrics.catalogue import METRICS
 from fourfold._core.metrics.rules import parse_rule
 from fourfold._core.summaries.cells import Cells, Population

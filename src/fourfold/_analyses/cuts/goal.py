@@ -1,7 +1,8 @@
 """What a threshold is to achieve, and which cuts achieve it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,12 +10,26 @@ from fourfold._core.arrays import Bools, Ints, Numbers
 from fourfold._core.metrics.catalogue import Metric
 from fourfold._core.metrics.rules import TOLERANCE, Rule
 from fourfold._core.summaries.cells import Cells, Population
-from fourfold._stats.guarantee import STUDIES, Certifier, certifier
+from fourfold._core.summaries.costs import Prices, mean_cost
+from fourfold._stats.guarantee import Certifier
+
+
+class Tables(NamedTuple):
+    """Arrays whose last axis runs from the strictest cut to the most lenient. `priced` is weighted by row costs."""
+
+    cells: Cells
+    priced: Cells | None = None
+
+    def of(self, metric: Metric, population: Population) -> Numbers:
+        if metric.formula:
+            return metric.of(self.cells, population)
+        assert self.priced is not None
+        return mean_cost(self.priced, self.cells, population)
 
 
 @dataclass(frozen=True)
 class Goal:
-    """Tables come as arrays whose last axis runs from the strictest cut to the most lenient."""
+    """`parts` is how many goals, such as one for each group, the one guarantee has to cover."""
 
     objective: Metric
     maximize: bool
@@ -22,41 +37,54 @@ class Goal:
     population: Population
     guarantee: float | None = None
     seed: int = 0
+    parts: int = 1
+
+    def shared(self, parts: int) -> "Goal":
+        return replace(self, parts=self.parts * parts)
 
     @property
     def alpha(self) -> float:
         """Each constraint's share of the risk."""
         assert self.guarantee is not None
-        return (1 - self.guarantee) / len(self.constraints)
+        return (1 - self.guarantee) / (len(self.constraints) * self.parts)
 
-    def certifiers(self, positives: float, negatives: float, studies: int = STUDIES) -> list[Certifier]:
-        if self.guarantee is None:
-            return []
-        sizes, prevalence = (round(positives), round(negatives)), self.population.prevalence
-        return [certifier(rule, sizes, prevalence, self.alpha, self.seed, studies) for rule in self.constraints]
+    @property
+    def metrics(self) -> tuple[Metric, ...]:
+        return self.objective, *(rule.metric for rule in self.constraints)
 
-    def best(self, cells: Cells, certifiers: Sequence[Certifier] = ()) -> tuple[Bools, Numbers]:
-        """The best cuts among those nearest to the constraints, and how near that is: 0 if they are met."""
-        value = self.objective.of(cells, self.population) * (1 if self.maximize else -1)
-        shortfall = np.where(np.isnan(value) | (cells.tp + cells.fp <= 0), np.inf, 0.0)
+    @property
+    def prices(self) -> Prices | None:
+        """Those of its cost, if that rests on each row's own."""
+        return next((metric.arguments for metric in self.metrics if not metric.formula), None)
+
+    def shortfall(self, tables: Tables, certifiers: Sequence[Certifier] = ()) -> Numbers:
+        """How far each cut is from the constraints: 0 where they are met. Calling nobody is no solution."""
+        shortfall = np.where(tables.cells.tp + tables.cells.fp <= 0, np.inf, 0.0)
         for rule in self.constraints:
-            shortfall += rule.shortfall(rule.metric.of(cells, self.population))
+            shortfall += rule.shortfall(tables.of(rule.metric, self.population))
         for certify in certifiers:
-            shortfall += certify(cells)
+            shortfall += certify(tables.cells)
+        return shortfall
+
+    def best(self, tables: Tables, certifiers: Sequence[Certifier] = ()) -> tuple[Bools, Numbers]:
+        """The best cuts among those nearest to the constraints, and how near that is."""
+        value = tables.of(self.objective, self.population) * (1 if self.maximize else -1)
+        shortfall = np.where(np.isnan(value), np.inf, self.shortfall(tables, certifiers))
         nearest = shortfall.min(axis=-1, keepdims=True)
         is_near = shortfall == nearest
         value = np.where(is_near & ~np.isnan(value), value, -np.inf)
         top = value.max(axis=-1, keepdims=True)
         # Costs come in any unit, and very small ones must not all tie.
-        unit = min(1.0, self.objective.range[1])
+        unit = min(1.0, self.objective.range[1]) if self.objective.formula else 0.0
         tolerance = TOLERANCE * np.where(np.isfinite(top), np.maximum(np.abs(top), unit), 0)
         return is_near & (value >= top - tolerance), nearest[..., 0]
 
-    def choice(self, cells: Cells, certifiers: Sequence[Certifier] = ()) -> Numbers:
+    def choice(self, tables: Tables, certifiers: Sequence[Certifier] = ()) -> Ints:
         """For each table in a stack, the place of the first of the `unbeaten` best cuts."""
-        is_best, _ = self.best(cells, certifiers)
+        (is_best, _), cells = self.best(tables, certifiers), tables.cells
         fewest_fp = np.take_along_axis(cells.fp, is_best.argmax(axis=-1, keepdims=True), axis=-1)
-        return np.where(is_best & (cells.fp == fewest_fp), cells.tp, -1).argmax(axis=-1)
+        places: Ints = np.where(is_best & (cells.fp == fewest_fp), cells.tp, -1).argmax(axis=-1)
+        return places
 
 
 def unbeaten(cells: Cells, is_best: Bools) -> Ints:

@@ -6,6 +6,7 @@ from typing import Any, cast
 
 from fourfold._analyses.questions.evaluation import Evaluation
 from fourfold._analyses.questions.threshold import Choice
+from fourfold._analyses.records import Metrics
 from fourfold._core.metrics.catalogue import METRICS
 from fourfold._present import lead as leads
 from fourfold._present import methods as sentences
@@ -45,10 +46,15 @@ def data(report: Report[Choice]) -> Json:
     }
 
 
+def bases_of(record: Choice) -> dict[str, Metrics]:
+    """The sets of figures that it has."""
+    bases = {"achieved": record.achieved, "held_out": record.held_out, "nearest": record.nearest and record.nearest[1]}
+    return {name: metrics for name, metrics in bases.items() if metrics}
+
+
 def sheets(report: Report[Choice]) -> Iterator[tuple[str, Sheet]]:
     record = report.record
-    nearest_cut, nearest = record.nearest or (None, None)
-    bases = {"achieved": record.achieved, "held_out": record.held_out, "nearest": nearest}
+    nearest_cut = record.nearest and record.nearest[0]
     head: Json = {
         "status": record.status,
         "threshold": record.threshold,
@@ -56,8 +62,8 @@ def sheets(report: Report[Choice]) -> Iterator[tuple[str, Sheet]]:
     }
     rows = [
         head | {"basis": basis, "nearest_threshold": nearest_cut} | estimate_row(name, estimate, report.lang)
-        for basis, metrics in bases.items()
-        for name, estimate in (metrics or {}).items()
+        for basis, metrics in bases_of(record).items()
+        for name, estimate in metrics.items()
     ]
     own, others = [("choice", Sheet.of(rows or [head]))], list(sheets_of(report, record.evaluation))
     yield from others + own if report.lists_cuts else own + others
@@ -66,13 +72,8 @@ def sheets(report: Report[Choice]) -> Iterator[tuple[str, Sheet]]:
 def _figures_table(report: Report[Choice]) -> Table:
     record, goal = report.record, report.record.goal
     usual = (METRICS[name] for name in ("sensitivity", "specificity", "ppv", "npv"))
-    metrics = dict.fromkeys((goal.objective, *(rule.metric for rule in goal.constraints), *usual))
-    bases = {
-        "on_these_rows": record.achieved,
-        "held_out": record.held_out,
-        "nearest": record.nearest and record.nearest[1],
-    }
-    columns = {name: each for name, each in bases.items() if each}
+    metrics = dict.fromkeys((*goal.metrics, *usual))
+    columns = {"on_these_rows" if name == "achieved" else name: each for name, each in bases_of(record).items()}
     rows = [
         [
             text_parts.label_of(report, metric.id),
@@ -85,6 +86,7 @@ def _figures_table(report: Report[Choice]) -> Table:
     return Table(
         [corner, *(report.say(f"view.{name}", threshold=record.nearest and record.nearest[0]) for name in columns)],
         rows,
+        caption=report.say("view.cut_figures"),
     )
 
 
@@ -143,6 +145,7 @@ def methods(report: Report[Choice]) -> Iterator[Message]:
     choice = list(sentences.cuts_chosen(drawn, record.status))
     if record.held_out:
         choice.append(Message("page.methods_held_out"))
+        choice += [Message("page.methods_held_out_hull")] * drawn.plan.inference.has_intervals
     if record.threshold_range:
         choice.append(Message("page.methods_cut_range", resamples=drawn.plan.inference.resamples))
     estimated = (

@@ -1,0 +1,70 @@
+"""Where do I cut in each group?"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from fourfold._analyses.cuts.findings import promise
+from fourfold._analyses.cuts.goal import Goal
+from fourfold._analyses.cuts.search import SearchStatus, worst_status
+from fourfold._analyses.findings.samples import FEW_CASES, row_findings
+from fourfold._analyses.plan import Plan
+from fourfold._analyses.questions.threshold import Choice, choose
+from fourfold._analyses.records import Finding, finding
+from fourfold._core.metrics.catalogue import AUC, FROM_COUNTS
+from fourfold._core.summaries.evidence import Evidence, Study
+from fourfold._core.summaries.rows import Rows
+
+# A group's own findings that bear on its cut. Its evaluation keeps the rest.
+_ABOUT_THE_CUT = ("unreachable", "not_enough_data", "catches_nobody", "clears_nobody", "held_out_misses", "score_reversed")
+
+
+@dataclass(frozen=True, eq=False)
+class GroupChoice:
+    """`group` maps each grouping column to its value. The choice's goal holds the group's own population."""
+
+    group: Mapping[str, str]
+    choice: Choice
+
+    @property
+    def name(self) -> str:
+        return ", ".join(self.group.values())
+
+
+@dataclass(frozen=True, eq=False)
+class GroupChoices:
+    goal: Goal
+    plan: Plan
+    rows: Rows
+    groups: tuple[GroupChoice, ...]
+    findings: tuple[Finding, ...]
+
+    @property
+    def status(self) -> SearchStatus:
+        return worst_status(each.choice.status for each in self.groups)
+
+
+def choose_each(study: Study, goal: Goal, plan: Plan) -> GroupChoices:
+    assert study.grouping is not None
+    whole = study.evidence()
+    shared = replace(goal.shared(len(study.grouping.names)), population=goal.population.for_subgroups(*whole.class_totals))
+    # The areas that take draws say nothing about a cut, and would take most of the time.
+    own_plan = replace(plan, metrics=plan.metrics or (() if plan.agreement else (*FROM_COUNTS, AUC)))
+    groups = tuple(
+        GroupChoice(name, choose(part.evidence(), shared, own_plan, ranged=False)) for name, part in study.subgroups()
+    )
+    return GroupChoices(goal, plan, study.rows, groups, (*_findings(groups, goal, whole), *row_findings(study.rows)))
+
+
+def _findings(groups: tuple[GroupChoice, ...], goal: Goal, whole: Evidence) -> Iterator[Finding]:
+    assert whole.ranking is not None
+    if found := sum(each.choice.status == "found" for each in groups):
+        rules = [rule.text for rule in goal.constraints]
+        if goal.guarantee is None:
+            yield from promise(goal, whole.ranking)
+        else:
+            key = "guaranteed-groups" if found == len(groups) else "guaranteed-some_groups"
+            yield finding(key, rules=rules, confidence=goal.guarantee)
+    for each in groups:
+        yield from (Finding(note.message, each.name) for note in each.choice.findings if note.message.code in _ABOUT_THE_CUT)
+    if small := sum(min(each.choice.evaluation.observed.class_rows) < FEW_CASES for each in groups):
+        yield finding("few_cases-groups", small=small, groups=len(groups))
