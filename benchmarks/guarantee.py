@@ -4,21 +4,27 @@ Exits with 1 if a figure misses what is required of it.
 """
 
 import argparse
+import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
-from simulation.cuts import Flat, Scored, goal_of, outcomes, rankings
+from simulation.cut_designs import Classes, Lopsided, Reviewed
+from simulation.cuts import CONFIDENCE, Flat, Outcome, Scored, goal_of, outcomes, rankings
 from simulation.populations import Marker
-from simulation.sampling import DRAWS, generator
+from simulation.sampling import DRAWS, Clustered, Design, Weighted, generator, samples
 
-from fourfold._analyses.cuts.checks import cut_range, held_out_calls
+from fourfold._analyses.cuts.candidates import Candidates
+from fourfold._analyses.cuts.held_out import held_out_calls
+from fourfold._analyses.cuts.rechoosing import cut_range
 from fourfold._analyses.cuts.goal import Goal
 from fourfold._analyses.estimators.counts import CountEstimator
-from fourfold._analyses.questions.threshold import search
+from fourfold._analyses.cuts.search import search
+from fourfold._core.summaries.ranking import Ranking
 from fourfold._stats.inference import Inference
 
-RUNS = 2000
+RUNS = int(os.environ.get("RUNS", "2000"))
 # The promise is 5%. This allows three standard errors of 2,000 runs.
 MOST_BROKEN = 0.065
 MOST_HELD_OUT_BIAS = 0.02
@@ -38,9 +44,22 @@ def _judge(
     name = f"{' and '.join(rule.text for rule in goal.constraints)}, {name}, {sizes[0]} / {sizes[1]}"
     rng, rows, stated = generator(name), sum(sizes), goal.population.prevalence
     prevalence = stated or sizes[0] / rows
-    # Sorted, so that samples of one size share the product's cached calibration.
-    positives = [sizes[0]] * runs if stated else np.sort(rng.binomial(rows, prevalence, runs))
-    bare, guaranteed = outcomes(population, prevalence, goal, rankings(population, rng, positives, rows))
+    positives = [sizes[0]] * runs if stated else rng.binomial(rows, prevalence, runs)
+    return _judged(name, outcomes(population, prevalence, goal, rankings(population, rng, positives, rows)), least_kept)
+
+
+def _judge_design(population: Scored, goal: Goal, design: Design) -> bool:
+    stated, rules = goal.population.prevalence, " and ".join(rule.text for rule in goal.constraints)
+    name = f"{rules}{' at 3%' * bool(stated)}{', flat' * isinstance(population, Flat)}, {design}"
+    drawn = (
+        Ranking.of(each.truth, population.scores(each.truth, each.noise[0]), each.frequencies)
+        for _, each in samples(design, RUNS, name)
+    )
+    return _judged(name, outcomes(population, stated or design.prevalence, goal, drawn))
+
+
+def _judged(name: str, both: list[Outcome], least_kept: float = 0.0) -> bool:
+    bare, guaranteed = both
     kept = f"{guaranteed.kept:6.3f}" if guaranteed.kept > 0 else " " * 6
     kept += f" ({least_kept:.2f})" if least_kept else " " * 7
     return _verdict(
@@ -80,17 +99,55 @@ def other_constraints() -> Iterator[bool]:
         yield _judge("at 3%, d 2.5", Marker(2.5), goal_of(objective, rules, RARE), sizes)
 
 
+def budgets() -> Iterator[bool]:
+    for prevalence, sizes in ((None, (100, 1900)), (RARE, (50, 450)), (RARE, (300, 2700))):
+        goal = goal_of("sensitivity", ["positive_rate<=0.05"], prevalence)
+        yield _judge("at 3%, d 2" if prevalence else "as sampled, d 2", Marker(2), goal, sizes)
+
+
+def _under(designs: Iterable[Design]) -> Iterator[bool]:
+    marker = Marker(2)
+    for design in designs:
+        yield _judge_design(marker, goal_of("specificity", ["sensitivity>=0.7"], None), design)
+        yield _judge_design(marker, goal_of("sensitivity", ["positive_rate<=0.05"], RARE), design)
+        if isinstance(design, Reviewed):
+            yield _judge_design(marker, goal_of("sensitivity", ["ppv>=0.15"], None), design)
+        else:
+            yield _judge_design(Flat(0.2, RARE), goal_of("sensitivity", ["ppv>=0.2"], RARE), design)
+            yield _judge_design(Flat(0.6, design.prevalence), goal_of("sensitivity", ["ppv>=0.6"], None), design)
+
+
+def weights() -> Iterator[bool]:
+    logs = (Reviewed(100_000, 0.005, Marker(2), 2.5, 0.01), Reviewed(20_000, 0.02, Marker(2), 1.5, 0.1))
+    return _under((Weighted(1000, 0.2, "chance"), Weighted(1000, 0.2, "score"), Classes(300, 2000, 0.05), *logs))
+
+
+def clusters() -> Iterator[bool]:
+    sites = (Clustered(5, 200, 0.3, "sites", 0.2), Clustered(15, 60, 0.3, "readers", 0.2), Lopsided(20, 2000, 0.3, 0.1))
+    return _under((Clustered(200, 5, 0.3, "patients", 0.9), *sites))
+
+
+def each_group() -> Iterator[bool]:
+    """Broken if any one group's constraint is."""
+    marker, rng, groups = Marker(2), generator("each group"), 6
+    goal = replace(goal_of("specificity", ["sensitivity>=0.8"], None), guarantee=CONFIDENCE).shared(groups)
+    cuts = [search(each, goal).cuts[0] for each in rankings(marker, rng, [200] * RUNS * groups, 400)]
+    broken = (marker.sensitivity(np.reshape(cuts, (RUNS, groups))) < 0.8).any(axis=1).mean()
+    yield _verdict(f"{f'sensitivity>=0.8 in each of {groups} groups of 200 / 200':86} {broken:6.1%}", broken <= MOST_BROKEN)
+
+
 def optimism() -> Iterator[bool]:
     goal, marker = goal_of("youden", [], None), Marker(1.2)
     for positives, rows in ((50, 100), (300, 3000)):
         figures = []
         for run, ranking in enumerate(rankings(marker, generator(positives, rows), [positives] * 1000, rows)):
             chosen, inference = search(ranking, goal).cuts[:1], Inference(resamples=DRAWS, seed=run)
-            held_out = CountEstimator(held_out_calls(ranking, ranking.cuts(), goal), inference).estimate(goal.objective)
+            candidates = Candidates(ranking, ranking.cuts())
+            held_out = CountEstimator(held_out_calls(candidates, chosen, goal), inference).estimate(goal.objective)
             seen, true = (
                 goal.objective.of(cells)[0] for cells in (ranking.cells_at(chosen), marker.cells(chosen, 0.5))
             )
-            low, high = cut_range(ranking, ranking.cuts(), chosen, goal, inference)
+            low, high = cut_range(candidates, chosen, replace(goal, seed=run), inference)
             is_held, is_ranged = held_out.low <= true <= held_out.high, low <= marker.distance / 2 <= high
             figures.append((seen, held_out.value, true, is_held, is_ranged))
         seen, held, true, held_coverage, range_coverage = np.mean(figures, axis=0)
@@ -102,7 +159,7 @@ def optimism() -> Iterator[bool]:
         )
 
 
-SECTIONS = {section.__name__: section for section in (ppv, worst_case, other_constraints, optimism)}
+SECTIONS = {section.__name__: section for section in (ppv, worst_case, other_constraints, budgets, weights, clusters, each_group, optimism)}
 
 
 def main() -> int:

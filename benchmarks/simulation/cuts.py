@@ -93,4 +93,4 @@ def _cut(ranking: Ranking, goal: Goal) -> float:
 
 
 def _meets(goal: Goal, cells: Cells) -> np.ndarray:
-    return np.all([rule.metric.of(cells) >= rule.bound for rule in goal.constraints], axis=0)
+    return np.all([rule.shortfall(rule.metric.of(cells)) == 0 for rule in goal.constraints], axis=0)

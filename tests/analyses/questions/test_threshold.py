@@ -11,7 +11,7 @@ from scipy import stats
 from support import answer, binormal, codes, run
 
 import fourfold as ff
-from fourfold._analyses.questions import threshold as search
+from fourfold._analyses.cuts import search
 
 FRACTIONS = {
     "sensitivity": lambda tp, fn, fp, tn: (tp, tp + fn),
@@ -145,12 +145,10 @@ def test_too_little_data_says_how_many_cases_would_do(write):
     assert enough.status == "found"
 
 
-@pytest.mark.parametrize(
-    "options", [{"subject_to": "f1>=0.5"}, {"subject_to": "ppv<=0.5"}, {"weight": [1, 2]}, {"cluster": [1, 2]}]
-)
-def test_what_cannot_be_guaranteed_is_refused(options):
+@pytest.mark.parametrize("rule", ["f1>=0.5", "ppv<=0.5", "positive_rate>=0.1", "accuracy>=0.5"])
+def test_what_cannot_be_guaranteed_is_refused(rule):
     with pytest.raises(ff.FourfoldError, match="guarantee"):
-        ff.choose_threshold([0, 1], [1, 2], maximize="youden", guarantee=0.95, **{"subject_to": "ppv>=0.5"} | options)
+        ff.choose_threshold([0, 1], [1, 2], maximize="youden", guarantee=0.95, subject_to=rule)
 
 
 def test_a_cut_that_calls_everyone_positive_says_so():
@@ -170,7 +168,7 @@ def test_a_constraint_that_collapses_on_held_out_rows_is_named():
     score = random.normal(size=6000) + 3 * truth
     # Only a cut above every negative passes, and the highest negative beats the one that is chosen without it.
     fragile = ff.choose_threshold(truth, score, maximize="recall", subject_to="ppv>=90%", prevalence=1e-5)
-    assert fragile.to_dict()["held_out"]["ppv"]["high"] < 0.9
+    assert fragile.held_out["ppv"].value < 0.1
     assert "held_out_misses" in codes(fragile.to_dict())
     assert "held_out_misses" not in codes(
         ff.choose_threshold(truth, score, maximize="recall", subject_to="ppv>=90%").to_dict()

@@ -18,19 +18,19 @@ _GROWTH = [2 ** (step / 4) for step in range(1, 41)]
 _LEVELS = 60
 _STUDIES = 250
 _POWER = 0.85
-# A class's tail thins as this power of the other's.
-_TAIL = 1.5
 # With less chance than this that any cut truly meets the goal, no size is named.
 _LEAST_HOPE = 0.25
 
 
 def _beyond(own: Floats, other: Floats) -> Floats:
-    """Shares of one case, over the levels from this class's last one on, as the other class lies there."""
+    """Shares of one case, over the levels from this class's last one on."""
     last = np.flatnonzero(own)[-1]
     spread = np.where(np.arange(len(own)) >= last, other, 0.0)
     spread[last] += 0.5
     further = np.append(1, 1 - spread.cumsum() / spread.sum()).clip(0)
-    shares: Floats = -np.diff(further**_TAIL)
+    # The tail thins as a power of the other's. For normal scores that is near the root of the power up to here.
+    power = math.log(own.sum() + 1) / math.log((other.sum() + 1) / spread.sum())
+    shares: Floats = -np.diff(further ** min(max(math.sqrt(power), 1), 4))
     return shares
 
 
