@@ -16,11 +16,11 @@ from simulation.populations import Marker
 from simulation.sampling import DRAWS, Clustered, Design, Weighted, generator, samples
 
 from fourfold._analyses.cuts.candidates import Candidates
+from fourfold._analyses.cuts.goal import Goal
 from fourfold._analyses.cuts.held_out import held_out_calls
 from fourfold._analyses.cuts.rechoosing import cut_range
-from fourfold._analyses.cuts.goal import Goal
-from fourfold._analyses.estimators.counts import CountEstimator
 from fourfold._analyses.cuts.search import search
+from fourfold._analyses.estimators.counts import CountEstimator
 from fourfold._core.summaries.ranking import Ranking
 from fourfold._stats.inference import Inference
 
@@ -133,7 +133,9 @@ def each_group() -> Iterator[bool]:
     goal = replace(goal_of("specificity", ["sensitivity>=0.8"], None), guarantee=CONFIDENCE).shared(groups)
     cuts = [search(each, goal).cuts[0] for each in rankings(marker, rng, [200] * RUNS * groups, 400)]
     broken = (marker.sensitivity(np.reshape(cuts, (RUNS, groups))) < 0.8).any(axis=1).mean()
-    yield _verdict(f"{f'sensitivity>=0.8 in each of {groups} groups of 200 / 200':86} {broken:6.1%}", broken <= MOST_BROKEN)
+    yield _verdict(
+        f"{f'sensitivity>=0.8 in each of {groups} groups of 200 / 200':86} {broken:6.1%}", broken <= MOST_BROKEN
+    )
 
 
 def optimism() -> Iterator[bool]:
@@ -159,7 +161,10 @@ def optimism() -> Iterator[bool]:
         )
 
 
-SECTIONS = {section.__name__: section for section in (ppv, worst_case, other_constraints, budgets, weights, clusters, each_group, optimism)}
+SECTIONS = {
+    section.__name__: section
+    for section in (ppv, worst_case, other_constraints, budgets, weights, clusters, each_group, optimism)
+}
 
 
 def main() -> int:

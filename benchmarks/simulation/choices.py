@@ -58,7 +58,9 @@ def _cover_held_out(ledger: Ledger, line: Line, goal: Goal, design: Design) -> N
         if choice.held_out:
             true = MARKER.cells(choice.threshold, goal.population.prevalence or design.prevalence)
             for metric in dict.fromkeys((*SHOWN, *goal.metrics)):
-                ledger.cover(line, f"{metric.id} under {_name(goal, design)}", choice.held_out[metric.id], metric.of(true))
+                ledger.cover(
+                    line, f"{metric.id} under {_name(goal, design)}", choice.held_out[metric.id], metric.of(true)
+                )
 
 
 def held_out(ledger: Ledger) -> None:
@@ -95,7 +97,9 @@ def chosen_in_groups(ledger: Ledger) -> None:
         (goal_of("specificity", ["sensitivity>=0.9"], None), Classes(100, 900)),
     ):
         for run, sample in samples(design, RUNS, "groups"):
-            study = replace(sample.study([MARKER]), grouping=Grouping(names, (Rows(),) * 2, np.arange(len(sample.truth)) % 2))
+            study = replace(
+                sample.study([MARKER]), grouping=Grouping(names, (Rows(),) * 2, np.arange(len(sample.truth)) % 2)
+            )
             choice = choose(study.evidence(), replace(goal, seed=run), _plan(goal, run), study, ranged=False)
             for metric in SHOWN:
                 estimate = choice.evaluation.groups[0].sample.metrics[metric.id]
@@ -105,7 +109,10 @@ def chosen_in_groups(ledger: Ledger) -> None:
 
 def compared(ledger: Ledger) -> None:
     """Two equally good scores, each at the cut that it chose."""
-    specific, floor = goal_of("sensitivity", ["specificity>=0.95"], None), goal_of("specificity", ["sensitivity>=0.8"], None)
+    specific, floor = (
+        goal_of("sensitivity", ["specificity>=0.95"], None),
+        goal_of("specificity", ["sensitivity>=0.8"], None),
+    )
     for goal, design in (
         (specific, Classes(500, 500)),
         (specific, Classes(2000, 100)),
@@ -126,7 +133,12 @@ def compared(ledger: Ledger) -> None:
             first, second = (MARKER.cells(each.observed.threshold, prevalence) for each in found.evaluations.values())
             for metric in SHOWN:
                 estimate, true = found.pairs[0].differences[metric.id], metric.of(first) - metric.of(second)
-                ledger.cover(Line("chosen cuts: the delivered cuts' difference", CHOSEN_BY_DESIGN), f"{metric.id} under {name}", estimate, true)
+                ledger.cover(
+                    Line("chosen cuts: the delivered cuts' difference", CHOSEN_BY_DESIGN),
+                    f"{metric.id} under {name}",
+                    estimate,
+                    true,
+                )
 
 
 def cases_needed(ledger: Ledger) -> None:

@@ -29,7 +29,9 @@ class Classes:
         return self.weighted_to or self.positives / (self.positives + self.negatives)
 
     def __str__(self) -> str:
-        return f"{self.positives} / {self.negatives}" + (f" weighted to {self.weighted_to:.1%}" if self.weighted_to else "")
+        return f"{self.positives} / {self.negatives}" + (
+            f" weighted to {self.weighted_to:.1%}" if self.weighted_to else ""
+        )
 
     def draw(self, rng: np.random.Generator) -> Sample:
         rows = self.positives + self.negatives

@@ -84,7 +84,10 @@ def test_a_guarantee_allows_for_clusters():
 def test_one_cluster_promises_nothing():
     truth = np.arange(400) < 200
     goal = {"maximize": "specificity", "subject_to": "recall>=50%", "guarantee": 0.95}
-    assert ff.choose_threshold(truth, truth + np.linspace(0, 0.5, 400), cluster=[1] * 400, **goal).status == "not_enough_data"
+    assert (
+        ff.choose_threshold(truth, truth + np.linspace(0, 0.5, 400), cluster=[1] * 400, **goal).status
+        == "not_enough_data"
+    )
 
 
 def test_a_new_study_of_the_size_named_is_mostly_certified():

@@ -38,7 +38,9 @@ def test_the_held_out_specificity_holds_that_of_the_delivered_cut():
             guarantee=0.95,
             resamples=100,
         )
-        covered.append(result.held_out["specificity"].low <= ndtr(result.threshold) <= result.held_out["specificity"].high)
+        covered.append(
+            result.held_out["specificity"].low <= ndtr(result.threshold) <= result.held_out["specificity"].high
+        )
     assert sum(covered) >= 26
 
 
@@ -56,6 +58,8 @@ def test_the_order_of_the_rows_changes_nothing():
     truth, weight = rng.random(3000) < 0.3, rng.choice([1.0, 8.0], 3000)
     scores, order = (rng.normal(size=3000) + 2 * truth).round(2), rng.permutation(3000)
     goal = {"maximize": "sensitivity", "subject_to": "ppv>=60%", "guarantee": 0.95, "resamples": 200}
-    first, second = (ff.choose_threshold(truth[at], scores[at], weight=weight[at], **goal) for at in (slice(None), order))
+    first, second = (
+        ff.choose_threshold(truth[at], scores[at], weight=weight[at], **goal) for at in (slice(None), order)
+    )
     assert (first.threshold, first.threshold_range) == (second.threshold, second.threshold_range)
     assert first.held_out["ppv"].value == pytest.approx(second.held_out["ppv"].value)

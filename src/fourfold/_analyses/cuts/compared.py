@@ -17,7 +17,6 @@ from fourfold._core.summaries.evidence import Evidence, Study
 from fourfold._stats.inference import Inference, two_sided_p
 from fourfold._stats.resampling.draws import Spread
 
-
 # Enough for every metric of every test, in one group at a time.
 _MOST_KEPT = 2000
 
@@ -32,8 +31,8 @@ class ChosenCuts:
             assert each.threshold is not None
             cuts = each.ranking.cuts()
             chosen = cuts[cuts.searchsorted(each.ranking.held(each.threshold))]
-            tests.append(likely_cuts(Candidates(each.ranking, cuts, each.costs), chosen, goal))
-        costs = evidence[0].costs
+            tests.append(likely_cuts(Candidates(each.ranking, cuts), chosen, goal))
+        costs = getattr(evidence[0], "costs", None)
         amounts = [costs.amounts(goal.prices)] if costs and goal.prices else []
 
         def level(test: int, values: Array) -> Array:
@@ -67,7 +66,9 @@ class ChosenCuts:
         value, (least, most) = fixed.value, metric.range
         below = math.hypot(value - fixed.low, max(value - low, 0))
         above = math.hypot(fixed.high - value, max(high - value, 0))
-        widened = replace(fixed, low=max(value - below, least - most), high=min(value + above, most - least), method="rechosen")
+        widened = replace(
+            fixed, low=max(value - below, least - most), high=min(value + above, most - least), method="rechosen"
+        )
         toward_zero = below if value > 0 else above
         return _with_p(widened, two_sided_p(value / toward_zero * self._inference.critical()) if toward_zero else None)
 
@@ -79,7 +80,7 @@ class ChosenCuts:
             tables = again.tables
             if not is_resampled:
                 assert evidence.ranking is not None
-                priced = evidence.costs.ranking(metric.arguments) if evidence.costs and not metric.formula else None
+                priced = evidence.costs.ranking(metric.arguments) if not metric.formula and evidence.costs else None
                 tables = Candidates(evidence.ranking, again.cuts[::-1]).tables(priced)
             if len(self._values) > _MOST_KEPT:
                 self._values.clear()

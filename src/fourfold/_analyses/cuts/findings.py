@@ -12,7 +12,9 @@ from fourfold._stats.guarantee import Claim
 from fourfold._words.message import Message
 
 
-def promise(goal: Goal, ranking: Ranking | None = None, threshold: float | None = None, *, has_groups: bool = False) -> Iterator[Finding]:
+def promise(
+    goal: Goal, ranking: Ranking | None = None, threshold: float | None = None, *, has_groups: bool = False
+) -> Iterator[Finding]:
     """Whether the constraints will hold in use. A guarantee is advised only where it would be accepted."""
     rules = [rule.text for rule in goal.constraints]
     if goal.guarantee is not None:

@@ -79,7 +79,12 @@ def cluster_effect(ranking: Ranking, metric: Metric, population: Population) -> 
 
     def by_unit(values: Array) -> Floats:
         place = (unit * 2 + cases.truth) * levels + cases.outputs[0]
-        fp, tp = np.bincount(place, values, units * 2 * levels).reshape(units, 2, levels)[..., ::-1].cumsum(-1).swapaxes(0, 1)
+        fp, tp = (
+            np.bincount(place, values, units * 2 * levels)
+            .reshape(units, 2, levels)[..., ::-1]
+            .cumsum(-1)
+            .swapaxes(0, 1)
+        )
         return np.array([tp, tp[:, -1:] - tp, fp, fp[:, -1:] - fp])[..., :-1]
 
     weights, squares = by_unit(cases.frequencies.weights), by_unit(cases.frequencies.squared_weights).sum(axis=1)

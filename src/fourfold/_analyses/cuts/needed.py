@@ -57,7 +57,9 @@ class _NewStudies:
         self._units, rng = units.sum(axis=1), np.random.default_rng(goals[0].seed)
         negatives, positives = units
         beyond = np.array([_beyond(negatives, positives), _beyond(positives[::-1], negatives[::-1])[::-1]])
-        drawn = rng.standard_gamma(units, (_STUDIES, *units.shape)) + beyond * rng.standard_exponential((_STUDIES, 2, 1))
+        drawn = rng.standard_gamma(units, (_STUDIES, *units.shape)) + beyond * rng.standard_exponential(
+            (_STUDIES, 2, 1)
+        )
         self._shares = drawn / drawn.sum(axis=-1, keepdims=True)
 
     def certify(self, positives: float, negatives: float) -> Bools:
@@ -106,4 +108,6 @@ def shortage(ranking: Ranking, *goals: Goal) -> tuple[Needed, Finding]:
         key = "-prevalence"
     if not key and ranking.positives.frequencies.cluster is not None:
         key = "-clusters"
-    return sizes, finding(f"not_enough_data{key}", confidence=goals[0].guarantee, positives=positives, negatives=negatives)
+    return sizes, finding(
+        f"not_enough_data{key}", confidence=goals[0].guarantee, positives=positives, negatives=negatives
+    )

@@ -15,7 +15,14 @@ from fourfold._core.summaries.evidence import Evidence, Study
 from fourfold._core.summaries.rows import Rows
 
 # A group's own findings that bear on its cut. Its evaluation keeps the rest.
-_ABOUT_THE_CUT = ("unreachable", "not_enough_data", "catches_nobody", "clears_nobody", "held_out_misses", "score_reversed")
+_ABOUT_THE_CUT = (
+    "unreachable",
+    "not_enough_data",
+    "catches_nobody",
+    "clears_nobody",
+    "held_out_misses",
+    "score_reversed",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +53,9 @@ class GroupChoices:
 def choose_each(study: Study, goal: Goal, plan: Plan) -> GroupChoices:
     assert study.grouping is not None
     whole = study.evidence()
-    shared = replace(goal.shared(len(study.grouping.names)), population=goal.population.for_subgroups(*whole.class_totals))
+    shared = replace(
+        goal.shared(len(study.grouping.names)), population=goal.population.for_subgroups(*whole.class_totals)
+    )
     # The areas that take draws say nothing about a cut, and would take most of the time.
     own_plan = replace(plan, metrics=plan.metrics or (() if plan.agreement else (*FROM_COUNTS, AUC)))
     groups = tuple(
@@ -65,6 +74,8 @@ def _findings(groups: tuple[GroupChoice, ...], goal: Goal, whole: Evidence) -> I
             key = "guaranteed-groups" if found == len(groups) else "guaranteed-some_groups"
             yield finding(key, rules=rules, confidence=goal.guarantee)
     for each in groups:
-        yield from (Finding(note.message, each.name) for note in each.choice.findings if note.message.code in _ABOUT_THE_CUT)
+        yield from (
+            Finding(note.message, each.name) for note in each.choice.findings if note.message.code in _ABOUT_THE_CUT
+        )
     if small := sum(min(each.choice.evaluation.observed.class_rows) < FEW_CASES for each in groups):
         yield finding("few_cases-groups", small=small, groups=len(groups))

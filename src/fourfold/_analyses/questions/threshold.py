@@ -47,8 +47,8 @@ def choose(evidence: Evidence, goal: Goal, plan: Plan, study: Study | None = Non
     """`ranged` is whether to find where the cut falls in resamples."""
     ranking = evidence.ranking
     assert ranking is not None
-    candidates = Candidates(ranking, ranking.cuts(), evidence.costs)
-    found = search(ranking, goal, candidates.cuts, evidence.costs)
+    candidates = Candidates(ranking, ranking.cuts(), getattr(evidence, "costs", None))
+    found = search(ranking, goal, candidates.cuts, getattr(evidence, "costs", None))
     if found.status != "found":
         return _missed(evidence, found, goal, plan)
     tied, chosen = tuple(ranking.shown(found.cuts).tolist()), found.cuts[:1]
@@ -63,7 +63,8 @@ def choose(evidence: Evidence, goal: Goal, plan: Plan, study: Study | None = Non
         notes += (
             finding("held_out_misses", rule=rule.text, reached=reached(rule.metric, estimate))
             for rule in goal.constraints
-            if (estimate := held_out[rule.metric.id]).low is not None and judge(rule, estimate, plan.inference) == "fail"
+            if (estimate := held_out[rule.metric.id]).low is not None
+            and judge(rule, estimate, plan.inference) == "fail"
         )
         choice = replace(choice, held_out=spanning(held_out, achieved))
         if ranged and plan.inference.has_intervals:
@@ -82,7 +83,7 @@ def _held_out(evidence: Evidence, candidates: Candidates, chosen: Floats, goal: 
     calls, *amounts = cases.outputs
     # Costs are counted at the evidence's threshold, so each row stands on the side of it that it was called on.
     costs = RowCosts(cases.with_outputs(np.where(calls, np.inf, -np.inf)), amounts[0]) if amounts else None
-    return replace(evidence, calls=cases.with_outputs(calls).pooled(), costs=costs)
+    return replace(evidence, calls=cases.with_outputs(calls).pooled(), **({"costs": costs} if costs else {}))
 
 
 def _found_findings(choice: Choice, evidence: Evidence) -> Iterator[Finding]:
@@ -99,7 +100,9 @@ def _found_findings(choice: Choice, evidence: Evidence) -> Iterator[Finding]:
 def _missed(evidence: Evidence, found: Search, goal: Goal, plan: Plan) -> Choice:
     ranking = evidence.ranking
     assert ranking is not None
-    evaluation = evaluate(evidence, replace(plan, metrics=tuple(each for each in plan.metrics if each.needs != "calls")))
+    evaluation = evaluate(
+        evidence, replace(plan, metrics=tuple(each for each in plan.metrics if each.needs != "calls"))
+    )
     choice = Choice(goal, found.status, evaluation, ())
     if not len(found.cuts):
         is_one_class = found.status == "not_enough_data"
@@ -113,4 +116,6 @@ def _missed(evidence: Evidence, found: Search, goal: Goal, plan: Plan) -> Choice
         needed, note = None, finding("unreachable" + "-binned" * ranking.is_binned, threshold=threshold, values=values)
     else:
         needed, note = shortage(ranking, goal)
-    return Choice(goal, found.status, evaluation, (note, *evaluation.findings), nearest=(threshold, nearest), needed=needed)
+    return Choice(
+        goal, found.status, evaluation, (note, *evaluation.findings), nearest=(threshold, nearest), needed=needed
+    )

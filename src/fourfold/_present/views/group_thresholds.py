@@ -133,7 +133,11 @@ def _panels(report: Report[GroupChoices], groups: list[GroupChoice]) -> Iterator
         x = style.number("value", "", {"zero": False}, format="~%" if text_parts.is_percent(metric.id) else "~r")
         bars = {"x": style.number("low"), "x2": {"field": "high"}, "y": y}
         spec = style.plot(
-            {"data": {"values": rows}, "mark": {"type": "rule", "color": style.BLUE, "strokeWidth": 1.5}, "encoding": bars},
+            {
+                "data": {"values": rows},
+                "mark": {"type": "rule", "color": style.BLUE, "strokeWidth": 1.5},
+                "encoding": bars,
+            },
             {
                 "data": {"values": rows},
                 "mark": {"type": "circle", "color": style.BLUE, "size": 55, "opacity": 1},
