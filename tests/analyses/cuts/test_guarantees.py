@@ -35,7 +35,7 @@ def hits_needed(cases, target, alpha):
 def test_the_risk_is_split_among_the_constraints(others):
     truth = np.arange(3000) < 1500
     scores = np.random.default_rng(0).normal(size=3000) + 2 * truth
-    cut = cut_of(sure("specificity", "sensitivity>=80%", *others), truth, scores)
+    cut = cut_of(sure("fnr", "sensitivity>=80%", *others), truth, scores)
     assert np.sum(scores[truth] >= cut) == hits_needed(1500, 0.8, 0.05 / (1 + len(others)))
 
 
@@ -66,7 +66,7 @@ def test_a_thin_sample_that_met_no_missed_positive_promises_little():
 
 def test_weights_by_class_cost_a_guaranteed_sensitivity_nothing():
     truth = np.arange(2500) < 500
-    scores, goal = np.random.default_rng(0).normal(size=2500) + 2 * truth, sure("specificity", "sensitivity>=90%")
+    scores, goal = np.random.default_rng(0).normal(size=2500) + 2 * truth, sure("fnr", "sensitivity>=90%")
     cut = cut_of(goal, truth, scores, weight=np.where(truth, 1.0, 100.0))
     assert np.sum(scores[truth] >= cut) == hits_needed(500, 0.9, 0.05)
 

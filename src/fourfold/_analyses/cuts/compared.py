@@ -7,18 +7,16 @@ from dataclasses import replace
 import numpy as np
 
 from fourfold._analyses.cuts.candidates import Candidates
-from fourfold._analyses.cuts.goal import Goal
+from fourfold._analyses.cuts.goal import Goal, Tables
 from fourfold._analyses.cuts.rechoosing import likely_cuts, rechosen
-from fourfold._core.arrays import Array, Floats, Numbers
+from fourfold._analyses.records import Metrics
+from fourfold._core.arrays import Array, Floats
 from fourfold._core.estimate import Estimate
 from fourfold._core.metrics.catalogue import Metric
 from fourfold._core.summaries.cells import Population
 from fourfold._core.summaries.evidence import Evidence, Study
 from fourfold._stats.inference import Inference, two_sided_p
 from fourfold._stats.resampling.draws import Spread
-
-# Enough for every metric of every test, in one group at a time.
-_MOST_KEPT = 2000
 
 
 class ChosenCuts:
@@ -41,51 +39,55 @@ class ChosenCuts:
         cases = study.cases.with_outputs(*study.cases.outputs, *amounts).pooled_as(level)
         self._again = rechosen(tests, cases, goal, inference.resamples)
         self._degrees, self._inference = Spread.over(np.zeros(0), cases).degrees, inference
-        self._whole = list(evidence)
-        self._values: dict[tuple[Evidence, str, Population], Numbers] = {}
+        self._whole = evidence[0]
 
     def allowed_for(
-        self, fixed: Estimate, metric: Metric, population: Population, tests: Sequence[tuple[int, Evidence]]
-    ) -> Estimate:
-        """From a difference that takes the cuts as fixed. `tests` are the two places, with all rows' or a group's evidence."""
-        if metric.needs != "calls" or math.isnan(fixed.value):
-            return fixed
-        is_resampled = tests[0][1] is self._whole[tests[0][0]] and bool(metric.formula or self._again[0].tables.priced)
-        first, second = (self._values_of(*test, metric, population, is_resampled=is_resampled) for test in tests)
-        with np.errstate(invalid="ignore"):
-            spread = Spread(np.asarray(first - second), self._degrees)
-        low, high = spread.limits(self._inference)
-        if math.isnan(low):
-            return fixed
+        self,
+        family: Sequence[Metrics],
+        pairs: Sequence[tuple[int, int]],
+        metrics: Sequence[Metric],
+        population: Population,
+        evidence: Sequence[Evidence],
+    ) -> list[dict[str, Estimate]]:
+        """Each pair's differences, from those at fixed cuts. The evidence is of all rows, or of a group."""
+        allowed = [dict(each) for each in family]
+        for metric in (each for each in metrics if each.needs == "calls"):
+            tables = [each.tables for each in self._again]
+            is_resampled = evidence[0] is self._whole and bool(metric.formula or tables[0].priced)
+            if not is_resampled:
+                tables = [_cut_at(again.cuts, each, metric) for again, each in zip(self._again, evidence, strict=True)]
+            values = [each.of(metric, population) for each in tables]
+            for (first, second), differences in zip(pairs, allowed, strict=True):
+                with np.errstate(invalid="ignore"):
+                    spread = Spread(np.asarray(values[first] - values[second]), self._degrees)
+                widen = self._spanning if is_resampled else self._added
+                if not math.isnan(differences[metric.id].value) and spread.p_against_zero() is not None:
+                    differences[metric.id] = widen(differences[metric.id], spread, metric)
+        return allowed
+
+    def _spanning(self, fixed: Estimate, spread: Spread, _: Metric) -> Estimate:
+        """The resamples say how the best cuts differ, and the fixed interval how the delivered ones do."""
+        if fixed.low is not None and fixed.high is not None:
+            low, high = spread.limits(self._inference)
+            fixed = replace(fixed, low=min(low, fixed.low), high=max(high, fixed.high), method="rechosen")
+        return _with_p(fixed, _p_of(spread))
+
+    def _added(self, fixed: Estimate, spread: Spread, metric: Metric) -> Estimate:
+        """These rows were not resampled, only cut elsewhere, so that doubt adds to their own."""
         if fixed.low is None or fixed.high is None:
-            return _with_p(fixed, _p_of(spread))
-        if is_resampled:
-            widened = replace(fixed, low=min(low, fixed.low), high=max(high, fixed.high), method="rechosen")
-            return _with_p(widened, _p_of(spread))
-        # These rows were not resampled, only cut elsewhere, so that doubt adds to their own.
-        value, (least, most) = fixed.value, metric.range
+            return replace(fixed, p=None, p_method=None)
+        value, (low, high), width = fixed.value, spread.limits(self._inference), metric.range[1] - metric.range[0]
         below = math.hypot(value - fixed.low, max(value - low, 0))
         above = math.hypot(fixed.high - value, max(high - value, 0))
-        widened = replace(
-            fixed, low=max(value - below, least - most), high=min(value + above, most - least), method="rechosen"
-        )
+        widened = replace(fixed, low=max(value - below, -width), high=min(value + above, width), method="rechosen")
         toward_zero = below if value > 0 else above
         return _with_p(widened, two_sided_p(value / toward_zero * self._inference.critical()) if toward_zero else None)
 
-    def _values_of(
-        self, test: int, evidence: Evidence, metric: Metric, population: Population, *, is_resampled: bool
-    ) -> Numbers:
-        key, again = (evidence, metric.id, population), self._again[test]
-        if key not in self._values:
-            tables = again.tables
-            if not is_resampled:
-                assert evidence.ranking is not None
-                priced = evidence.costs.ranking(metric.arguments) if not metric.formula and evidence.costs else None
-                tables = Candidates(evidence.ranking, again.cuts[::-1]).tables(priced)
-            if len(self._values) > _MOST_KEPT:
-                self._values.clear()
-            self._values[key] = tables.of(metric, population)
-        return self._values[key]
+
+def _cut_at(cuts: Floats, evidence: Evidence, metric: Metric) -> Tables:
+    assert evidence.ranking is not None
+    priced = evidence.costs.ranking(metric.arguments) if not metric.formula and evidence.costs else None
+    return Tables(evidence.ranking.cells_at(cuts), priced and priced.cells_at(cuts))
 
 
 def _p_of(spread: Spread) -> float | None:
