@@ -1,7 +1,7 @@
 """What every reader gives: a header, and batches of the chosen columns."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from fourfold._core.arrays import Ints
 from fourfold._core.provenance import Origin
@@ -34,5 +34,7 @@ class InputTable:
     batches: Callable[[Selection], Iterator[Batch]]
     # A file's first few rows, as text.
     top_rows: Sequence[Sequence[str]] = ()
+    # The columns of text, where there are no first rows to show which they are.
+    text_places: Sequence[int] = field(default=(), kw_only=True)
     # A workbook's visible sheets.
     sheets: Sequence[str] = ()

@@ -43,7 +43,7 @@ def accept_intervals() -> None:
 def lazy_table(frame: pl.LazyFrame, origin: Origin, length: Callable[[], int | None] = lambda: None) -> InputTable:
     refuse_if_forked()
     with _readable(origin):
-        header = frame.collect_schema().names()
+        schema = frame.collect_schema()
 
     def batches(selection: Selection) -> Iterator[Batch]:
         places = sorted({column.index for column in selection.columns})
@@ -55,7 +55,8 @@ def lazy_table(frame: pl.LazyFrame, origin: Origin, length: Callable[[], int | N
                 first += len(part)
                 advance(len(part))
 
-    return InputTable(origin, header, batches)
+    texts = [place for place, kind in enumerate(schema.dtypes()) if kind in (pl.String, pl.Categorical, pl.Enum)]
+    return InputTable(origin, schema.names(), batches, text_places=texts)
 
 
 @contextmanager

@@ -16,11 +16,13 @@ from fourfold._core.summaries.evidence import default_threshold
 from fourfold._core.summaries.frequencies import Frequencies
 from fourfold._core.summaries.grid import HALF_BITS, MOST_DROPPED_BITS, STRETCH
 from fourfold._inputs.columns import Column, Selection
+from fourfold._inputs.labels.vocabulary import MARGIN_HINT
 from fourfold._inputs.request import Request
 from fourfold._inputs.table import Batch, InputTable
 
 # Java would also read "3d" as 3.
 _PLAIN_NUMBER = r"(?i)^\s*[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf(inity)?)\s*$"
+_LONGEST_MARGIN = 24
 _TIMES = ("timestamp", "date", "interval")
 _NESTED = ("vector", "array", "map", "struct")
 
@@ -40,7 +42,8 @@ def spark_table(frame: Any, request: Request) -> InputTable:
         # Names of our own, since users' names may hold dots and backticks.
         yield _Grouper(frame.toDF(*(f"c{place}" for place in range(len(frame.columns)))), request, selection).batch()
 
-    return InputTable(Origin(), list(frame.columns), batches)
+    texts = [place for place, (_, kind) in enumerate(frame.dtypes) if kind == "string"]
+    return InputTable(Origin(), list(frame.columns), batches, text_places=texts)
 
 
 def _bin(score: Any, dropped_bits: int) -> Any:
@@ -64,7 +67,11 @@ class _Grouper:
         self._dropped_bits = 0
 
     def _cell(self, column: Column) -> Any:
-        return sql.col(f"c{column.index}")
+        cell = sql.col(f"c{column.index}")
+        if column.role != "context":
+            return cell
+        # Of a column that may name a margin, nothing else needs to leave Spark.
+        return sql.when(cell.rlike(MARGIN_HINT) & (sql.length(cell) <= _LONGEST_MARGIN), cell)
 
     def _number(self, column: Column) -> Any:
         """Null where missing, or where the cell is text. A float keeps its own type."""
