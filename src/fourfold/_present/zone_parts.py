@@ -9,6 +9,7 @@ from fourfold._core.estimate import Estimate
 from fourfold._present.data_parts import Json, estimate_data, number
 from fourfold._present.document import Block, Heading, Table
 from fourfold._present.report import Report, Sheet
+from fourfold._present.terminal import as_text
 from fourfold._present.text_parts import estimate_text
 from fourfold._words import figures
 from fourfold._words.message import Message
@@ -53,12 +54,12 @@ def zone_label(report: Report[Any], zoning: Zoning, zone: Zone, *, in_full: bool
     return report.say(f"view.{zone.decision}_zone") + f": {span}" * in_full if zone.decision else span
 
 
-def population_of(zoning: Zoning) -> Message:
+def _population_of(zoning: Zoning) -> Message:
     key = "view.zones_in_sample" if zoning.prevalence is None else "view.zones_at"
     return Message(key, prevalence=zoning.prior)
 
 
-def zones_table(report: Report[Any], zoning: Zoning) -> Table:
+def _table(report: Report[Any], zoning: Zoning) -> Table:
     names = ["likelihood_ratio"] if math.isnan(zoning.prior) else list(_FIGURES)
     rows = [
         [
@@ -69,14 +70,18 @@ def zones_table(report: Report[Any], zoning: Zoning) -> Table:
         for zone in zoning.zones
     ]
     header = [report.say(f"view.zone_{word}") for word in ("scores", "counts", *names)]
-    return Table(header, rows, caption=report.say("view.zones_caption"))
+    table = Table(header, rows, caption=report.say("view.zones_caption"))
+    if report.is_manuscript or len(as_text([table]).splitlines()) == len(rows) + 1:
+        return table
+    # Better to go without the counts than to break the table in two.
+    return table._replace(header=[header[0], *header[2:]], rows=[[row[0], *row[2:]] for row in rows])
 
 
 def zones_tables(report: Report[Any], zonings: Sequence[Zoning]) -> Iterator[Block]:
     for zoning in zonings:
         has_prior = not math.isnan(zoning.prior)
-        yield Heading(report.say("view.zones" if has_prior else "view.zones-no_prior", where=population_of(zoning)))
-        yield zones_table(report, zoning)
+        yield Heading(report.say("view.zones" if has_prior else "view.zones-no_prior", where=_population_of(zoning)))
+        yield _table(report, zoning)
 
 
 def zones_lead(report: Report[Any], zonings: Sequence[Zoning]) -> Iterator[str]:
@@ -88,4 +93,4 @@ def zones_lead(report: Report[Any], zonings: Sequence[Zoning]) -> Iterator[str]:
             (first, low), (last, high) = known[0], known[-1]
             ends = {"first": span_of(zoning, first), "last": span_of(zoning, last), "low": low, "high": high}
             key = "view.zones_answer" if has_prior else "view.zones_answer-no_prior"
-            yield report.say(key, where=population_of(zoning), **ends)
+            yield report.say(key, where=_population_of(zoning), **ends)

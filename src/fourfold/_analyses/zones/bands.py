@@ -59,9 +59,9 @@ class Zoning:
         return [zone.end for zone in self.zones if zone.end is not None]
 
 
-def zonings(evidence: Evidence, plan: Plan, edges: Sequence[float] | Literal["each"] | None) -> tuple[Zoning, ...]:
-    """One for each of the plan's populations. `edges` are in the score's own units, in any order."""
-    if edges is None:
+def zonings(evidence: Evidence, plan: Plan) -> tuple[Zoning, ...]:
+    """One for each of the plan's populations."""
+    if (edges := plan.zones) is None:
         return ()
     if (ranking := evidence.ranking) is None:
         raise refusal("error.only_for_scores", option=OptionName("zones"))

@@ -1,0 +1,170 @@
+"""Below what score can I rule out, and from what score rule in?"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fourfold._analyses.cuts.candidates import Candidates
+from fourfold._analyses.cuts.findings import promise
+from fourfold._analyses.cuts.goal import Goal
+from fourfold._analyses.cuts.needed import shortage
+from fourfold._analyses.cuts.search import Search, SearchStatus, search, worst_status
+from fourfold._analyses.estimators.estimator import Estimator
+from fourfold._analyses.plan import Plan
+from fourfold._analyses.questions.evaluation import Evaluation, evaluate
+from fourfold._analyses.records import Finding, Metrics, finding
+from fourfold._analyses.zones.bands import Decision, Zoning, zonings
+from fourfold._analyses.zones.goals import TwoGoals
+from fourfold._core.estimate import Estimate
+from fourfold._core.metrics.catalogue import METRICS
+from fourfold._core.summaries.evidence import Evidence
+from fourfold._core.summaries.ranking import Ranking
+
+Searches = dict[Decision, Search]
+
+
+@dataclass(frozen=True)
+class Side:
+    """One of the two cuts. Where it was not found, `cut` is the nearest, and `achieved` says how near."""
+
+    decision: Decision
+    goal: Goal
+    status: SearchStatus
+    cut: float | None
+    achieved: Metrics | None
+
+
+@dataclass(frozen=True, eq=False)
+class TwoCuts:
+    """`evaluation` is of the score, and holds the zones. `crossed` is each rule's own cut, where they crossed."""
+
+    goals: TwoGoals
+    sides: tuple[Side, ...]
+    crossed: tuple[float, float] | None
+    needed: tuple[int | None, int | None] | None
+    evaluation: Evaluation
+    findings: tuple[Finding, ...]
+
+    @property
+    def status(self) -> SearchStatus:
+        return worst_status(side.status for side in self.sides)
+
+    @property
+    def rule_out(self) -> float | None:
+        return _found(self.sides).get("rule_out")
+
+    @property
+    def rule_in(self) -> float | None:
+        return _found(self.sides).get("rule_in")
+
+    @property
+    def threshold(self) -> float | None:
+        """The one cut that serves both, if there is one."""
+        return self.rule_out if self.rule_out == self.rule_in else None
+
+
+def _found(sides: Sequence[Side]) -> dict[Decision, float]:
+    return {side.decision: side.cut for side in sides if side.status == "found" and side.cut is not None}
+
+
+def choose_two(evidence: Evidence, goals: TwoGoals, plan: Plan) -> TwoCuts:
+    ranking, each = evidence.ranking, goals.each()
+    assert ranking is not None
+    searches = {decision: search(ranking, goal) for decision, goal in each.items()}
+    crossed, needed, notes = None, None, []
+    own = [found.cuts[0] for found in searches.values() if found.status == "found"]
+    if len(own) == 2 and own[0] >= own[1]:
+        rule_out, rule_in = ranking.shown(np.array(own)).tolist()
+        crossed, searches = (rule_out, rule_in), _uncrossed(ranking, each, searches)
+    wary = _allowing_for_choice(plan)
+    sides = tuple(_side(evidence, decision, goal, searches[decision], wary) for decision, goal in each.items())
+    if crossed:
+        notes.append(_crossing(crossed, _found(sides)))
+    if not all(evidence.class_totals):
+        notes.append(finding("not_enough_data-one_class"))
+    elif any(side.status == "not_enough_data" for side in sides):
+        needed, note = shortage(ranking, *(side.goal for side in sides if side.status != "unreachable"))
+        notes.append(note)
+    zones = _zones(evidence, _found(sides), wary)
+    evaluation = replace(evaluate(evidence, plan), zones=zones)
+    findings = (*notes, *_promises(ranking, sides), *_empty_zones(zones), *evaluation.findings)
+    return TwoCuts(goals, sides, crossed, needed, evaluation, findings)
+
+
+def _uncrossed(ranking: Ranking, goals: dict[Decision, Goal], own: Searches) -> Searches:
+    """One cut that meets both rules. Predictive values need not move one way with the cut, so there may be none."""
+    cuts, strictest, loosest = ranking.cuts(), own["rule_out"].cuts[0], own["rule_in"].cuts[0]
+    between = cuts[(loosest <= cuts) & (cuts <= strictest)]
+    candidates = Candidates(ranking, between)
+    if len(both := between[candidates.meeting(goals["rule_out"]) & candidates.meeting(goals["rule_in"])]):
+        balanced = Goal(METRICS["youden"], True, (), goals["rule_in"].population)
+        return dict.fromkeys(goals, search(ranking, balanced, both))
+    for decision, is_clear in zip(goals, (cuts < loosest, cuts > strictest), strict=True):
+        if (moved := search(ranking, goals[decision], cuts[is_clear])).status == "found":
+            return own | {decision: moved}
+    return {decision: Search("unreachable", found.cuts) for decision, found in own.items()}
+
+
+def _crossing(crossed: tuple[float, float], found: dict[Decision, float]) -> Finding:
+    rule_out, rule_in = crossed
+    cuts = set(found.values())
+    if len(cuts) == 1 and rule_out != rule_in:
+        return finding("cuts_cross", rule_out=rule_out, rule_in=rule_in, threshold=found["rule_in"])
+    wording = ("in_conflict", "same", "moved")[len(cuts)]
+    return finding(f"cuts_cross-{wording}", rule_out=rule_out, rule_in=rule_in)
+
+
+def _allowing_for_choice(plan: Plan) -> Plan:
+    """A chosen cut stops just short of an error, so intervals that take it as fixed hold too seldom.
+
+    Halving their risk restores the level. docs/zones.md has the measurements.
+    """
+    return replace(plan, inference=replace(plan.inference, level=(1 + plan.inference.level) / 2))
+
+
+def _named(estimate: Estimate) -> Estimate:
+    return replace(estimate, method=estimate.method and "chosen_cuts")
+
+
+def _side(evidence: Evidence, decision: Decision, goal: Goal, found: Search, plan: Plan) -> Side:
+    assert evidence.ranking is not None
+    if not len(found.cuts):
+        return Side(decision, goal, found.status, None, None)
+    cut = float(evidence.ranking.shown(found.cuts)[0])
+    there = Estimator(evidence.at(cut), plan)
+    achieved = {rule.metric.id: _named(there.estimate(rule.metric, goal.population)) for rule in goal.constraints}
+    return Side(decision, goal, found.status, cut, achieved)
+
+
+def _zones(evidence: Evidence, cuts: dict[Decision, float], plan: Plan) -> tuple[Zoning, ...]:
+    if not cuts:
+        return ()
+    edges = tuple(dict.fromkeys(cuts.values()))
+    order: tuple[Decision, ...] = ("rule_out", "grey", "rule_in")
+    decisions = [each for each in order if each in cuts or (each == "grey" and len(edges) == len(cuts))]
+    (zoning,) = zonings(evidence, replace(plan, zones=edges))
+    zones = tuple(
+        replace(
+            zone,
+            decision=decision,
+            share=_named(zone.share),
+            likelihood_ratio=_named(zone.likelihood_ratio),
+            probability=_named(zone.probability),
+        )
+        for zone, decision in zip(zoning.zones, decisions, strict=True)
+    )
+    return (replace(zoning, zones=zones),)
+
+
+def _promises(ranking: Ranking, sides: Sequence[Side]) -> Iterator[Finding]:
+    if rules := tuple(rule for side in sides if side.status == "found" for rule in side.goal.constraints):
+        yield from promise(replace(sides[0].goal, constraints=rules), ranking)
+
+
+def _empty_zones(zonings: Sequence[Zoning]) -> Iterator[Finding]:
+    """Cuts are observed scores, so only the zone under the lowest can be empty."""
+    for zoning in zonings:
+        first = zoning.zones[0]
+        if not first.positives + first.negatives:
+            yield finding("empty_zone-rule_out" if first.decision == "rule_out" else "empty_zone-rule_in")

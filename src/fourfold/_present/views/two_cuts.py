@@ -1,0 +1,117 @@
+"""A cut to rule out, a cut to rule in, and the grey zone between them."""
+
+from collections.abc import Iterator
+
+from fourfold._analyses.zones.two_cuts import Side, TwoCuts
+from fourfold._present import methods as sentences
+from fourfold._present import study_parts, text_parts, zone_parts
+from fourfold._present.charts.subject import Subject
+from fourfold._present.charts.zones import Charts, zone_charts
+from fourfold._present.data_parts import Json, estimate_row, metrics_data, number, rows_data
+from fourfold._present.document import Block, Lines
+from fourfold._present.report import Report, Sheet
+from fourfold._words.message import Message
+
+# These concern figures of the whole score, which this view does not show.
+_ASIDES = ("below_baseline", "predictive_values", "few_cases-average_precision")
+
+
+def _rules(side: Side) -> list[str]:
+    return [rule.text for rule in side.goal.constraints]
+
+
+def data(report: Report[TwoCuts]) -> Json:
+    record, lang = report.record, report.lang
+    goals, evaluation = record.goals, record.evaluation
+    return {
+        "status": record.status,
+        "goal": {side.decision: _rules(side) for side in record.sides}
+        | {"guarantee": goals.guarantee, "prevalence": goals.population.prevalence},
+        "rows": rows_data(evaluation.observed.rows),
+        "labels": study_parts.labels_data(report.provenance),
+        "level": evaluation.plan.inference.level,
+        "lower_is_positive": evaluation.observed.lower_is_positive,
+        "rule_out": number(record.rule_out),
+        "rule_in": number(record.rule_in),
+        "threshold": number(record.threshold),
+        "crossed": record.crossed and dict(zip(("rule_out", "rule_in"), map(number, record.crossed), strict=True)),
+        "guarantee": goals.guarantee,
+        "zones": zone_parts.zones_data(evaluation.zones, lang),
+        "sides": {
+            side.decision: {"status": side.status, "cut": number(side.cut)}
+            | {"achieved": side.achieved and metrics_data(side.achieved, lang)}
+            for side in record.sides
+        },
+        "needed": record.needed and dict(zip(("positives", "negatives"), record.needed, strict=True)),
+    }
+
+
+def sheets(report: Report[TwoCuts]) -> Iterator[tuple[str, Sheet]]:
+    record = report.record
+    yield "zones", zone_parts.zones_sheet(record.evaluation.zones)
+    rows = (
+        {"decision": side.decision, "status": side.status, "cut": side.cut} | row
+        for side in record.sides
+        for row in [estimate_row(*each, report.lang) for each in (side.achieved or {}).items()] or [{}]
+    )
+    yield "cuts", Sheet.of(rows)
+
+
+def lead(report: Report[TwoCuts]) -> Iterator[str]:
+    record = report.record
+    is_lower = record.evaluation.observed.lower_is_positive
+    signs = {"rule_out": ">" if is_lower else "<", "rule_in": "<=" if is_lower else ">="}
+    for side in record.sides:
+        if side.status == "found":
+            yield report.say(f"view.{side.decision}_if", sign=signs[side.decision], cut=side.cut)
+        else:
+            yield report.say(f"view.no_{side.decision}", cause=Message(f"view.cause_{side.status}", rules=_rules(side)))
+    if record.threshold is not None:
+        yield report.say("view.no_grey_zone")
+    for zoning in record.evaluation.zones:
+        shares = (zone.share.value for zone in zoning.zones if zone.decision == "grey")
+        yield from (report.say("view.grey_share", share=share) for share in shares if share >= 0)
+
+
+def _reached(report: Report[TwoCuts], side: Side) -> str:
+    values = [
+        Message("view.side_value", metric=name, value=text_parts.estimate_text(report, name, estimate))
+        for name, estimate in (side.achieved or {}).items()
+    ]
+    key = "view.side_reached" if side.status == "found" else "view.side_nearest"
+    return report.say(
+        key, decision=Message(f"view.{side.decision}_zone"), rules=_rules(side), cut=side.cut, values=values
+    )
+
+
+def document(report: Report[TwoCuts]) -> Iterator[Block]:
+    record, evaluation = report.record, report.record.evaluation
+    yield Lines(list(lead(report)))
+    yield study_parts.source_lines(report, evaluation.observed.rows)
+    yield from zone_parts.zones_tables(report, evaluation.zones)
+    if reached := [_reached(report, side) for side in record.sides if side.achieved]:
+        yield Lines(reached)
+    shown = (each for each in report.findings if not each.message.key.removeprefix("finding.").startswith(_ASIDES))
+    yield from text_parts.findings_list(report, shown)
+    estimates = (estimate for side in record.sides for estimate in (side.achieved or {}).values())
+    if note := text_parts.methods_note(report, estimates, evaluation.plan.inference.level):
+        yield Lines(note)
+
+
+def charts(report: Report[TwoCuts]) -> Charts:
+    return zone_charts(report, report.record.evaluation)
+
+
+def subject(report: Report[TwoCuts]) -> Subject:
+    evaluation = report.record.evaluation
+    return Subject.of(report, evaluation.plan, evaluation)
+
+
+def methods(report: Report[TwoCuts]) -> Iterator[Message]:
+    record = report.record
+    choice = [Message(f"page.methods_{side.decision}", rules=_rules(side)) for side in record.sides]
+    if record.goals.guarantee:
+        choice.append(Message("page.methods_guarantee", confidence=record.goals.guarantee))
+    if record.threshold is not None:
+        choice.append(Message("page.methods_one_cut"))
+    return sentences.paragraph(subject(report), choice, ())
