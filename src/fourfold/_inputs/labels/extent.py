@@ -51,23 +51,22 @@ class Extent:
 
     def refuse_numbers_beyond_bounds(self) -> None:
         """Beside a 1, nobody can say where <3 ranks."""
-        numbers = [self.low, self.high, *self._codes]
-        for is_below, innermost in ((True, max), (False, min)):
-            if own := [bound for bound in self.bounds if bound.is_below == is_below]:
-                limit = innermost(bound.limit for bound in own)
-                opposite = [each.limit for each in self.bounds if each.is_below != is_below and each.limit != limit]
-                ends = [(min if is_below else max)(numbers + opposite)]
-                for bound in sorted(own, key=lambda each: (each.limit != limit, each.text)):
-                    if bound.covers(ends[0]):
-                        raise refusal(
-                            "error.number_beyond_bound" + "-code" * (ends[0] in self._unnamed_codes()),
-                            column=self.name,
-                            text=bound.text,
-                            place=self.bounds[bound],
-                            number=ends[0],
-                            option=bound.option,
-                            as_missing=OptionName("missing_value", exact(ends[0])),
-                        )
+        numbers = [*filter(math.isfinite, (self.low, self.high)), *self._codes]
+        for is_below, outermost, innermost in ((True, min, max), (False, max, min)):
+            if not (own := [bound for bound in self.bounds if bound.is_below == is_below]):
+                continue
+            bound = innermost(own, key=lambda each: (each.limit, each.is_inclusive == is_below, each.text))
+            opposite = [each.limit for each in self.bounds if each.is_below != is_below and each.limit != bound.limit]
+            if bound.covers(number := outermost(numbers + opposite, default=math.nan)):
+                raise refusal(
+                    "error.number_beyond_bound" + "-code" * (number in self._unnamed_codes()),
+                    column=self.name,
+                    text=bound.text,
+                    place=self.bounds[bound],
+                    number=number,
+                    option=bound.option,
+                    as_missing=OptionName("missing_value", exact(number)),
+                )
 
     def _unnamed_codes(self) -> list[float]:
         def stands_apart(code: float) -> bool:
