@@ -175,6 +175,8 @@ class _Finder:
             return self.named(ColumnRef(found[0].role, found[0].name))
         if len(found) > 1 and roles[0] in CELL_ROLES:
             raise refusal("error.several_sets_of_counts", place=self._origin.whole(), found=[c.name for c in found])
+        if not found and all(map(self.names.conventional, CELL_ROLES)):
+            raise refusal("error.sheet_of_counts", place=self._origin.whole())
         if len(found) != 1:
             key = "error.several_conventional" if found else "error.no_conventional"
             key += "-table" * (not found and is_cross_table(self._top_rows))
@@ -197,12 +199,14 @@ class _Finder:
             if place not in taken
         ]
 
-    def _example(self) -> str:
+    def _example(self) -> str | OptionName:
         """A command of the right shape, with the likeliest columns."""
         request, found = self._request, dict[str, str]()
         for given, roles in ((request.of("truth"), ["truth"]), (request.tests, request.kinds)):
             named = [(role, each.header) for role in roles[:1] for each in given if each.header]
             found |= dict(named[-1:] or [(column.role, column.name) for column in self._conventional(roles)[:1]])
         if not (request.kinds and request.needs_truth):
-            return f"--{request.kinds[0] if request.kinds else 'truth'} COLUMN"
+            taken = {place for each in request.columns for place in self.names.places_of(each)}
+            left = (name for place, name in reversed(list(enumerate(self._header))) if name and place not in taken)
+            return OptionName(request.kinds[0] if request.kinds else "truth", next(left, "COLUMN"))
         return suggested_command(request, self._origin.name or "FILE", self._header, self._top_rows, found)

@@ -67,6 +67,10 @@ def test_each_row_of_a_sheet_may_be_a_group(write):
     assert groups("tp,fp,fn,tn\n1,1,1,1\n1,1,1,1\n") == [("1", 4), ("2", 4)]
 
 
+def test_a_sheet_of_counts_has_no_scores(write):
+    assert "evaluate or pool" in refused("threshold", write(SHEET), "--maximize", "youden")
+
+
 def test_the_errors_of_a_sheet_are_listed(write, tmp_path):
     assert run("evaluate", write(SHEET), "--id", "site", "--errors", tmp_path / "wrong.csv").status == 0
     assert (tmp_path / "wrong.csv").read_text().splitlines()[1:3] == ["2,A,1,0,FN,2", "2,A,0,1,FP,3"]

@@ -37,6 +37,7 @@ def test_labels_that_are_clear(truth, calls, flags, expected):
     ("truth", "calls", "flags", "named"),
     [
         ("1 2", "1 2", {}, '"2"'),
+        ("20 36 Undetermined", "1 0 0", {}, "by a rule"),
         ("○ ×", "○ ×", {}, "positive="),
         ("1 0 -1", "1 0 0", {}, '"-1"'),
         ("1 0 0", "1 0 -", {}, '"-"'),

@@ -8,7 +8,15 @@ from typing import NamedTuple
 from fourfold._core.errors import refusal
 from fourfold._core.provenance import Meaning
 from fourfold._core.spelling import plain_number
-from fourfold._inputs.labels.vocabulary import MEANINGS, PLUS_MINUS, PLUS_SIGNS, is_error_cell, label_key, usual
+from fourfold._inputs.labels.vocabulary import (
+    ABOVE_RANGE,
+    MEANINGS,
+    PLUS_MINUS,
+    PLUS_SIGNS,
+    is_error_cell,
+    label_key,
+    usual,
+)
 from fourfold._inputs.request import LabelFlags
 from fourfold._words.message import Message, OptionName
 
@@ -79,7 +87,10 @@ def settle(columns: Sequence[LabelColumn], flags: LabelFlags, note: Message | st
     for column in by_vocabulary:
         if unknown := column.keys - meanings.keys():
             key = "error.unknown_labels-given" if flags.positive else "error.unknown_labels"
-            raise refusal(key, note=note, **_described([column], unknown))
+            if len(unknown) > 2 and all(map(_could_be_measured, unknown)):
+                key = "error.unknown_labels-numbers"
+            example = OptionName(column.role, f"{column.name}>=N")
+            raise refusal(key, note=note, example=example, **_described([column], unknown))
         _refuse_mixed_coding(column, given, inferred)
 
     is_reversed = any(
@@ -101,6 +112,10 @@ def settle(columns: Sequence[LabelColumn], flags: LabelFlags, note: Message | st
         if "-" in column.keys - given.keys() and any(MEANINGS.get(key) == "negative" for key in column.keys):
             doubtful |= set() if column.keys & PLUS_SIGNS else {"-"}
     return Settled(meanings, doubtful)
+
+
+def _could_be_measured(key: str) -> bool:
+    return key in ABOVE_RANGE or plain_number(key.lstrip("<>=≤≥≦≧")) is not None
 
 
 def _is_named_by_flag(column: LabelColumn, flagged: Mapping[str, Meaning]) -> bool:
