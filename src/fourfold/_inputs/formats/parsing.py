@@ -1,5 +1,6 @@
 """Blocks of delimited text, parsed by Polars. It pads and cuts rows in silence, so their cells are counted here."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
@@ -15,14 +16,28 @@ from fourfold._inputs.formats.forks import refuse_if_forked
 from fourfold._inputs.formats.text_stream import Block, occurrences
 from fourfold._inputs.labels.numbers import EXACT_INTEGERS
 from fourfold._inputs.labels.vocabulary import MEANINGS, label_key
+from fourfold._inputs.selection import LABEL_ROLES
 from fourfold._inputs.table import Batch
-
-_NUMERIC_ROLES = ("score", "probability", "weight")
 
 
 def parsed(blocks: Iterable[tuple[Block, bool]], dialect: Dialect, body: Body) -> Iterator[Batch]:
     refuse_if_forked()
     return in_order(_Parser(dialect, body).batch, (each for each in blocks if each[0].lines), ahead=2)
+
+
+def _quick_types(dialect: Dialect, body: Body) -> dict[str, pl.DataType]:
+    """The columns to try as numbers, which Polars parses faster than it casts or compares text."""
+    # Otherwise a point may not be a decimal point.
+    has_points = dialect.separator != ";" and body.request.file.decimal != ","
+    types: dict[int, set[pl.DataType]] = defaultdict(set)
+    for column in body.selection.columns:
+        cells = {cell for row in body.header.top_rows for cell in row[column.index : column.index + 1]}
+        if column.role in ("score", "probability", "weight") and has_points:
+            types[column.index].add(pl.Float64())
+        else:
+            types[column.index].add(pl.UInt8() if column.role in LABEL_ROLES and cells <= {"0", "1"} else pl.String())
+    typed = {str(place): each.pop() for place, each in types.items() if len(each) == 1 and pl.String() not in each}
+    return {} if body.selection.of("twin") else typed
 
 
 class _Parser:
@@ -31,11 +46,7 @@ class _Parser:
         self._body = body
         self._anchor = str(body.selection.anchor.index)
         self._texts: dict[str, pl.DataType] = {str(place): pl.String() for place in range(len(body.header.names))}
-        columns = body.selection.columns
-        textual = {str(column.index) for column in columns if column.role not in _NUMERIC_ROLES}
-        # Polars parses numbers faster than it casts them, where a point can only be a decimal point.
-        is_plain = dialect.separator != ";" and body.request.file.decimal != "," and not body.selection.of("twin")
-        self._numeric = {str(column.index) for column in columns if is_plain} - textual
+        self._typed = _quick_types(dialect, body)
 
     def batch(self, item: tuple[Block, bool]) -> Batch:
         (block, is_last), body = item, self._body
@@ -44,8 +55,9 @@ class _Parser:
         # Polars refuses a long row. With the right number of separators, there is then no short one either.
         is_plain = b'"' not in block.data
         is_even = is_plain and occurrences(block.data, self._dialect.separator) == block.lines * (len(self._texts) - 1)
-        frame = self._frame(block, is_even=True) if is_even else None
-        if frame is None:
+        if is_even and (quick := self._frame(block, is_even=True)) is not None:
+            frame = quick
+        else:
             frame, numbers, odd_rows = self._measured(block)
         has_anchor = self._has_anchor(frame[self._anchor])
         suspects = {*odd_rows, *self._suspects(frame, has_anchor)}
@@ -60,26 +72,29 @@ class _Parser:
         if dropped := body.sift(numbers, rows_at, suspects, has_anchor, times, is_last=is_last):
             kept = np.delete(np.arange(len(frame)), dropped)
             frame, numbers = frame[kept], np.asarray(numbers)[kept]
-        cells = {column: frame.to_series(column.index).rechunk() for column in body.selection.columns}
+        cells = {column: frame.to_series(column.index) for column in body.selection.columns}
         return Batch(dict(cells), len(frame), numbers)
 
     def _frame(self, block: Block, *, is_even: bool) -> pl.DataFrame | None:
         separator = self._dialect.separator
-        # The added row sets the width, and keeps Polars from taking the data's first bytes for a mark of compression.
-        data = (separator * (len(self._texts) - 1) + "\n").encode().replace(b"\n", b'""\n') + block.data
+        # An added row sets the width, and keeps Polars from taking the first bytes for a mark of compression.
+        opening = (
+            b"" if is_even and block.data[:1].isdigit() else separator.join(["0"] * len(self._texts)).encode() + b"\n"
+        )
         # The first block stays text, which shows how its numbers are written.
         is_first = block.first == self._body.header.number + 1
-        for numeric in [self._numeric, set()] if self._numeric and not is_first else [set[str]()]:
+        for typed in [self._typed, {}] if self._typed and not is_first else [{}]:
             with suppress(pl.exceptions.PolarsError):
                 frame = pl.read_csv(
-                    data,
+                    opening + block.data,
                     has_header=False,
                     separator=separator,
-                    schema=self._texts | dict.fromkeys(numeric, pl.Float64()),
+                    schema=self._texts | typed,
                     truncate_ragged_lines=not is_even,
-                )[1:]
+                )[bool(opening) :]
                 # Only as text does a large number show whether it is an integer that lost digits.
-                if not any((frame[name].abs().max() or 0) >= EXACT_INTEGERS for name in numeric):  # type: ignore[operator]
+                ends = (end or 0 for name in typed for end in (frame[name].min(), frame[name].max()))
+                if not any(abs(end) >= EXACT_INTEGERS for end in ends):  # type: ignore[arg-type,operator]
                     return frame
         return None
 
