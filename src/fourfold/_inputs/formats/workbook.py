@@ -23,8 +23,10 @@ from fourfold._inputs.columns import Selection
 from fourfold._inputs.formats.body import Body, ending_whole
 from fourfold._inputs.formats.layout import Header, find_header, rows_needed, settled
 from fourfold._inputs.formats.likeness import is_blank
+from fourfold._inputs.formats.ods import ods_facts
 from fourfold._inputs.formats.series import text_of
-from fourfold._inputs.formats.workbook_xml import Place, SheetFacts, ods_facts, without_durations, xlsx_facts
+from fourfold._inputs.formats.workbook_xml import Place, SheetFacts
+from fourfold._inputs.formats.xlsx import without_durations, xlsx_facts
 from fourfold._inputs.request import TEST_ROLES, Request
 from fourfold._inputs.table import Batch, InputTable
 from fourfold._words.message import Message

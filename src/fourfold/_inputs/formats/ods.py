@@ -1,0 +1,81 @@
+"""The XML of an .ods file: each sheet's size, merges, errors, hidden rows and formulas with no result."""
+
+import zipfile
+
+from fourfold._core import limits
+from fourfold._inputs.formats.workbook_xml import Attributes, SheetFacts, XmlReader
+
+_TABLE, _OFFICE = (f"urn:oasis:names:tc:opendocument:xmlns:{each}:1.0}}" for each in ("table", "office"))
+_VALUE_TYPE, _FORMULA, _REPEATS = f"{_OFFICE}value-type", f"{_TABLE}formula", f"{_TABLE}number-columns-repeated"
+_ROWS_SPANNED, _COLUMNS_SPANNED = (f"{_TABLE}number-{each}-spanned" for each in ("rows", "columns"))
+_OWN_TYPE = "urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
+
+
+class _Book(XmlReader):
+    def __init__(self) -> None:
+        super().__init__()
+        self.sheets: dict[str, SheetFacts] = {}
+        self._facts = SheetFacts()
+        self._rows = self._columns = range(0)
+        self._is_error = False
+        # For each column, which merge began there last.
+        self._latest: dict[int, int] = {}
+
+    def start_table(self, attributes: Attributes) -> None:
+        self._facts = self.sheets.setdefault(attributes.get(f"{_TABLE}name", ""), SheetFacts())
+        self._rows, self._latest = range(0), {}
+
+    def start_table_row(self, attributes: Attributes) -> None:
+        self._rows, self._columns = _following(self._rows, attributes.get(f"{_TABLE}number-rows-repeated")), range(0)
+        if attributes.get(f"{_TABLE}visibility", "visible") != "visible":
+            self._facts.hidden.append(self._rows)
+
+    def start_covered_table_cell(self, attributes: Attributes) -> None:
+        self._columns, facts = _following(self._columns, attributes.get(_REPEATS)), self._facts
+        self._is_error = attributes.get(_OWN_TYPE) == "error"
+        if _VALUE_TYPE in attributes:
+            facts.rows, facts.columns = max(facts.rows, self._rows.stop), max(facts.columns, self._columns.stop)
+
+    def start_table_cell(self, attributes: Attributes) -> None:
+        self.start_covered_table_cell(attributes)
+        facts, row, column = self._facts, self._rows.start, self._columns.start
+        if _VALUE_TYPE in attributes and facts.merges:
+            self._end_merges_before(row, column)
+        elif _VALUE_TYPE not in attributes and _FORMULA in attributes:
+            facts.uncalculated[column].append(row)
+        if _ROWS_SPANNED in attributes or _COLUMNS_SPANNED in attributes:
+            down, across = (max(1, int(attributes.get(each, 1))) for each in (_ROWS_SPANNED, _COLUMNS_SPANNED))
+            self._latest[column] = len(facts.merges)
+            facts.merges.append(((row, column), (row + down - 1, column + across - 1)))
+
+    def _end_merges_before(self, row: int, column: int) -> None:
+        """pandas writes where a merge ends as its length, so a cell with a value of its own must cut it short."""
+        merges = self._facts.merges
+        corner, (bottom, right) = merges[-1]
+        if corner[0] == row:
+            merges[-1] = corner, (bottom, min(right, column - 1))
+        if (above := self._latest.pop(column, None)) is not None:
+            corner, (bottom, right) = merges[above]
+            merges[above] = corner, (min(bottom, row - 1), right)
+
+    def end_p(self) -> None:
+        facts, row, column = self._facts, self._rows.start, self._columns.start
+        if self._is_error and facts.rows * facts.columns <= limits.WORKBOOK_CELLS and self._rows.stop <= facts.rows:
+            text = "".join(self.text)
+            places = ((each, other) for each in self._rows for other in self._columns[: facts.columns])
+            # LibreOffice has errors of its own, such as Err:502.
+            facts.errors |= dict.fromkeys(places, text if text.startswith("#") else "#ERROR")
+        # A formula whose result is empty text has no type, but it does have a paragraph.
+        if facts.uncalculated.get(column, [])[-1:] == [row]:
+            facts.uncalculated[column].pop()
+
+
+def _following(last: range, repeats: str | None) -> range:
+    return range(last.stop, last.stop + int(repeats or 1))
+
+
+def ods_facts(archive: zipfile.ZipFile) -> dict[str, SheetFacts]:
+    reader = _Book()
+    with archive.open("content.xml") as stream:
+        reader.parse(stream)
+    return reader.sheets
