@@ -12,7 +12,11 @@ from fourfold._words import figures
 from fourfold._words.texts import term, topic
 
 SOURCE = ROOT / "src" / "fourfold"
-TOPICS = [path.stem for path in (SOURCE / "_words").glob("[a-z]*") if path.suffix != ".py" and path.stem not in ("metrics", "terms")]
+TOPICS = [
+    path.stem
+    for path in (SOURCE / "_words").glob("[a-z]*")
+    if path.suffix != ".py" and path.stem not in ("metrics", "terms")
+]
 
 
 @pytest.mark.parametrize("name", TOPICS)
