@@ -53,7 +53,7 @@ def source_lines(report: Report[Any], rows: Rows, *, agreement: bool = False) ->
     ]
     uses = report.say("view.source" if files else "view.columns", files=files, columns=columns)
     mapped = report.say("view.labels", mapping="; ".join(each.text(report.lang) for each in mapping))
-    return Lines([uses, mapped, report.say("view.rows", rows=rows)])
+    return Lines([uses, *[mapped] * bool(mapping), report.say("view.rows", rows=rows)])
 
 
 def requirements_data(requirements: Sequence[Requirement], lang: Lang) -> Json:

@@ -38,6 +38,8 @@ def estimate_text(report: Report[Any], metric_id: str, estimate: Estimate, *, si
         decimals = min(4, 1 - math.floor(math.log10(2 * spread))) if 0 < spread < 0.5 else 1
         value, *limits = (figures.percent(each, decimals, sign="") for each in numbers)
         value += " pt" if signed else "%"
+    elif 1e-7 < (spread := numbers[-1] - numbers[len(numbers) // 2]) < 0.005:
+        value, *limits = (figures.rounded(each, 1 - math.floor(math.log10(spread))) for each in numbers)
     else:
         value, *limits = (figures.figure(each, max(map(abs, numbers)) if signed else 0) for each in numbers)
     return "+" * (signed and estimate.value > 0) + value + (f" [{', '.join(limits)}]" if limits else "")

@@ -12,10 +12,10 @@ def _special(value: float) -> str:
     return UNDEFINED if math.isnan(value) else "inf" if value > 0 else "-inf"
 
 
-def _rounded(value: float, decimals: int) -> str:
+def rounded(value: float, decimals: int) -> str:
     # Twelve digits first, so that a tie such as 0.285 rounds up as it does by hand.
-    rounded = Decimal(f"{value:.12g}").quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP)
-    return f"{rounded + 0:,f}"
+    nearest = Decimal(f"{value:.12g}").quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP)
+    return f"{nearest + 0:,f}"
 
 
 def percent(value: float, decimals: int = 1, *, sign: str = "%") -> str:
@@ -28,7 +28,7 @@ def percent(value: float, decimals: int = 1, *, sign: str = "%") -> str:
             decimals = math.ceil(-math.log10(gap))
         elif value > 0.5 and gap > 1e-13:
             return f">99.999999999{sign}"
-    return _rounded(100 * value, decimals) + sign
+    return rounded(100 * value, decimals) + sign
 
 
 def brief_percent(value: float) -> str:
@@ -37,7 +37,7 @@ def brief_percent(value: float) -> str:
         return _special(value)
     gap = 100 * min(abs(value), abs(1 - abs(value)))
     decimals = 2 if gap < 1e-10 else max(2, 3 - math.floor(math.log10(gap)))
-    return _rounded(100 * value, decimals).rstrip("0").removesuffix(".") + "%"
+    return rounded(100 * value, decimals).rstrip("0").removesuffix(".") + "%"
 
 
 def figure(value: float, scale: float = 0.0) -> str:
@@ -47,7 +47,7 @@ def figure(value: float, scale: float = 0.0) -> str:
     size = abs(value)
     if size >= 1e9 or (1e-12 < size < 0.001 and scale < 0.01):
         return f"{value:.3g}"
-    return _rounded(value, 3 if size < 1 else 2 if size < 10 else 1 if size < 1000 else 0)
+    return rounded(value, 3 if size < 1 else 2 if size < 10 else 1 if size < 1000 else 0)
 
 
 def count(value: float) -> str:
@@ -56,7 +56,7 @@ def count(value: float) -> str:
         return _special(value)
     if value == round(value):
         return f"{round(value):,}"
-    return f"{value:.3g}" if abs(value) < 1 else _rounded(value, 1).removesuffix(".0")
+    return f"{value:.3g}" if abs(value) < 1 else rounded(value, 1).removesuffix(".0")
 
 
 def working(value: float) -> str:
@@ -72,7 +72,7 @@ def exact(value: float) -> str:
 def p_value(value: float | None) -> str:
     if value is None:
         return UNDEFINED
-    return "<0.001" if value < 0.001 else _rounded(value, 3)
+    return "<0.001" if value < 0.001 else rounded(value, 3)
 
 
 def printable(text: str) -> str:
