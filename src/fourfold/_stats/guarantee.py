@@ -80,7 +80,7 @@ class Grain:
 
     met: Cells = _ONES
     unmet: Cells = _ONES
-    effect: float = 1.0
+    effect: Numbers = 1.0
     degrees: float = math.inf
 
     @property
@@ -142,7 +142,7 @@ def _exact_shortfall(claim: Claim, cells: Cells, alpha: float) -> Numbers:
 class _Sums:
     cells: Cells
     grain: Grain
-    effect: float
+    effect: Numbers
 
     def least_share(self, good: Iterable[str], bad: Iterable[str], critical: float, scales: Cells = _ONES) -> Numbers:
         """The lower limit of good / (good + bad), each a gamma variable, with one unmet case among the bad.

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fourfold._analyses.cuts.goal import Goal, Tables
+from fourfold._analyses.cuts.goal import Goal, Tables, level_tables
 from fourfold._analyses.cuts.grain import cluster_effect, weight_grain
 from fourfold._core.arrays import Array, Bools, Floats, Ints
 from fourfold._core.summaries.cases import Cases
@@ -48,7 +48,7 @@ class Candidates:
 
     def grains(self, goal: Goal) -> list[Grain]:
         """One for each constraint."""
-        effects = (cluster_effect(self.ranking, rule.metric, goal.population) for rule in goal.constraints)
+        effects = (cluster_effect(self.ranking, self.cuts, rule.metric, goal.population) for rule in goal.constraints)
         return [replace(self._weight_grain, effect=effect, degrees=degrees) for effect, degrees in effects]
 
     def certifiers(self, goal: Goal) -> list[Certifier]:
@@ -76,12 +76,7 @@ class Candidates:
     def tables_of(self, layout: Array) -> Tables:
         """From a stack of weights that are laid out as `layout` does."""
         levels = layout.reshape(*layout.shape[:-1], -1, 2, len(self.cuts) + 1)
-        return Tables(
-            *(
-                Cells(tp[..., :-1], tp[..., -1:] - tp[..., :-1], fp[..., :-1], fp[..., -1:] - fp[..., :-1])
-                for fp, tp in np.moveaxis(levels[..., ::-1].cumsum(axis=-1), (-3, -2), (0, 1))
-            )
-        )
+        return Tables(*map(level_tables, np.moveaxis(levels, -3, 0)))
 
 
 def certifiers_for(goal: Goal, rows: tuple[float, float], grains: list[Grain]) -> list[Certifier]:

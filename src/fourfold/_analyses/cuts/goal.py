@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fourfold._core.arrays import Bools, Ints, Numbers
+from fourfold._core.arrays import Array, Bools, Ints, Numbers
 from fourfold._core.metrics.catalogue import Metric
 from fourfold._core.metrics.rules import TOLERANCE, Rule
 from fourfold._core.summaries.cells import Cells, Population
@@ -25,6 +25,12 @@ class Tables(NamedTuple):
             return metric.of(self.cells, population)
         assert self.priced is not None
         return mean_cost(self.priced, self.cells, population)
+
+
+def level_tables(weights: Array) -> Cells:
+    """The table at each cut, from two last axes that hold the negatives' and the positives' ascending levels."""
+    fp, tp = np.moveaxis(weights[..., ::-1].cumsum(axis=-1), -2, 0)
+    return Cells(tp[..., :-1], tp[..., -1:] - tp[..., :-1], fp[..., :-1], fp[..., -1:] - fp[..., :-1])
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from fourfold._core.arrays import Array, Floats
+from fourfold._analyses.cuts.goal import level_tables
+from fourfold._core.arrays import Array, Floats, Numbers
 from fourfold._core.kernels.ordering import dense_ranks
 from fourfold._core.metrics.catalogue import Metric
 from fourfold._core.summaries.cells import Cells, Population
@@ -13,9 +14,10 @@ from fourfold._core.summaries.tally import Tally
 from fourfold._stats.design import unit_size
 from fourfold._stats.guarantee import Grain
 
-_SHARES_FROM_TOP = np.array([0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 1.0])
+_SHARES_FROM_TOP = np.array([0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.97, 1.0])
 # More clusters than this are dealt into this many, which are still independent units.
 _MOST_UNITS = 1000
+_NEIGHBOURS = 3
 _STEP = 1e-6
 
 
@@ -59,42 +61,41 @@ def weight_grain(ranking: Ranking, cuts: Floats) -> Grain:
     return Grain(Cells(*met), Cells(above, below, above, below))
 
 
-def cluster_effect(ranking: Ranking, metric: Metric, population: Population) -> tuple[float, float]:
-    """The metric's largest design effect along the curve, by the jackknife, and Kish's degrees of freedom.
+def cluster_effect(ranking: Ranking, cuts: Floats, metric: Metric, population: Population) -> tuple[Numbers, float]:
+    """The metric's design effect at each cut from the strictest, and Kish's degrees of freedom.
 
-    The effect at the chosen cut alone would be lowest just where the sample happens to flatter it.
+    It is the largest nearby, since that of one cut would be lowest just where the sample happens to flatter it.
     """
     if ranking.positives.frequencies.cluster is None:
         return 1.0, math.inf
-    used = [
-        tally.frequencies
-        for tally, cells in zip(ranking.classes, ({"tp", "fn"}, {"fp", "tn"}), strict=True)
-        if cells & metric.trials
-    ]
-    cuts = np.unique([tally.scores_at(_SHARES_FROM_TOP) for tally in ranking.classes])
+    of_class = zip(ranking.classes, ({"tp", "fn"}, {"fp", "tn"}), strict=True)
+    used = [tally.frequencies for tally, cells in of_class if cells & metric.trials]
+    grid = np.unique([tally.scores_at(_SHARES_FROM_TOP) for tally in ranking.classes])
+    effects = _jackknife_effects(ranking, grid, metric, population)[::-1]
+    degrees, (known,) = min(map(unit_size, used)) - 1, np.nonzero(~np.isnan(effects))
+    if not len(known):
+        # Nothing shows how alike a cluster's rows are, so assume that they are copies.
+        return max(each.total**2 / float(each.squared_weights.sum()) / unit_size(each) for each in used), degrees
+    nearby = grid[known].searchsorted(cuts[::-1]) + np.arange(-_NEIGHBOURS, _NEIGHBOURS)[:, None]
+    return effects[known].take(nearby, mode="clip").max(axis=0).clip(1), degrees
+
+
+def _jackknife_effects(ranking: Ranking, cuts: Floats, metric: Metric, population: Population) -> Floats:
+    """The variance over clusters, as a multiple of that over independent rows. NaN where the metric does not vary."""
     cases, levels = ranking.merged(cuts), len(cuts) + 1
     assert cases.frequencies.cluster is not None
     unit, units = dense_ranks(cases.frequencies.cluster)
-    unit, units = unit % _MOST_UNITS, min(units, _MOST_UNITS)
+    place, units = (unit % _MOST_UNITS * 2 + cases.truth) * levels + cases.outputs[0], min(units, _MOST_UNITS)
 
     def by_unit(values: Array) -> Floats:
-        place = (unit * 2 + cases.truth) * levels + cases.outputs[0]
-        fp, tp = (
-            np.bincount(place, values, units * 2 * levels)
-            .reshape(units, 2, levels)[..., ::-1]
-            .cumsum(-1)
-            .swapaxes(0, 1)
-        )
-        return np.array([tp, tp[:, -1:] - tp, fp, fp[:, -1:] - fp])[..., :-1]
+        return np.array(level_tables(np.bincount(place, values, units * 2 * levels).reshape(units, 2, levels)))
 
     weights, squares = by_unit(cases.frequencies.weights), by_unit(cases.frequencies.squared_weights).sum(axis=1)
     whole = weights.sum(axis=1)
     value, step = metric.of(Cells(*whole), population), _STEP * min(each.total for each in ranking.classes)
     slopes = np.array([metric.of(Cells(*(whole + step * axis[:, None])), population) - value for axis in np.eye(4)])
     of_rows = ((slopes / step) ** 2 * squares).sum(axis=0)
-    of_clusters = ((metric.of(Cells(*(whole[:, None] - weights)), population) - value) ** 2).sum(axis=0)
-    varies = (np.minimum(value, 1 - value) > _STEP) & np.isfinite(of_clusters) & (of_rows > 0)
-    # Where nothing varies, nothing shows how alike a cluster's rows are, so assume that they are copies.
-    of_copies = max(each.total**2 / float(each.squared_weights.sum()) / unit_size(each) for each in used)
-    effect = float((of_clusters[varies] / of_rows[varies]).max()) * (1 - 1 / units) if varies.any() else of_copies
-    return max(effect, 1.0), min(map(unit_size, used)) - 1
+    of_clusters = np.sum((metric.of(Cells(*(whole[:, None] - weights)), population) - value) ** 2, axis=0)
+    varies = (np.minimum(value, 1 - value) > _STEP) & (of_rows > 0)
+    effects: Floats = np.divide(of_clusters * (1 - 1 / units), of_rows, out=np.full(len(cuts), np.nan), where=varies)
+    return effects

@@ -17,7 +17,7 @@ Needed = tuple[int | None, int | None]
 _GROWTH = [2 ** (step / 4) for step in range(1, 41)]
 _LEVELS = 60
 _STUDIES = 250
-_POWER = 0.85
+_POWER = 0.82
 # With less chance than this that any cut truly meets the goal, no size is named.
 _LEAST_HOPE = 0.25
 
@@ -45,7 +45,10 @@ class _NewStudies:
         self._goals, self._candidates = goals, Candidates(ranking, ranking.spread_cuts(_LEVELS))
         self._grains = [self._candidates.grains(goal) for goal in goals]
         self.rows = np.array([each.frequencies.weighty_rows for each in ranking.classes])
-        cases, effect = ranking.merged(self._candidates.cuts), max(each.effect for own in self._grains for each in own)
+        cases, effect = (
+            ranking.merged(self._candidates.cuts),
+            max(np.max(each.effect) for own in self._grains for each in own),
+        )
         weight, squares = (
             self._candidates.layout(cases, each, np.zeros_like(cases.outputs[0]), 1).reshape(2, -1)
             for each in (cases.frequencies.weights, cases.frequencies.squared_weights)
