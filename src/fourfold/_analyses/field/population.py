@@ -1,7 +1,7 @@
 """What is the prevalence among these unlabelled rows, and does the validation carry over to them?"""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -41,6 +41,7 @@ class FieldEstimate:
     bands: tuple[Band, ...]
     # Whether no prevalence from 0 to 1 explains the rows.
     differs: bool
+    lower_is_positive: bool
 
     @property
     def rows(self) -> int:
@@ -55,9 +56,7 @@ def estimate_field(
     reference: Reference, counts: Ints, inference: Inference, *, lower_is_positive: bool, checks: int = 1
 ) -> FieldEstimate:
     """From the field's rows in the reference's bands. `checks` is how many such tests share the false alarms."""
-    bands = reference.bands
-    # A call that the validation never gave says nothing of either class.
-    known = bands.positives + bands.negatives > 0
+    bands, known = reference.bands, reference.bands.are_known
     positives, negatives, field = (
         tuple(map(float, each[known])) for each in (bands.positives, bands.negatives, counts)
     )
@@ -65,18 +64,20 @@ def estimate_field(
     mixture = Mixture(positives, negatives, field, not has_scores and bool(known[1]), bands.row_weights)
     is_checked = sum(field) >= FEW_ROWS
     differs = is_checked and mixture.p_of_fit < FALSE_ALARMS / checks
-    if differs:
-        prevalence = without_interval(mixture.prevalence, Message("reason.population_differs"))
-    elif inference.interval == "none":
+    if not inference.has_intervals:
         prevalence = without_interval(mixture.prevalence, Message("reason.not_asked"))
     else:
         prevalence = with_interval(mixture.prevalence, mixture.limits(inference.level), "profile", (0, 1))
+    prevalence = unreliable(prevalence) if differs else prevalence
     ends = [None, *(-edge + 0.0 if lower_is_positive else edge for edge in bands.edges.tolist()), None]
     compared = tuple(_compared(mixture, ends)) if has_scores else ()
     can_tell = is_checked and len(bands.edges) > 1
-    return FieldEstimate(
-        mixture, prevalence, not differs if can_tell or (differs and has_scores) else None, compared, differs
-    )
+    fits = not differs if can_tell or (differs and has_scores) else None
+    return FieldEstimate(mixture, prevalence, fits, compared, differs, lower_is_positive)
+
+
+def unreliable(estimate: Estimate) -> Estimate:
+    return replace(estimate, _why=Message("reason.population_differs"))
 
 
 def _compared(mixture: Mixture, ends: list[float | None]) -> Iterator[Band]:
@@ -100,14 +101,14 @@ def span_of(band: Band, *, lower_is_positive: bool) -> Message:
     return Message(f"view.band_{shape}", low=low, high=high)
 
 
-def mismatch(estimate: FieldEstimate, *, lower_is_positive: bool) -> Message:
+def mismatch(estimate: FieldEstimate) -> Message:
     """Where the field and the validation part."""
     if not estimate.bands:
         mixture = estimate.mixture
         low, high = sorted(each[-1] / sum(each) for each in (mixture.positives, mixture.negatives))
         return Message("finding.parts_in_calls", seen=mixture.field[-1] / estimate.rows, low=low, high=high)
     band = estimate.worst_band
-    span = span_of(band, lower_is_positive=lower_is_positive)
+    span = span_of(band, lower_is_positive=estimate.lower_is_positive)
     return Message("finding.parts_in_band", span=span, seen=band.seen, expected=band.expected)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fourfold._core.arrays import Floats, Ints
+from fourfold._core.arrays import Bools, Floats, Ints
 from fourfold._core.summaries.cells import Cells
 from fourfold._core.summaries.evidence import Evidence
 from fourfold._core.summaries.frequencies import Frequencies
@@ -33,6 +33,11 @@ class Bands:
     positives: Floats
     negatives: Floats
     row_weights: tuple[float, float]
+
+    @property
+    def are_known(self) -> Bools:
+        """A call that the validation never gave says nothing of either class."""
+        return np.asarray(self.positives + self.negatives > 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +115,6 @@ def _obstacle(frequencies: tuple[Frequencies, Frequencies], bands: Bands) -> Mes
         return Message("reason.field_clusters")
     if not all(math.isclose(_row_weight(each) * each.weighty_rows, each.total, rel_tol=1e-9) for each in frequencies):
         return Message("reason.field_weights")
-    seen = bands.positives + bands.negatives > 0
-    if p_of_no_information(bands.positives[seen], bands.negatives[seen]) > _CLEARLY_INFORMATIVE:
+    if p_of_no_information(bands.positives[bands.are_known], bands.negatives[bands.are_known]) > _CLEARLY_INFORMATIVE:
         return Message("reason.field_uninformative")
     return None

@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple
 
 from fourfold._core.errors import refusal
 from fourfold._core.spelling import folded
-from fourfold._inputs.labels.vocabulary import MISSING
 from fourfold._words.message import Message, OptionName
 
 DateOrder = Literal["ymd", "dmy", "mdy"]
@@ -34,10 +33,6 @@ class Readings(NamedTuple):
     sure: date | None
     by_order: Mapping[DateOrder, date]
     is_month: bool = False
-
-
-def is_blank(text: str) -> bool:
-    return text.strip().lower() in MISSING or text.strip().lower() == "nat"
 
 
 def readings_of(text: str) -> Readings | None:

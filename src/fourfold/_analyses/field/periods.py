@@ -1,0 +1,126 @@
+"""One period's figures: those expected from the validation, and those that its own labels give."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+
+import numpy as np
+
+from fourfold._analyses.estimators.estimator import Estimator
+from fourfold._analyses.field.population import FieldEstimate, unreliable
+from fourfold._analyses.field.scale import FEW_ROWS
+from fourfold._analyses.plan import Plan
+from fourfold._analyses.records import Metrics
+from fourfold._core.arrays import Ints
+from fourfold._core.estimate import Estimate, undefined
+from fourfold._core.metrics.catalogue import METRICS, Metric
+from fourfold._core.summaries.cases import Cases
+from fourfold._core.summaries.cells import Cells, Population
+from fourfold._core.summaries.evidence import Evidence
+from fourfold._core.summaries.field import NEGATIVE, POSITIVE, UNLABELLED
+from fourfold._core.summaries.frequencies import Frequencies
+from fourfold._core.summaries.rows import Rows
+from fourfold._stats.mixture.fit import p_of_no_information
+from fourfold._words.message import Message
+
+_CLEARLY_LOPSIDED = 0.01
+
+
+@dataclass(frozen=True)
+class Period:
+    """`start` is an ISO date. `labelled` is the table of the rows that have a truth."""
+
+    start: str
+    rows: int
+    positive_rate: Estimate
+    prevalence: Estimate
+    expected: Metrics
+    labelled: Cells
+    measured: Metrics | None
+    # Whether the labels favour one call, so that they had to be reweighted.
+    is_lopsided: bool
+    field: FieldEstimate | None
+
+    @property
+    def has_few_rows(self) -> bool:
+        return self.rows < FEW_ROWS
+
+    @property
+    def differs(self) -> bool:
+        return bool(self.field and self.field.differs)
+
+    @property
+    def fits(self) -> bool | None:
+        return self.field.fits if self.field else None
+
+
+def period_of(
+    start: date, rows: int, calls: Ints, field: FieldEstimate | Message, tables: Sequence[Evidence], plan: Plan
+) -> Period:
+    """`calls[truth]` are the negative and the positive calls. `tables` are the validation's, and any held out."""
+    (tn, fp), (fn, tp) = calls[NEGATIVE].tolist(), calls[POSITIVE].tolist()
+    cleared, flagged = calls.sum(axis=0).tolist()
+    labelled = Cells(tp, fn, fp, tn)
+    rate = _estimator(Cases.of_counts(Cells(0, 0, flagged, cleared)), plan).estimate(METRICS["positive_rate"])
+    is_lopsided = _is_lopsided(calls)
+    measured = _measured(labelled, (flagged, cleared) if is_lopsided else None, plan) if labelled.total else None
+    if isinstance(field, Message):
+        unknown = undefined(field)
+        expected = {metric.id: unknown for metric in plan.metrics}
+        return Period(start.isoformat(), rows, rate, unknown, expected, labelled, measured, is_lopsided, None)
+    expected = _expected(field, tables, plan)
+    return Period(start.isoformat(), rows, rate, field.prevalence, expected, labelled, measured, is_lopsided, field)
+
+
+def _estimator(calls: Cases, plan: Plan) -> Estimator:
+    return Estimator(Evidence("predicted", Rows(calls.frequencies.rows), calls), plan)
+
+
+def _expected(field: FieldEstimate, tables: Sequence[Evidence], plan: Plan) -> dict[str, Estimate]:
+    population = Population(field.prevalence.value, doubt=field.mixture)
+    own, *held_out = (Estimator(each, plan).figures(plan.metrics, population).metrics for each in tables)
+    # A cut that was chosen on the validation's rows flatters them.
+    expected = {name: _spanning(each, [other[name] for other in held_out]) for name, each in own.items()}
+    return {name: unreliable(each) for name, each in expected.items()} if field.differs else expected
+
+
+def _spanning(estimate: Estimate, others: Sequence[Estimate]) -> Estimate:
+    if estimate.low is None or estimate.high is None:
+        return estimate
+    limits = [end for each in (estimate, *others) for end in (each.low, each.high) if end is not None]
+    return replace(estimate, low=min(limits), high=max(limits))
+
+
+def _is_lopsided(calls: Ints) -> bool:
+    labelled, unlabelled = calls[:UNLABELLED].sum(axis=0), calls[UNLABELLED]
+    if not (labelled + unlabelled).all():
+        return False
+    return p_of_no_information(labelled + 0.0, unlabelled + 0.0) < _CLEARLY_LOPSIDED
+
+
+def _measured(labelled: Cells, by_call: tuple[int, int] | None, plan: Plan) -> dict[str, Estimate]:
+    """Given all the rows `by_call`, flagged and cleared, the labelled rows stand for them (Begg and Greenes)."""
+    plain = Cases.of_counts(labelled)
+    as_counted = _estimator(plain, plan)
+    if by_call is None:
+        return dict(as_counted.figures(plan.metrics).metrics)
+    seen = np.array([labelled.tp + labelled.fp, labelled.fn + labelled.tn])
+    counts, weights = np.array(labelled), np.tile(np.array(by_call) / np.maximum(seen, 1), 2)
+    frequencies = Frequencies(4, counts, counts * weights, counts * weights**2)
+    reweighted = _estimator(replace(plain, frequencies=frequencies)[counts > 0], plan)
+
+    def estimate(metric: Metric) -> Estimate:
+        if metric.is_proportion and metric.trials in ({"tp", "fp"}, {"fn", "tn"}):
+            return as_counted.estimate(metric)
+        return reweighted.estimate(metric) if seen.all() else undefined(Message("reason.labels_by_call"))
+
+    return {metric.id: estimate(metric) for metric in plan.metrics}
+
+
+def are_apart(one: Estimate, other: Estimate) -> bool:
+    """Whether two intervals have nothing in common."""
+    lows, highs = (
+        [math.nan if end is None else end for end in ends] for ends in ((one.low, other.low), (one.high, other.high))
+    )
+    return lows[0] > highs[1] or lows[1] > highs[0]

@@ -1,0 +1,154 @@
+"""Does the test still hold?"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from fourfold._analyses.field.periods import Period, are_apart, period_of
+from fourfold._analyses.field.population import FieldEstimate, estimate_field, mismatch
+from fourfold._analyses.field.reference import Reference
+from fourfold._analyses.field.scale import FEW_ROWS
+from fourfold._analyses.findings.requirements import Check, GateStatus, Requirement, judge
+from fourfold._analyses.plan import Plan
+from fourfold._analyses.records import Finding, finding
+from fourfold._core.arrays import Ints
+from fourfold._core.errors import refusal
+from fourfold._core.estimate import Estimate
+from fourfold._core.metrics.catalogue import FROM_COUNTS
+from fourfold._core.metrics.rules import Rule
+from fourfold._core.summaries.evidence import Evidence
+from fourfold._core.summaries.field import FieldCounts
+from fourfold._core.summaries.rows import Rows
+from fourfold._words.message import Message
+
+Basis = Literal["observed", "expected", "measured"]
+_CROSS_CHECKED = ("sensitivity", "specificity", "ppv", "npv")
+_USUAL = ("ppv", "sensitivity", "npv")
+_PERIODS_NAMED = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Followed:
+    """The validated test. `tables` are its calls on the validation's rows, then any on held-out rows."""
+
+    reference: Reference
+    tables: Sequence[Evidence]
+    threshold: float | None
+    lower_is_positive: bool
+
+    @property
+    def cuts(self) -> list[float]:
+        """As scores are held: one, or none for a test that gives calls."""
+        return [] if self.threshold is None else [-self.threshold if self.lower_is_positive else self.threshold]
+
+
+@dataclass(frozen=True)
+class Monitoring:
+    """`bases` say which figure of the last period decided each requirement."""
+
+    plan: Plan
+    # The metrics for tables and charts. JSON has all of the plan's.
+    shown: tuple[str, ...]
+    every: str
+    threshold: float | None
+    lower_is_positive: bool
+    rows: Rows
+    periods: tuple[Period, ...]
+    requirements: tuple[Requirement, ...]
+    bases: tuple[Basis, ...]
+    findings: tuple[Finding, ...]
+    lists_all: bool = False
+
+
+def monitor(test: Followed, field: FieldCounts, every: str, plan: Plan) -> Monitoring:
+    asked = [*plan.metrics, *(rule.metric for rule in plan.requirements)]
+    if odd := [metric.id for metric in asked if metric.needs != "calls"]:
+        raise refusal("error.monitor_needs_calls", metric=odd[0])
+    named = [metric.id for metric in asked if metric.id not in ("prevalence", "positive_rate")]
+    shown = tuple(dict.fromkeys((*named, *(() if named and plan.metrics else _USUAL))))
+    plan = replace(plan, metrics=tuple(dict.fromkeys((*FROM_COUNTS, *asked))))
+    has_scores = bool(test.cuts)
+    in_bands = (field.between(test.reference.bands.edges) if has_scores else field.counts).sum(axis=1)
+    calls = field.between(np.array(test.cuts)) if has_scores else field.counts[..., ::2]
+    rows = in_bands.sum(axis=1).tolist()
+    # The whole series shares one allowance of false alarms.
+    checks = max(1, sum(each >= FEW_ROWS for each in rows))
+    periods = tuple(
+        period_of(start, size, own_calls, _estimated(test, bands, plan, checks), test.tables, plan)
+        for start, size, own_calls, bands in zip(field.periods, rows, calls, in_bands, strict=True)
+    )
+    gates = [_gate(rule, periods[-1], plan) for rule in plan.requirements]
+    return Monitoring(
+        plan,
+        shown,
+        every,
+        test.threshold,
+        test.lower_is_positive,
+        field.rows,
+        periods,
+        tuple(Requirement(rule, (check,)) for rule, (check, _) in zip(plan.requirements, gates, strict=True)),
+        tuple(basis for _, basis in gates),
+        tuple(_findings(periods, field.rows, test.reference)),
+    )
+
+
+def _estimated(test: Followed, in_bands: Ints, plan: Plan, checks: int) -> FieldEstimate | Message:
+    reference = test.reference
+    if reference.obstacle or not in_bands[reference.bands.are_known].any():
+        return reference.obstacle or Message("reason.no_known_calls")
+    return estimate_field(reference, in_bands, plan.inference, lower_is_positive=test.lower_is_positive, checks=checks)
+
+
+def contradicted(period: Period) -> list[str]:
+    """The metrics in which the period's labels are clearly not what the validation led one to expect."""
+    measured = {} if period.has_few_rows or period.differs else period.measured or {}
+    return [name for name in _CROSS_CHECKED if name in measured and are_apart(measured[name], period.expected[name])]
+
+
+def _gate(rule: Rule, period: Period, plan: Plan) -> tuple[Check, Basis]:
+    """Labels decide where they can. Otherwise the expected figure does, unless something speaks against it."""
+    name = rule.metric.id
+    figures: dict[Basis, Estimate] = {"measured": period.measured[name]} if period.measured else {}
+    figures["expected"] = period.prevalence if name == "prevalence" else period.expected[name]
+    figures = {"observed": period.positive_rate} if name == "positive_rate" else figures
+    verdicts: dict[Basis, GateStatus] = {basis: judge(rule, each, plan.inference) for basis, each in figures.items()}
+    if "expected" in verdicts and (period.differs or contradicted(period)):
+        verdicts["expected"] = "inconclusive"
+    basis = next((each for each in verdicts if verdicts[each] != "inconclusive"), list(verdicts)[-1])
+    if period.measured and basis == "expected" and figures[basis].low is None and plan.inference.has_intervals:
+        basis = "measured"
+    check = Check(figures[basis], verdicts[basis])
+    is_in_doubt = period.has_few_rows or (period.differs and check.status == "pass")
+    return replace(check, status="inconclusive") if is_in_doubt else check, basis
+
+
+def _named(periods: Sequence[Period]) -> Message:
+    starts = [each.start for each in periods]
+    key = "finding.periods" if len(starts) <= _PERIODS_NAMED else "finding.periods-many"
+    return Message(key, starts=starts[:_PERIODS_NAMED], count=len(starts), first=starts[0], last=starts[-1])
+
+
+def _findings(periods: Sequence[Period], rows: Rows, reference: Reference) -> Iterator[Finding]:
+    if differing := [each for each in periods if each.differs]:
+        last = differing[-1]
+        assert last.field is not None
+        yield finding(
+            "population_differs-period", periods=_named(differing), last=last.start, where=mismatch(last.field)
+        )
+    if apart := [each for each in periods if contradicted(each)]:
+        last, name = apart[-1], contradicted(apart[-1])[0]
+        assert last.measured is not None
+        values = {"measured": last.measured[name].value, "expected": last.expected[name].value}
+        yield finding("labels_disagree", periods=_named(apart), last=last.start, metric=name, **values)
+    if reference.obstacle:
+        yield finding("prevalence_unknown", why=reference.obstacle)
+    elif len(reference.bands.edges) < 2:
+        yield finding("population_unchecked")
+    if few := [each for each in periods if each.has_few_rows]:
+        yield finding("few_rows-periods", periods=_named(few), least=FEW_ROWS)
+    if lopsided := [each for each in periods if each.is_lopsided]:
+        yield finding("missing_lopsided-periods", periods=_named(lopsided))
+    if rows.missing:
+        yield finding("rows_missing-dated", rows=rows.missing, read=rows.read)

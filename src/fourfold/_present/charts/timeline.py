@@ -1,0 +1,85 @@
+"""A test's figures from period to period: a plot for each, with the periods that do not fit shaded."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+from fourfold._analyses.questions.monitoring import Monitoring
+from fourfold._core.estimate import Estimate
+from fourfold._present.charts import style
+from fourfold._present.charts.datasets import finite
+from fourfold._present.charts.style import Panel, Spec, number
+from fourfold._present.report import Report
+from fourfold._present.text_parts import is_percent
+
+_DAYS = {"day": 1.0, "week": 7.0, "month": 30.4}
+_TICKS = 4
+_Series = tuple[str, Sequence[Estimate | None]]
+
+
+def timeline(report: Report[Monitoring]) -> Iterator[Panel]:
+    periods = report.record.periods
+
+    def measured(name: str) -> _Series:
+        return "measured", [each.measured[name] if each.measured else None for each in periods]
+
+    yield _panel(report, "positive_rate", [("observed", [each.positive_rate for each in periods])])
+    yield _panel(report, "prevalence", [("expected", [each.prevalence for each in periods]), measured("prevalence")])
+    for name in report.record.shown:
+        yield _panel(report, name, [("expected", [each.expected[name] for each in periods]), measured(name)])
+
+
+def _panel(report: Report[Monitoring], name: str, series: Sequence[_Series]) -> Panel:
+    record = report.record
+    # Days as plain numbers, so that no time zone can move a date.
+    days, step = [date.fromisoformat(each.start).toordinal() for each in record.periods], _DAYS[record.every]
+    series = [each for each in series if any(one and finite(one.value) is not None for one in each[1])] or series[:1]
+    rows = [
+        {"day": day + step * 0.22 * (place - (len(series) - 1) / 2), "series": place}
+        | {part: _brief(getattr(each, part)) for part in ("value", "low", "high")}
+        for place, (_, estimates) in enumerate(series)
+        for day, each in zip(days, estimates, strict=True)
+        if each and finite(each.value) is not None
+    ]
+    ticks = days[:: -max(1, -(-len(days) // _TICKS))]
+    labels = {str(day): date.fromordinal(day).isoformat()[: 7 if record.every == "month" else 10] for day in ticks}
+    scale = {"domain": [days[0] - step / 2, days[-1] + step / 2], "nice": False, "zero": False}
+    x = number("day", "", scale, values=ticks, labelExpr=f"{labels}[datum.value]", grid=False, labelOverlap=True)
+    y = number(
+        "value", "", {"zero": name in ("positive_rate", "prevalence")}, format="~%" if is_percent(name) else "~r"
+    )
+    marks = style.symbols("series", [report.say(f"chart.timeline_{basis}") for basis, _ in series])
+    shaded = [
+        {"from": day - step / 2, "to": day + step / 2}
+        for day, each in zip(days, record.periods, strict=True)
+        if each.differs
+    ]
+    bounds = [{"bound": rule.bound} for rule in record.plan.requirements if rule.metric.id == name]
+    data: Spec = {"values": rows}
+    spec = style.plot(
+        {
+            "data": {"values": shaded},
+            "mark": {"type": "rect", "color": style.MUTED, "opacity": 0.18},
+            "encoding": {"x": number("from"), "x2": {"field": "to"}},
+        },
+        {
+            "data": data,
+            "transform": [{"filter": "isValid(datum.low) && isValid(datum.high)"}],
+            "mark": {"type": "rule", "strokeWidth": 1.5 if len(days) < 60 else 0.6},
+            "encoding": {"x": number("day"), "y": number("low"), "y2": {"field": "high"}, "color": marks["color"]},
+        },
+        {
+            "data": data,
+            "mark": {"type": "point", "filled": True, "size": 45 if len(days) < 60 else 10, "opacity": 1},
+            "encoding": {"x": x, "y": y, **marks},
+        },
+        style.rule({"values": bounds}, "y", "bound"),
+        height=170,
+    )
+    notes = [report.say("chart.bars", level=record.plan.inference.level)] * any(row["low"] is not None for row in rows)
+    notes += [report.say("chart.timeline_shaded")] * bool(shaded) + [report.say("chart.timeline_bound")] * bool(bounds)
+    return Panel(report.say(f"chart.timeline_by_{record.every}", metric=name), [], notes, spec)
+
+
+def _brief(value: float | None) -> float | None:
+    """A year of days must still fit a page."""
+    return None if (value := finite(value)) is None else float(f"{value:.5g}")

@@ -1,0 +1,183 @@
+"""A test followed period by period. How it stands now comes first."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from fourfold._analyses.field.periods import Period
+from fourfold._analyses.questions.monitoring import Monitoring, contradicted
+from fourfold._core.estimate import Estimate
+from fourfold._present import field_parts, study_parts, text_parts
+from fourfold._present.data_parts import Json, estimate_data, estimate_row, metrics_data, number, rows_data
+from fourfold._present.document import Block, Lines, Table
+from fourfold._present.methods import software
+from fourfold._present.report import Report, Sheet
+from fourfold._words import figures
+from fourfold._words.message import Message
+
+if TYPE_CHECKING:
+    from fourfold._present.charts.style import Panel
+
+# So many fit a screen. Charts, tables of numbers and JSON have every period.
+_LATEST = 8
+
+
+def data(report: Report[Monitoring]) -> Json:
+    record, lang = report.record, report.lang
+    gates = study_parts.requirements_data(record.requirements, lang)
+    for check, basis in zip(gates["requirement_checks"], record.bases, strict=True):
+        check |= {"period": record.periods[-1].start, "basis": basis}
+    return {
+        "rows": rows_data(record.rows),
+        "level": record.plan.inference.level,
+        "every": record.every,
+        "threshold": number(record.threshold),
+        "periods": [
+            {
+                "period": each.start,
+                "rows": each.rows,
+                "positive_rate": estimate_data(each.positive_rate, lang),
+                "estimated_prevalence": estimate_data(each.prevalence, lang),
+                "metrics": metrics_data(each.expected, lang),
+                "measured": each.measured and metrics_data(each.measured, lang),
+                "counts": each.labelled._asdict() if each.measured else None,
+                "fits": each.fits,
+                "bands": field_parts.bands_data(each.field),
+            }
+            for each in record.periods
+        ],
+        **gates,
+    }
+
+
+def _with_limits(name: str, estimate: Estimate | None) -> Json:
+    parts = (("", "value"), ("_low", "low"), ("_high", "high"))
+    return {name + suffix: estimate and getattr(estimate, part) for suffix, part in parts}
+
+
+def sheets(report: Report[Monitoring]) -> Iterator[tuple[str, Sheet]]:
+    record = report.record
+
+    def row(period: Period) -> Json:
+        columns = {"positive_rate": period.positive_rate, "estimated_prevalence": period.prevalence}
+        columns |= {name: period.expected[name] for name in record.shown}
+        cells = {"period": period.start, "rows": period.rows, "labelled": period.labelled.total, "fits": period.fits}
+        for name, estimate in columns.items():
+            cells |= _with_limits(name, estimate)
+        for name in record.shown:
+            cells |= _with_limits(f"measured_{name}", period.measured[name] if period.measured else None)
+        return cells
+
+    yield "periods", Sheet.of(map(row, record.periods))
+    yield (
+        "metrics",
+        Sheet.of(
+            {"period": period.start, "basis": basis} | estimate_row(name, estimate, report.lang)
+            for period in record.periods
+            for basis, metrics in (("expected", period.expected), ("measured", period.measured or {}))
+            for name, estimate in metrics.items()
+        ),
+    )
+    yield "requirements", study_parts.requirements_sheet(record.requirements, report.lang)
+
+
+def _state(period: Period) -> str:
+    if period.has_few_rows:
+        return "few"
+    if period.differs or contradicted(period):
+        return "differs" if period.differs else "contradicted"
+    return "fits" if period.fits else "unchecked"
+
+
+def _answer(report: Report[Monitoring]) -> Iterator[str]:
+    last = report.record.periods[-1]
+    when = Message(f"view.period_{report.record.every}", start=last.start)
+    yield report.say(f"view.now_{_state(last)}", when=when, rows=last.rows)
+
+
+def _verdicts(report: Report[Monitoring]) -> Iterator[str]:
+    for each, basis in zip(report.record.requirements, report.record.bases, strict=True):
+        estimate = text_parts.estimate_text(report, each.rule.metric.id, each.checks[0].estimate)
+        facts = {"verdict": Message(f"view.{each.status}"), "basis": Message(f"view.basis_{basis}")}
+        yield report.say("view.period_verdict", rule=each.rule.text, estimate=estimate, **facts)
+
+
+def _periods_table(report: Report[Monitoring], periods: Sequence[Period]) -> Table:
+    def text(name: str, estimate: Estimate) -> str:
+        return figures.UNDEFINED if math.isnan(estimate.value) else text_parts.estimate_text(report, name, estimate)
+
+    name = report.record.shown[0]
+    rows = [
+        [
+            each.start,
+            figures.count(each.rows),
+            figures.percent(each.positive_rate.value),
+            text("prevalence", each.prevalence),
+            text(name, each.expected[name]),
+            report.say(f"view.state_{_state(each)}"),
+        ]
+        for each in periods
+    ]
+    words = [
+        report.say(f"view.column_{word}", metric=name)
+        for word in ("period", "rows", "flagged", "prevalence", "expected", "fit")
+    ]
+    return Table(words, rows, caption=report.say("view.periods_caption"))
+
+
+def _measured_table(report: Report[Monitoring], periods: Sequence[Period]) -> Iterator[Table]:
+    names = report.record.shown[:3]
+    rows = [
+        [each.start, figures.count(each.labelled.total)]
+        + [text_parts.estimate_text(report, name, each.measured[name]) for name in names]
+        for each in periods
+        if each.measured
+    ]
+    header = [report.say("view.column_measured"), report.say("view.column_labels")]
+    header += [report.say("view.metric_name", metric=name) for name in names]
+    if rows:
+        yield Table(header, rows, caption=report.say("view.measured_caption"))
+
+
+def document(report: Report[Monitoring]) -> Iterator[Block]:
+    record = report.record
+    yield Lines([*_answer(report), *_verdicts(report)])
+    source = study_parts.source_lines(report, record.rows).lines
+    cut = report.say("view.cut", sign="<=" if record.lower_is_positive else ">=", threshold=record.threshold or 0)
+    yield Lines([source[0], source[-1], *[cut] * (record.threshold is not None)])
+    periods, labelled = record.periods, [each for each in record.periods if each.measured]
+    if not (record.lists_all or report.is_manuscript):
+        periods, labelled = periods[-_LATEST + 3 * bool(labelled) :], labelled[-2:]
+    yield _periods_table(report, periods)
+    yield from _measured_table(report, labelled)
+    yield from text_parts.findings_list(report, report.findings)
+    notes = text_parts.level_note(report, [periods[-1].positive_rate], record.plan.inference.level)
+    if len(periods) < len(record.periods):
+        notes.append(report.say("view.earlier_periods", periods=len(record.periods)))
+    if notes:
+        yield Lines(notes)
+
+
+def charts(report: Report[Monitoring]) -> Mapping[str, Callable[[], Iterable["Panel"]]]:
+    from fourfold._present.charts.timeline import timeline
+
+    return {"timeline": partial(timeline, report)}
+
+
+def lead(report: Report[Monitoring]) -> Iterator[str]:
+    yield from _answer(report)
+    yield from _verdicts(report)
+
+
+def methods(report: Report[Monitoring]) -> Iterator[Message]:
+    record = report.record
+    every = Message(f"view.every_{record.every}")
+    yield Message("page.methods_monitored", rows=record.rows.used, periods=len(record.periods), every=every)
+    if field := next((each.field for each in record.periods if each.field), None):
+        yield from field_parts.method_sentences(field, record.plan.inference.level, of_series=True)
+    if any(each.measured for each in record.periods):
+        yield Message("page.methods_measured" + "_lopsided" * any(each.is_lopsided for each in record.periods))
+    if record.requirements:
+        yield Message("page.methods_last_period", rules=[each.rule.text for each in record.requirements])
+    yield software()
