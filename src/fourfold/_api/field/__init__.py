@@ -1,0 +1,1 @@
+"""A validation put to use on rows from the field."""

@@ -1,0 +1,141 @@
+"""New rows through a validated test, a batch at a time."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from fourfold._analyses.field.decider import Decisions
+from fourfold._analyses.field.scale import edges_to_count, other_scale
+from fourfold._analyses.records import Finding, finding
+from fourfold._api.field.deciders import Deciders
+from fourfold._core.arrays import Floats
+from fourfold._core.errors import refusal
+from fourfold._core.provenance import ColumnUse, Origin
+from fourfold._inputs.collecting.table_reader import Notes, TableReader
+from fourfold._inputs.collecting.twins import checked_batches
+from fourfold._inputs.columns import select
+from fourfold._inputs.field.counting import Counter
+from fourfold._inputs.field.outputs import Outputs
+from fourfold._inputs.formats import series
+from fourfold._inputs.labels.registry import name_text
+from fourfold._inputs.reading import Source
+from fourfold._inputs.selection import Column, Selection
+from fourfold._inputs.table import Batch, InputTable
+from fourfold._present.new_rows.parts import Part
+
+CALL, PROBABILITY, ZONE = "fourfold_call", "fourfold_probability", "fourfold_zone"
+
+
+class Pass:
+    """One pass over the new rows. Its totals and findings are complete once the parts have been taken."""
+
+    def __init__(self, deciders: Deciders, source: Source, validated: Sequence[ColumnUse]) -> None:
+        self._deciders, self._source = deciders, source
+        self._outputs, self._notes = Outputs(source.request, validated), Notes(source.request)
+        self._counters = {key: Counter(edges_to_count(each.reference)) for key, each in deciders.of_group.items()}
+        self._unknown_groups: dict[tuple[str, ...], int] = {}
+        self.columns = (CALL, PROBABILITY, *[ZONE] * bool(deciders.zone_names))
+        self.origins: list[Origin] = []
+        self.rows = self.positive = self.negative = 0
+
+    def parts(self, *, keeps_cells: bool) -> Iterator[Part]:
+        """At least one. A caller who holds the rows already needs no cells."""
+        header = None
+        for opened in self._source.tables():
+            with opened as table:
+                self.origins.append(table.origin)
+                if header not in (None, list(table.header)):
+                    raise refusal("error.headers_differ", place=table.origin.whole())
+                header = list(table.header)
+                if taken := [name for name in self.columns if name in header]:
+                    raise refusal("error.already_applied", place=table.origin.whole(), column=taken[0])
+                yield from self._parts_of(table, keeps_cells)
+        if not self.rows:
+            if self.origins[0].name:
+                raise refusal("error.no_rows", place=self.origins[0].whole())
+            yield Part(header or [], [[] for _ in header or ()], self._added(Decisions(*[np.zeros(0)] * 3)))
+
+    def _parts_of(self, table: InputTable, keeps_cells: bool) -> Iterator[Part]:
+        selection = select(self._source.request, table.header, table.origin, table.top_rows)
+        kept = [Column("other", name, place) for place, name in enumerate(table.header) if keeps_cells]
+        reader, separator = TableReader(table.origin, self._notes), table.origin.separator
+        last_row = table.origin.header_row or 0
+        for reader.batch in checked_batches(table, replace(selection, columns=(*selection.columns, *kept))):
+            if not reader.batch.size:
+                continue
+            cells: list[Any] = [reader.batch.cells[column] for column in kept]
+            part = Part(table.header, cells, self._added(self._decided(reader, selection)), separator)
+            if separator is not None:
+                part = part._replace(cells=list(map(series.as_texts, cells)))
+            if len(kept) == 1 and reader.batch.numbers is not None and table.origin.header_row is not None:
+                part, last_row = _with_blank_rows(part, reader.batch, last_row), int(reader.batch.numbers[-1])
+            self.rows += len(part.added)
+            yield part
+        reader.finish()
+        self._notes.doubt(*table.origin.doubts)
+
+    def _decided(self, reader: TableReader, selection: Selection) -> Decisions:
+        outputs = self._outputs.of(reader, selection)
+        if not self._deciders.by:
+            return self._decided_in((), outputs)
+        coded = [reader.coded(column) for column in selection.of("by")]
+        groups, of_row = np.unique(np.array([each.codes for each in coded]).T, axis=0, return_inverse=True)
+        calls, probabilities = np.full((2, len(outputs)), np.nan)
+        order = np.argsort(of_row.ravel(), kind="stable")
+        for codes, rows in zip(groups, np.split(order, np.bincount(of_row.ravel()).cumsum()[:-1]), strict=True):
+            key = tuple(name_text(each.values[code]) for each, code in zip(coded, codes, strict=True))
+            if key in self._counters:
+                calls[rows], probabilities[rows], _ = self._decided_in(key, outputs[rows])
+            else:
+                self._unknown_groups[key] = self._unknown_groups.get(key, 0) + len(rows)
+        return Decisions(calls, probabilities, None)
+
+    def _decided_in(self, group: tuple[str, ...], outputs: Floats) -> Decisions:
+        self._counters[group].add(outputs)
+        return self._deciders.of_group[group].decide(outputs)
+
+    def _added(self, decisions: Decisions) -> pl.DataFrame:
+        self.positive += int(np.count_nonzero(decisions.calls == 1))
+        self.negative += int(np.count_nonzero(decisions.calls == 0))
+        columns = [
+            pl.Series(CALL, decisions.calls, nan_to_null=True).cast(pl.Boolean),
+            pl.Series(PROBABILITY, decisions.probabilities, nan_to_null=True),
+        ]
+        if names := self._deciders.zone_names:
+            columns.append(pl.Series(ZONE, names).gather(pl.Series(decisions.zones, nan_to_null=True).cast(pl.UInt32)))
+        return pl.DataFrame(columns)
+
+    def findings(self, *, is_strict: bool) -> Iterator[Finding]:
+        """Scores far outside the validation's are refused if `is_strict`. A few chosen rows may well be bunched."""
+        is_lower = self._deciders.evaluation.observed.lower_is_positive
+        for group, counter in self._counters.items():
+            reference, field = self._deciders.of_group[group].reference, counter.undated
+            if what := other_scale(reference, field, lower_is_positive=is_lower):
+                if is_strict and what.key == "finding.other_scale":
+                    column = self._source.request.tests[0]
+                    place = self.origins[0].whole()
+                    raise refusal("error.other_scale", place=place, column=column.header or column.name, what=what)
+                yield Finding(what)
+                break
+        if unknown := self._unknown_groups:
+            yield finding("no_cut_for_group", rows=sum(unknown.values()), groups=sorted(map(" / ".join, unknown)))
+        for extent in (each.extent for each in self._notes.numbers.values() if each.extent):
+            yield from map(Finding, extent.doubts(is_ranked=False))
+        yield from map(Finding, self._notes.doubts)
+
+
+def _with_blank_rows(part: Part, batch: Batch, last_row: int) -> Part:
+    """In a file of one column, a blank line is a row with no score, and must keep its place."""
+    places = np.asarray(batch.numbers) - last_row - 1
+    if places[-1] + 1 == batch.size:
+        return part
+    entries = np.full(places[-1] + 1, np.nan)
+    entries[places] = np.arange(batch.size)
+    taken, (cells,) = pl.Series(entries, nan_to_null=True).cast(pl.UInt32), part.cells
+    filled = (
+        cells.gather(taken) if isinstance(cells, pl.Series) else [None if at is None else cells[at] for at in taken]
+    )
+    return part._replace(cells=[filled], added=part.added.select(pl.all().gather(taken)))

@@ -1,0 +1,57 @@
+"""`prevalence_from`: the field's rows, read as the validation's were, to an estimated prevalence."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from fourfold._analyses.field.population import FieldEstimate, estimate_field
+from fourfold._analyses.field.reference import reference_of
+from fourfold._analyses.field.scale import edges_to_count
+from fourfold._analyses.observed import Observed
+from fourfold._api.field.validation import is_table, refuse_other_scale, request_like, test_columns
+from fourfold._core.errors import FourfoldError, refusal
+from fourfold._core.provenance import Provenance
+from fourfold._core.summaries.evidence import Evidence
+from fourfold._core.summaries.field import FieldCounts
+from fourfold._inputs.field.counting import count_field
+from fourfold._inputs.request import ColumnRef, FileOptions
+from fourfold._stats.inference import Inference
+from fourfold._words.message import Message
+
+
+def estimate_from(
+    data: Any, evidence: Evidence, provenance: Provenance, file: FileOptions, inference: Inference
+) -> tuple[FieldEstimate, Provenance]:
+    """The estimate, and the validation's provenance with the field's files and doubts added."""
+    observed, reference = Observed.of(evidence), reference_of(evidence)
+    if reference is None:
+        raise refusal("error.field_one_class")
+    if reference.obstacle:
+        raise refusal("error.field_obstacle", why=reference.obstacle)
+    columns = test_columns(provenance, observed)
+    if not is_table(data):
+        data, columns = None, (ColumnRef(observed.kind, values=data, name="prevalence_from"),)
+    # A sheet that was named is the validation's own, if that was a workbook.
+    file = replace(file, sheet=None) if any(origin.sheet for origin in provenance.origins) else file
+    request = request_like(provenance, observed, columns, file)
+    try:
+        field, read = count_field(data, request, provenance.columns, edges_to_count(reference))
+    except FourfoldError as error:
+        if (said := error.args[0]).code != "unknown_column":
+            raise
+        raise refusal("error.field_needs_column", **said.facts, column=said.facts["name"]) from None
+    refuse_other_scale(reference, field, read, observed)
+    counts = (field.between(reference.bands.edges) if observed.has_scores else field.counts).sum(axis=(0, 1))
+    if not counts[reference.bands.are_known].any():
+        raise refusal("error.field_obstacle", why=Message("reason.no_known_calls"))
+    estimate = estimate_field(reference, counts, inference, lower_is_positive=observed.lower_is_positive)
+    doubts = (*provenance.doubts, *read.doubts, *_left_out(field, estimate))
+    return estimate, replace(provenance, doubts=doubts, field_origins=read.origins)
+
+
+def _left_out(field: FieldCounts, estimate: FieldEstimate) -> Iterator[Message]:
+    rows = field.rows
+    if rows.missing:
+        yield Message("finding.field_rows_left_out", rows=rows.missing, read=rows.read)
+    if unknown := rows.read - rows.missing - estimate.rows:
+        yield Message("finding.field_rows_left_out-indeterminate", rows=unknown)

@@ -1,0 +1,88 @@
+"""What a result knows of its test, and the request that reads new rows as its own were read."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, cast
+
+from fourfold._analyses.field.reference import Reference
+from fourfold._analyses.field.scale import other_scale
+from fourfold._analyses.observed import Observed
+from fourfold._analyses.questions.evaluation import Evaluation
+from fourfold._core.errors import refusal
+from fourfold._core.provenance import Provenance
+from fourfold._core.summaries.field import FieldCounts
+from fourfold._inputs.formats.series import library_of
+from fourfold._inputs.request import TEST_ROLES, ColumnRef, FileOptions, LabelFlags, Request
+
+
+def evaluation_in(record: object, command: str) -> Evaluation:
+    evaluation = getattr(record, "evaluation", record)
+    if not isinstance(evaluation, Evaluation):
+        raise refusal("error.not_one_test", command=command)
+    return evaluation
+
+
+def reference_in(evaluation: Evaluation) -> Reference:
+    if evaluation.plan.agreement:
+        raise refusal("error.field_under_agreement")
+    if (reference := evaluation.profile.reference) is None:
+        raise refusal("error.field_one_class")
+    return reference
+
+
+def refuse_without_cut(record: object, observed: Observed) -> None:
+    if observed.has_scores and observed.threshold is None:
+        raise refusal("error.saved_without_cut" + "-missed" * hasattr(record, "status"))
+
+
+def is_table(data: Any) -> bool:
+    """Whether these are files or a frame, in which columns are found by name, and not one column's values."""
+    first = data[0] if isinstance(data, list | tuple) and data else data
+    if isinstance(first, str | os.PathLike):
+        # A list of texts is a column of calls, unless they name files.
+        return first is data or not isinstance(first, str) or bool(re.search(r"\.[a-z]{2,}$|[/\\]\w\w", first))
+    has_fields = getattr(getattr(data, "dtype", None), "names", None)
+    has_columns = hasattr(type(data), "columns") or hasattr(data, "column_names") or library_of(data) == "pyspark"
+    return bool(isinstance(first, Mapping) or has_fields or has_columns)
+
+
+def test_columns(provenance: Provenance, observed: Observed) -> tuple[ColumnRef, ...]:
+    """The validation's own, by name. Counts and summaries had none, so a column named for its role is looked for."""
+    named = [ColumnRef(use.role, use.name) for use in provenance.columns if use.role in TEST_ROLES]
+    return tuple(named) or (ColumnRef(observed.kind, observed.kind),)
+
+
+def request_like(
+    provenance: Provenance,
+    observed: Observed,
+    columns: Sequence[ColumnRef],
+    file: FileOptions,
+    labels: LabelFlags | None = None,
+) -> Request:
+    """`labels` are what the user says of the new rows, beyond what was said of the validation's."""
+    labels = labels or LabelFlags()
+    labels = replace(
+        labels,
+        missing=(*provenance.missing_values, *labels.missing),
+        below_range=(*provenance.below_range, *labels.below_range),
+        above_range=(*provenance.above_range, *labels.above_range),
+    )
+    return Request(
+        "apply",
+        tuple(columns),
+        (observed.kind,),
+        labels,
+        indeterminate_as=cast("Any", provenance.indeterminate_as),
+        lower_is_positive=observed.lower_is_positive,
+        file=file,
+        needs_truth=False,
+        rule=cast("Any", provenance.rule),
+    )
+
+
+def refuse_other_scale(reference: Reference, field: FieldCounts, read: Provenance, observed: Observed) -> None:
+    if what := other_scale(reference, field, lower_is_positive=observed.lower_is_positive):
+        column = next(use.name for use in read.columns if use.role in TEST_ROLES)
+        raise refusal("error.other_scale", place=read.origins[0].whole(), column=column, what=what)

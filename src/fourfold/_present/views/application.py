@@ -1,0 +1,44 @@
+"""What `apply` wrote."""
+
+from collections.abc import Iterator
+
+from fourfold._analyses.questions.application import Application
+from fourfold._present import text_parts
+from fourfold._present.data_parts import Json, number
+from fourfold._present.document import Block, Lines
+from fourfold._present.report import Report, Sheet
+
+
+def _calls(record: Application) -> dict[str, int]:
+    return {"positive": record.positive, "negative": record.negative, "blank": record.blank}
+
+
+def data(report: Report[Application]) -> Json:
+    record = report.record
+    return {
+        "files": list(record.files),
+        "columns": list(record.columns),
+        "rows": record.rows,
+        "calls": _calls(record),
+        "threshold": number(record.threshold),
+        "prevalence": record.prevalence,
+    }
+
+
+def sheets(report: Report[Application]) -> Iterator[tuple[str, Sheet]]:
+    yield "calls", Sheet.of([{"rows": report.record.rows, **_calls(report.record)}])
+
+
+def document(report: Report[Application]) -> Iterator[Block]:
+    record = report.record
+    lines = [
+        report.say("view.applied", rows=record.rows, files=record.files, columns=record.columns),
+        report.say("view.applied_calls", **_calls(record)),
+    ]
+    if record.threshold is not None:
+        lines.append(
+            report.say("view.cut", sign="<=" if record.lower_is_positive else ">=", threshold=record.threshold)
+        )
+    key = "view.applied_prevalence" + "-groups" * (record.prevalence is None)
+    yield Lines([*lines, report.say(key, prevalence=record.prevalence)])
+    yield from text_parts.findings_list(report, report.findings)
