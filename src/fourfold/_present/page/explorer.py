@@ -16,6 +16,7 @@ from fourfold._words import figures
 from fourfold._words.message import Message
 
 _FURTHER = ("lr_positive", "lr_negative", "f1", "mcc")
+_RATES = ("sensitivity", "specificity")
 _SCRIPT_TEXTS = (
     *(f"chart.{key}" for key in ("at_sample", "at_stated", "cut", "cut_each", "separator", "expected")),
     *(f"page.{key}" for key in ("snapped", "not_a_number", "not_inside", "not_within", "believable", "no_prevalence")),
@@ -180,7 +181,7 @@ class Explorer:
         sample = subject.prevalence(SAMPLE)
         return {
             "tests": [self._test_model(each, has_bands=each.test.index in banded) for each in self.starts],
-            "rates": self.scenario and vars(self.scenario.test),
+            "rates": self.scenario and {name: getattr(self.scenario.test, name) for name in _RATES},
             "prevalence": self.population.prevalence,
             "samplePrevalence": None if self.scenario else datasets.finite(sample),
             "isAgreement": subject.plan.agreement,
