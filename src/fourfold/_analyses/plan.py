@@ -9,7 +9,7 @@ from fourfold._core.metrics.rules import Rule
 from fourfold._core.summaries.cells import SAMPLE, Population
 from fourfold._core.summaries.evidence import Evidence
 from fourfold._stats.inference import Inference
-from fourfold._words.message import OptionName
+from fourfold._words.message import Message, OptionName
 
 # Against a comparator that is no reference standard, only these mean anything.
 _AGREEING = (*catalogue.AGREEMENT, METRICS["kappa"])
@@ -18,7 +18,7 @@ _AGREEING = (*catalogue.AGREEMENT, METRICS["kappa"])
 @dataclass(frozen=True)
 class Plan:
     metrics: tuple[Metric, ...] = ()
-    prevalences: tuple[float, ...] = ()
+    stated: tuple[Population, ...] = ()
     inference: Inference = field(default_factory=Inference)
     case_control: bool = False
     agreement: bool = False
@@ -26,10 +26,12 @@ class Plan:
     requirements: tuple[Rule, ...] = ()
     require_each_group: bool = False
     cut_metrics: tuple[Metric, ...] = ()
+    # Findings under which no gate passes.
+    cautions: tuple[Message, ...] = ()
 
     @property
-    def stated(self) -> tuple[Population, ...]:
-        return tuple(Population(prevalence) for prevalence in self.prevalences)
+    def prevalences(self) -> tuple[float, ...]:
+        return tuple(each.prevalence for each in self.stated if each.prevalence is not None)
 
     @property
     def populations(self) -> tuple[Population, ...]:

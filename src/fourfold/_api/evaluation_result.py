@@ -6,16 +6,15 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from fourfold._analyses.cuts.curve import curve
-from fourfold._analyses.estimators.estimator import Estimator
 from fourfold._analyses.questions import evaluation as analysis
 from fourfold._api.gates import GatedResult
-from fourfold._api.options import Number
-from fourfold._api.result import MetricTable, speaking
-from fourfold._core.errors import refusal
+from fourfold._api.metric_table import MetricTable
+from fourfold._api.options.population import stated_population
+from fourfold._api.result import by_prevalence
+from fourfold._api.values import Number
+from fourfold._core.errors import refusal, speaking
 from fourfold._core.estimate import Estimate
-from fourfold._core.metrics.catalogue import Metric
 from fourfold._core.metrics.names import find_metric
-from fourfold._core.spelling import proportion
 from fourfold._core.summaries.additive import ConfusionMatrix, matrix_of
 from fourfold._core.summaries.cells import SAMPLE, Population
 from fourfold._core.summaries.rows import Rows
@@ -28,7 +27,16 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Subgroup:
-    """`metrics`, and their `differences` from all other rows, are with the whole at `prevalence`, if one is stated."""
+    """`metrics`, and their `differences` from all other rows, are with the whole at `prevalence`, if one is stated.
+
+    `group` maps each column of `by` to its value.
+
+    Examples
+    --------
+    >>> first, second = ff.evaluate([1, 1, 0, 0], [1, 0, 0, 0], by={"site": list("abab")}).groups
+    >>> first.group, first.metrics["sensitivity"].value, first.rows.used
+    ({'site': 'a'}, 1.0, 2)
+    """
 
     group: Mapping[str, str]
     prevalence: float | None
@@ -39,6 +47,17 @@ class Subgroup:
 
 
 class EvaluationResult(GatedResult[analysis.Evaluation]):
+    """What `evaluate` returns. `result[name]` is a metric's `Estimate`, at the stated prevalence if there is one.
+
+    Examples
+    --------
+    >>> result = ff.evaluate(tp=31, fn=19, fp=1, tn=49, prevalence="3%")
+    >>> f"{result['ppv']:.0%} in use, {result.sample['ppv']:.0%} in the sample"
+    '49% in use, 97% in the sample'
+    """
+
+    kind = "evaluation"
+
     def __getitem__(self, name: str) -> Estimate:
         """A metric by any of its names, at the stated prevalence if there is one."""
         plan = self._report.record.plan
@@ -57,15 +76,17 @@ class EvaluationResult(GatedResult[analysis.Evaluation]):
         with speaking(self._report.lang):
             if self._report.record.plan.agreement:
                 raise refusal("error.agreement_has_no_prevalence")
-            return self._table(Population(proportion(prevalence, "prevalence", ends=False)))
+            return self._table(stated_population(prevalence, "prevalence"))
 
     def _table(self, population: Population) -> MetricTable:
         record = self._report.record
         known = dict(zip((SAMPLE, *record.plan.stated), (record.sample, *record.at_prevalence), strict=True))
-        figures = known.get(population) or Estimator(record.profile.source.evidence, record.plan).figures(
-            record.metrics, population
-        )
-        return MetricTable(figures.metrics, self._report.lang, partial(_computed, record, population))
+        metrics = known[population].metrics if population in known else analysis.restated(record, population)
+        return self._table_of(metrics, partial(analysis.estimate_of, record, population))
+
+    def _figures(self) -> Mapping[str, Estimate]:
+        record = self._report.record
+        return by_prevalence([(each.prevalence, each.metrics) for each in record.at_prevalence or [record.sample]])
 
     @property
     def counts(self) -> ConfusionMatrix | None:
@@ -75,16 +96,18 @@ class EvaluationResult(GatedResult[analysis.Evaluation]):
 
     @property
     def rows(self) -> Rows:
+        """What became of every row."""
         return self._report.record.observed.rows
 
     @property
     def threshold(self) -> float | None:
+        """The cut at which a score was judged."""
         return self._report.record.observed.threshold
 
     @property
     def groups(self) -> tuple[Subgroup, ...]:
         """One for each group and stated prevalence."""
-        record, lang = self._report.record, self._report.lang
+        record = self._report.record
         return tuple(
             Subgroup(
                 dict(group.name),
@@ -93,8 +116,8 @@ class EvaluationResult(GatedResult[analysis.Evaluation]):
                 ConfusionMatrix(**group.counts._asdict(), _left_out=replace(group.rows, used=0))
                 if group.counts
                 else None,
-                MetricTable(figures.metrics, lang),
-                MetricTable(figures.differences, lang),
+                self._table_of(figures.metrics),
+                self._table_of(figures.differences),
             )
             for group in record.groups
             for population, figures in zip(record.plan.populations, group.at_prevalence or (group.sample,), strict=True)
@@ -104,8 +127,3 @@ class EvaluationResult(GatedResult[analysis.Evaluation]):
         """The counts and the metrics at every cut, strictest first."""
         with speaking(self._report.lang):
             return as_frame(Sheet(curve(self._report.record)))
-
-
-def _computed(record: analysis.Evaluation, population: Population, metric: Metric) -> Estimate:
-    record.plan.check(metric, record.profile.source.evidence)
-    return Estimator(record.profile.source.evidence, record.plan).estimate(metric, population)

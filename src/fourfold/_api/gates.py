@@ -16,7 +16,13 @@ _EXIT_STATUSES = {"pass": 0, "fail": 1, "inconclusive": 3}
 
 @dataclass(frozen=True)
 class Verdict:
-    """True only if it passed."""
+    """A `rule` as it was given, and its `status`: "pass", "fail" or "inconclusive". True only if it passed.
+
+    Examples
+    --------
+    >>> ff.evaluate(tp=31, fn=19, fp=1, tn=49, require="sensitivity>=60%").requirements
+    (Verdict(rule='sensitivity>=60%', status='inconclusive'),)
+    """
 
     rule: str
     status: GateStatus
@@ -27,7 +33,12 @@ class Verdict:
 
 class GatedResult(Result[Gated]):
     @property
+    def _level(self) -> float:
+        return self._report.record.plan.inference.level
+
+    @property
     def requirements(self) -> tuple[Verdict, ...]:
+        """The verdict on each rule of `require`."""
         return tuple(Verdict(each.rule.text, each.status) for each in self._report.record.requirements)
 
     @property

@@ -1,20 +1,19 @@
-"""What all results can do, and the metrics of one population."""
+"""What all results can do."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Generic
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, get_args
 
 from fourfold._analyses.records import Metrics
-from fourfold._api.calls import as_path
-from fourfold._api.options import ChartName, FilePath, choice, optional
-from fourfold._core.errors import FourfoldError, refusal
+from fourfold._api.metric_table import MetricTable
+from fourfold._api.options.output import ChartName
+from fourfold._api.values import FilePath, as_path, choice
+from fourfold._core.errors import speaking
 from fourfold._core.estimate import Estimate, worded
 from fourfold._core.metrics.catalogue import Metric
 from fourfold._core.metrics.names import find_metric
 from fourfold._present.output import Format, as_file, as_format, check_targets, write_whole
 from fourfold._present.report import Record_co, Report
-from fourfold._words.texts import Lang
 
 if TYPE_CHECKING:
     import altair as alt
@@ -23,22 +22,34 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Finding:
+    """Something that a reader of a result should know. The `code` is stable, and the `message` is a sentence.
+
+    Examples
+    --------
+    >>> ff.evaluate([1, 0, None], [1, 0, 1]).findings[-1].code in ("rows_left_out", "small_sample", "few_cases")
+    True
+    """
+
     code: str
     message: str
 
 
-@contextmanager
-def speaking(lang: Lang) -> Iterator[None]:
-    try:
-        yield
-    except FourfoldError as error:
-        error._lang = lang
-        raise
+def _chart_name(name: object) -> str | None:
+    return None if name is None else str(choice(name, "chart", get_args(ChartName)))
 
 
 class Result(Generic[Record_co]):
-    """Printing a result shows it as the command does."""
+    """What every analysis returns. It prints as the command does, and is true if the command would exit with 0.
 
+    Examples
+    --------
+    >>> result = ff.evaluate(tp=31, fn=19, fp=1, tn=49, require="sensitivity>=90%")
+    >>> isinstance(result, ff.Result), bool(result), result.to_dict()["counts"]["tp"]
+    (True, False, 31)
+    """
+
+    # Names its view, and its JSON.
+    kind: ClassVar[str]
     _report: Report[Record_co]
     _format: Format
 
@@ -56,11 +67,41 @@ class Result(Generic[Record_co]):
 
     @property
     def findings(self) -> tuple[Finding, ...]:
+        """What a reader should know, as the result prints it."""
         return tuple(Finding(each.message.code, self._report.sentence(each)) for each in self._report.findings)
 
     @property
     def _exit_status(self) -> int:
         return 0
+
+    def __bool__(self) -> bool:
+        return self._exit_status == 0
+
+    @property
+    def _level(self) -> float | None:
+        """Of the intervals."""
+        return None
+
+    def _table_of(self, known: Metrics, compute: Callable[[Metric], Estimate] | None = None) -> MetricTable:
+        return MetricTable(known, self._report.lang, self._level, compute)
+
+    def _worded(self, estimate: Estimate) -> Estimate:
+        return worded(estimate, self._report.lang, self._level)
+
+    def _figures(self) -> Mapping[str, Estimate | float | None]:
+        """What `to_metrics` flattens."""
+        return {}
+
+    def to_metrics(self) -> dict[str, float]:
+        """Flat figures at the stated prevalence, such as `ppv`, `ppv_low` and `ppv_high`, for an experiment tracker.
+
+        With several prevalences, what depends on them is named as `ppv_at_0.03` is. An absent limit has no key.
+        """
+        flat = {}
+        for name, each in self._figures().items():
+            parts = {"": each.value, "_low": each.low, "_high": each.high} if isinstance(each, Estimate) else {"": each}
+            flat |= {name + part: float(value) for part, value in parts.items() if value is not None}
+        return flat
 
     def to_dict(self) -> dict[str, Any]:
         """The same strict JSON as `--format json`."""
@@ -73,6 +114,7 @@ class Result(Generic[Record_co]):
         return as_frame(next(iter(self._report.sheets().values())))
 
     def to_markdown(self) -> str:
+        """The same text as `--format markdown`."""
         with speaking(self._report.lang):
             return as_format(self._report, "markdown")
 
@@ -81,14 +123,14 @@ class Result(Generic[Record_co]):
         from fourfold._present.charts.export import as_chart
 
         with speaking(self._report.lang):
-            return as_chart(self._report, optional(choice, name, "chart", choices=ChartName))
+            return as_chart(self._report, _chart_name(name))
 
     def save(self, path: FilePath, *, chart: ChartName | None = None) -> None:
         """Writes .html, .xlsx, .md, .json, .csv, or a `chart` as .png, .svg or .pdf."""
         with speaking(self._report.lang):
             target = as_path(path)
             check_targets([target], self._report.provenance.origins)
-            write_whole({target: as_file(self._report, target, optional(choice, chart, "chart", choices=ChartName))})
+            write_whole({target: as_file(self._report, target, _chart_name(chart))})
 
     def __repr__(self) -> str:
         with speaking(self._report.lang):
@@ -100,41 +142,12 @@ class Result(Generic[Record_co]):
         return as_fragment(self._report)
 
 
-class MetricTable(Mapping[str, Estimate]):
-    """Estimates by id, looked up by any of a metric's names. `compute` gives those not yet worked out."""
-
-    def __init__(self, known: Metrics, lang: Lang, compute: Callable[[Metric], Estimate] | None = None) -> None:
-        self._known = known
-        self._lang = lang
-        self._compute = compute
-
-    def __getitem__(self, name: str) -> Estimate:
-        with speaking(self._lang):
-            if name not in self._known:
-                metric = find_metric(name)
-                if metric.id not in self._known:
-                    if self._compute is None:
-                        raise refusal("error.not_computed", metric=metric.id, known=list(self._known))
-                    return worded(self._compute(metric), self._lang)
-                name = metric.id
-            return worded(self._known[name], self._lang)
-
-    def get(self, name: str, default: Any = None) -> Any:
-        if name not in self:
-            return default
-        return self[name]
-
-    def __contains__(self, name: object) -> bool:
-        try:
-            return name in self._known or find_metric(name).id in self._known
-        except FourfoldError:
-            return False
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._known)
-
-    def __len__(self) -> int:
-        return len(self._known)
-
-    def __repr__(self) -> str:
-        return repr(dict(self))
+def by_prevalence(populations: Sequence[tuple[float | None, Metrics]]) -> dict[str, Estimate]:
+    """One name for each figure, with its prevalence where it differs among several."""
+    if len(populations) == 1:
+        return dict(populations[0][1])
+    return {
+        f"{name}_at_{prevalence:g}" if name == "cost" or find_metric(name).depends_on_prevalence else name: estimate
+        for prevalence, metrics in populations
+        for name, estimate in metrics.items()
+    }

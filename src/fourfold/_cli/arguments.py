@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from fourfold._cli.commands import Command, is_switch
+from fourfold._api.command import Command
 from fourfold._core.errors import FourfoldError, flag, refusal
 
 
@@ -16,21 +16,21 @@ def unknown_word(key: str, word: str, known: Iterable[str], **facts: object) -> 
     return refusal(f"{key}-near" if near else key, word=word, near=near, **facts)
 
 
-def keywords_of(command: Command, words: Sequence[str]) -> dict[str, Any] | None:
+def keywords_of(command: type[Command[Any]], words: Sequence[str]) -> dict[str, Any] | None:
     """None if help was asked for."""
     if joined := [word for word in words if re.search("\u3000--[a-z]|^--[a-z-]+\u3000", word)]:
         raise refusal("error.wide_space", word=joined[0])
-    parameters = command.keywords
+    parameters = {name: each for name, each in command.options.items() if name not in command.operands}
     names = {flag(name): name for name in parameters} | {"-o": "output"}
-    spellings = [flag(name)[2:] + "=" * (not is_switch(each)) for name, each in parameters.items()]
+    spellings = [flag(name)[2:] + "=" * (each.kind != "switch") for name, each in parameters.items()]
     try:
         pairs, operands = getopt.gnu_getopt(list(words), "ho:", [*spellings, "help"])
     except getopt.GetoptError as error:
         word = f"--{error.opt}" if any(each.startswith(f"--{error.opt}") for each in words) else f"-{error.opt}"
         if word not in names:
-            raise unknown_word("error.unknown_flag", word, names, command=command.name) from None
+            raise unknown_word("error.unknown_flag", word, names, command=command.command_name) from None
         raise refusal(
-            "error.switch_with_value" if is_switch(parameters[names[word]]) else "error.flag_without_value",
+            "error.switch_with_value" if parameters[names[word]].kind == "switch" else "error.flag_without_value",
             flag=word,
         ) from None
     if any(word in ("-h", "--help") for word, _ in pairs):
@@ -41,17 +41,22 @@ def keywords_of(command: Command, words: Sequence[str]) -> dict[str, Any] | None
         # getopt takes any unique beginning of a flag, which a new flag could later make ambiguous.
         if word != "-o" and not any(each.partition("=")[0] == word for each in words):
             typed = next(each for each in words if len(each) > 2 and word.startswith(each.partition("=")[0]))
-            raise refusal("error.unknown_flag-near", word=typed.partition("=")[0], near=[word], command=command.name)
+            raise refusal(
+                "error.unknown_flag-near", word=typed.partition("=")[0], near=[word], command=command.command_name
+            )
         if value in names:
             raise refusal("error.flag_without_value", flag=word)
-        if command.is_repeatable(name):
+        if parameters[name].is_repeatable:
             keywords.setdefault(name, []).append(value)
-        elif name in keywords and not is_switch(parameters[name]):
+        elif name in keywords and parameters[name].kind != "switch":
             raise refusal("error.flag_twice-test" if name in ("predicted", "score") else "error.flag_twice", flag=word)
         else:
-            keywords[name] = is_switch(parameters[name]) or value
+            keywords[name] = parameters[name].kind == "switch" or value
+    for name in command.operands:
+        if operands and name == command.operands[-1] and command.options[name].is_repeatable:
+            keywords[name], operands = operands, []
+        elif operands:
+            keywords[name] = operands.pop(0)
     if operands:
-        if command.operand is None or (command.operand == "folder" and len(operands) > 1):
-            raise refusal("error.stray_word", word=operands[-1], command=command.name)
-        keywords[command.operand] = operands if command.operand == "data" else " ".join(operands)
+        raise refusal("error.stray_word", word=operands[-1], command=command.command_name)
     return keywords

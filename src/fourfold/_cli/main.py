@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from fourfold._cli.arguments import keywords_of, unknown_word
-from fourfold._cli.commands import COMMANDS
+from fourfold._commands import command_named, command_names
 from fourfold._core.errors import FourfoldError, FourfoldWarning, refusal, wording
 from fourfold._inputs import progress
 from fourfold._present.terminal import WIDTH, as_text
@@ -68,27 +68,26 @@ def _run(words: list[str], lang: Lang) -> tuple[int, str]:
         taken = 1 if "=" in words[0] else 2
         words = words[taken:] + words[:taken] if words[taken:] else []
     if words[:1] == ["help"]:
-        words = [*words[1:], "--help"] if words[1:] and words[1] in COMMANDS else []
+        words = [*words[1:], "--help"] if words[1:] and words[1] in command_names() else []
     if words[:1] == ["--version"]:
         return 0, f"fourfold {__version__}\n"
     if not words or words[0] in ("-h", "--help"):
         from fourfold._cli.help import overview
 
         return 0, as_text(list(overview(lang)), width) + "\n"
-    if words[0] not in COMMANDS:
-        raise unknown_word("error.unknown_command", words[0], COMMANDS, commands=list(COMMANDS))
-    command = COMMANDS[words[0]]
+    if (command := command_named(words[0])) is None:
+        raise unknown_word("error.unknown_command", words[0], command_names(), commands=command_names())
     keywords = keywords_of(command, words[1:])
     if keywords is None:
         from fourfold._cli.help import command_help
 
         return 0, as_text(list(command_help(command, lang)), width) + "\n"
     if (
-        command.operand == "data"
+        "data" in command.operands
         and "data" not in keywords
         and {"truth", "predicted", "score", "probability"} & keywords.keys()
     ):
-        raise refusal("error.file_needed", command=command.name)
+        raise refusal("error.file_needed", command=command.command_name)
 
     from fourfold._present.output import as_format
 
@@ -96,7 +95,7 @@ def _run(words: list[str], lang: Lang) -> tuple[int, str]:
     with warnings.catch_warnings():
         # The output itself accounts for every row.
         warnings.simplefilter("ignore", FourfoldWarning)
-        result = command.function(**keywords)
+        result = command.of(keywords).answer()
     text = as_format(result._report, result._format, width)
     if result._format == "csv":
         # CSV has no place for findings or verdicts, and they must not be lost.

@@ -1,7 +1,5 @@
 """The one error and the one warning that callers see."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from fourfold._words.message import Message, OptionName, Spelling
@@ -27,6 +25,14 @@ class FourfoldError(ValueError):
         return wording(self, self._lang or default_language(), OptionName.as_keyword)
 
 
+class ForeignKeywordError(FourfoldError, TypeError):
+    """Another library's name for one of our keywords."""
+
+
+class NoSuchKeyError(FourfoldError, KeyError):
+    """A name that a mapping does not hold."""
+
+
 class FourfoldWarning(UserWarning):
     """Rows were left out of a result, or the data may not have been read as they were meant.
 
@@ -50,14 +56,18 @@ def wording(error: FourfoldError, lang: Lang, spell: Spelling = OptionName.as_fl
     return " ".join(part.text(lang, spell) if isinstance(part, Message) else str(part) for part in error.args)
 
 
-@contextmanager
-def speaking(lang: Lang | None) -> Iterator[None]:
-    """Errors from within are worded in this language."""
-    try:
-        yield
-    except FourfoldError as error:
-        error._lang = lang or error._lang
-        raise
+class speaking:
+    """Errors from within are worded in this language. A class, since every call passes through it."""
+
+    def __init__(self, lang: Lang | None) -> None:
+        self._lang = lang
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if isinstance(error, FourfoldError):
+            error._lang = self._lang or error._lang
 
 
 def flag(name: str) -> str:

@@ -53,8 +53,14 @@ class Comparison:
     findings: tuple[Finding, ...]
 
 
-def compare(study: Study, plan: Plan, thresholds: Sequence[float | None], goal: Goal | None = None) -> Comparison:
-    evidence = [study.evidence(test) for test in range(len(study.tests))]
+def compare(
+    study: Study,
+    plan: Plan,
+    thresholds: Sequence[float | None],
+    goal: Goal | None = None,
+    evidence: Sequence[Evidence] = (),
+) -> Comparison:
+    evidence = evidence or [study.evidence(test) for test in range(len(study.tests))]
     status, notes, rules = None, list[Finding](), plan.requirements
     if goal:
         thresholds, status, notes = _thresholds_for(goal, study.tests, evidence)

@@ -13,8 +13,9 @@ from fourfold._analyses.findings.requirements import Check, Requirement, judge
 from fourfold._analyses.observed import Observed
 from fourfold._analyses.plan import Plan
 from fourfold._analyses.profiles.profile import Basis, Profile
-from fourfold._analyses.records import Figures, Finding
+from fourfold._analyses.records import Figures, Finding, Metrics
 from fourfold._core.arrays import Array
+from fourfold._core.estimate import Estimate
 from fourfold._core.metrics.catalogue import Metric
 from fourfold._core.metrics.rules import Rule
 from fourfold._core.summaries.cells import SAMPLE
@@ -80,3 +81,23 @@ def _checks(
         for prevalence, figures in zip(plan.prevalences, moved, strict=True) if is_moved else [(None, own)]:
             estimate = figures.metrics[rule.metric.id]
             yield Check(estimate, judge(rule, estimate, plan.inference), prevalence, name)
+
+
+def _kept_evidence(record: Evaluation) -> Evidence:
+    """A saved result has only its calls."""
+    if record.profile.is_live or record.profile.calls is None:
+        return record.profile.source.evidence
+    return Evidence("predicted", record.observed.rows, record.profile.calls)
+
+
+def restated(record: Evaluation, population: Population) -> Metrics:
+    """The result's metrics in another population: of a saved result, those that follow from its calls."""
+    metrics = [each for each in record.metrics if record.profile.is_live or each.formula]
+    return Estimator(_kept_evidence(record), record.plan).figures(metrics, population).metrics
+
+
+def estimate_of(record: Evaluation, population: Population, metric: Metric) -> Estimate:
+    """A metric that was not asked for at first."""
+    evidence = _kept_evidence(record) if metric.formula else record.profile.source.evidence
+    record.plan.check(metric, evidence)
+    return Estimator(evidence, record.plan).estimate(metric, population)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fourfold._core.arrays import Numbers
+from fourfold._core.arrays import Floats, Numbers
 
 
 class Cells(NamedTuple):
@@ -30,12 +30,24 @@ class Cells(NamedTuple):
         return Cells(self.tp * positives, self.fn * positives, self.fp * negatives, self.tn * negatives)
 
 
+class Doubt:
+    """How unsure a prevalence is that was counted or estimated. Each kind is a frozen dataclass."""
+
+    def draws(self, times: int, seed: int, cells: Cells | None = None) -> tuple[Floats, Cells | None]:
+        """Prevalences and, where the rows behind `cells` helped to give them, joint draws of each class's shares."""
+        raise NotImplementedError
+
+    def limits(self, level: float) -> tuple[float, float]:
+        raise NotImplementedError
+
+
 @dataclass(frozen=True)
 class Population:
     """Where figures are to hold: the sample itself, a stated prevalence, or the sample's odds shifted."""
 
     prevalence: float | None = None
     odds_shift: float | None = None
+    doubt: Doubt | None = None
 
     @property
     def is_sample(self) -> bool:

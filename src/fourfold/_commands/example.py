@@ -1,15 +1,18 @@
 """`example`."""
 
-import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING
 
-from fourfold._api.calls import Delivery, as_path, public
-from fourfold._api.options import FilePath, LanguageOption, OutputOptions
+from fourfold._api.call import Call
+from fourfold._api.command import Command
+from fourfold._api.declaring import Option, option
+from fourfold._api.public import public
 from fourfold._api.result import Result
+from fourfold._api.values import FilePath, as_path
 from fourfold._core.errors import refusal
 from fourfold._present.output import write_whole
-from fourfold._present.views.example import Example
+from fourfold._present.views import example as view
+from fourfold._words.shell import quoted
 
 if TYPE_CHECKING:
     import polars as pl
@@ -39,28 +42,53 @@ def _write(folder: Path) -> None:
     write_whole(contents)
 
 
-@public
-def example(folder: FilePath | None = None, **options: Unpack[LanguageOption]) -> "pl.DataFrame":
+class Example(Call["pl.DataFrame"], kw_only=False):
     """569 breast tumours with a diagnosis, three measurements and a model's probability.
 
     Given a `folder`, also writes the sample files there. The data are Breast Cancer Wisconsin (Diagnostic):
     Wolberg, Mangasarian and Street (1993), doi:10.24432/C5DW2B, CC BY 4.0.
+
+    Returns
+    -------
+    polars.DataFrame
+
+    Examples
+    --------
+    >>> ff.example().height
+    569
     """
-    import polars as pl
 
-    if folder is not None:
-        _write(as_path(folder))
-    return pl.read_csv((_SHIPPED / "wdbc.csv").read_bytes())
+    folder: Option[FilePath, Path | None] = option(as_path)
+
+    def run(self) -> "pl.DataFrame":
+        import polars as pl
+
+        if self.folder is not None:
+            _write(self.folder)
+        return pl.read_csv((_SHIPPED / "wdbc.csv").read_bytes())
 
 
-@public
-def example_files(folder: FilePath = "fourfold-example", **options: Unpack[OutputOptions]) -> Result[Example]:
+class _Written(Result[view.Example]):
+    kind = "example"
+
+
+class ExampleFiles(Command[_Written]):
     """The command's side of `example`: the files, and the commands to try on them."""
-    delivery, place = Delivery(options), as_path(folder)
-    _write(place)
-    # A name that begins with a dash would be read as a flag.
-    paths = [f"./{path}" if str(path).startswith("-") else str(path) for path in (place / name for name in _FILES)]
-    quoted = {Path(path).stem: shlex.quote(path) for path in paths}
-    suffix = f" --lang {delivery.lang}" if options.get("lang") else ""
-    commands = {key: f"fourfold {line.format(**quoted)}{suffix}" for key, line in _COMMANDS.items()}
-    return Result(delivery.report("example", Example(paths, commands)), delivery.format)
+
+    operands = ("folder",)
+
+    folder: Option[FilePath, Path] = option(as_path, "fourfold-example")
+
+    def run(self) -> _Written:
+        _write(self.folder)
+        # A name that begins with a dash would be read as a flag.
+        paths = [
+            f"./{path}" if str(path).startswith("-") else str(path) for path in (self.folder / name for name in _FILES)
+        ]
+        files = {Path(path).stem: quoted(path) for path in paths}
+        suffix = f" --lang {self.lang}" if self.lang else ""
+        commands = {key: f"fourfold {line.format(**files)}{suffix}" for key, line in _COMMANDS.items()}
+        return self.deliver(_Written, view.Example(paths, commands))
+
+
+example = public(Example)

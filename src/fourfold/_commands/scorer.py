@@ -1,24 +1,27 @@
 """`scorer`: a metric for scikit-learn's `scoring=`."""
 
 import math
-from typing import Any, Unpack
+from dataclasses import KW_ONLY
+from typing import Any
 
 import numpy as np
 
-from fourfold._api.calls import public
-from fourfold._api.options import Labels, LanguageOption, Number, listed, one_prevalence
-from fourfold._api.summaries import confusion_matrix, metric
+from fourfold._api.call import Call
+from fourfold._api.declaring import Option, as_given, option, required
+from fourfold._api.options.planning import PartialArea, named_metric
+from fourfold._api.options.population import OnePrevalence
+from fourfold._api.public import public
+from fourfold._api.values import (
+    Labels,
+    listed,
+)
+from fourfold._commands.metric import metric
+from fourfold._commands.summaries import confusion_matrix
 from fourfold._core.errors import refusal
 from fourfold._core.metrics.catalogue import Metric
-from fourfold._core.metrics.names import find_metric
 
 # Finite, because scikit-learn interpolates between the scores of neighbouring thresholds.
 _EXTREME = 1e100
-
-
-class ScorerOptions(LanguageOption, total=False):
-    negative: Labels | None
-    min_specificity: Number | None
 
 
 class _Scoring:
@@ -58,6 +61,11 @@ class Scorer:
 
     TunedThresholdClassifierCV does not call a scorer but takes its parts, and would pick a NaN as the best
     threshold. So the parts that it is handed give the metric's worst value instead.
+
+    Examples
+    --------
+    >>> isinstance(ff.scorer("auc"), ff.Scorer)
+    True
     """
 
     def __init__(self, whole: Any, parts: Any, label: object) -> None:
@@ -84,39 +92,56 @@ class Scorer:
         return repr(self._whole)
 
 
-@public
-def scorer(
-    name: str,
-    *,
-    prevalence: Number | None = None,
-    positive: Labels | None = None,
-    **options: Unpack[ScorerOptions],
-) -> Scorer:
-    """A metric for scikit-learn's `scoring=`, at the `prevalence` of use. It is negated where lower is better."""
-    try:
-        from sklearn.metrics import make_scorer
-    except ImportError:
-        raise refusal("error.needs_sklearn") from None
-    wanted = find_metric(name)
-    if wanted.better is None:
-        raise refusal("error.no_direction", metric=wanted.id)
-    if wanted.needs_min_specificity and options.get("min_specificity") is None:
-        raise refusal("error.needs_min_specificity", metric=wanted.id)
-    settings = {"prevalence": one_prevalence(prevalence), "positive": positive, **options}
-    settings = {keyword: value for keyword, value in settings.items() if value is not None}
-    methods = {
-        "calls": "predict",
-        "scores": ("decision_function", "predict_proba"),
-        "probabilities": "predict_proba",
-    }
-    labels = listed(positive)
-    whole, parts = (
-        make_scorer(
-            _Scoring(wanted, settings, must_be_finite=must_be_finite),
-            response_method=methods[wanted.needs],
-            greater_is_better=wanted.better == "higher",
-            **({"pos_label": labels[0]} if len(labels) == 1 else {}),
+class MakeScorer(Call[Scorer], OnePrevalence, PartialArea, kw_only=False):
+    """A metric for scikit-learn's `scoring=`, at the `prevalence` of use. It is negated where lower is better.
+
+    Returns
+    -------
+    Scorer
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> features, truth = [[0], [1], [2], [3]], [0, 0, 1, 1]
+    >>> ff.scorer("ppv", prevalence="3%")(LogisticRegression().fit(features, truth), features, truth)
+    1.0
+    """
+
+    function_name = "scorer"
+
+    name: Option[str, Metric] = required(option(named_metric))
+    _: KW_ONLY
+    positive: Option[Labels, Any] = as_given()
+    negative: Option[Labels, Any] = as_given()
+
+    def run(self) -> Scorer:
+        try:
+            from sklearn.metrics import make_scorer
+        except ImportError:
+            raise refusal("error.needs_sklearn") from None
+        wanted = self.name
+        if wanted.better is None:
+            raise refusal("error.no_direction", metric=wanted.id)
+        if wanted.needs_min_specificity and self.min_specificity is None:
+            raise refusal("error.needs_min_specificity", metric=wanted.id)
+        self.plan()
+        settings = {keyword: value for keyword, value in self.given.items() if keyword != "name"}
+        methods = {
+            "calls": "predict",
+            "scores": ("decision_function", "predict_proba"),
+            "probabilities": "predict_proba",
+        }
+        labels = listed(self.positive)
+        whole, parts = (
+            make_scorer(
+                _Scoring(wanted, settings, must_be_finite=must_be_finite),
+                response_method=methods[wanted.needs],
+                greater_is_better=wanted.better == "higher",
+                **({"pos_label": labels[0]} if len(labels) == 1 else {}),
+            )
+            for must_be_finite in (False, True)
         )
-        for must_be_finite in (False, True)
-    )
-    return Scorer(whole, parts, labels[0] if len(labels) == 1 else None)
+        return Scorer(whole, parts, labels[0] if len(labels) == 1 else None)
+
+
+scorer = public(MakeScorer)

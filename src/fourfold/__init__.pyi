@@ -1,0 +1,34 @@
+from ._api.evaluation_result import EvaluationResult as EvaluationResult
+from ._api.evaluation_result import Subgroup as Subgroup
+from ._api.gates import Verdict as Verdict
+from ._api.metric_table import MetricTable as MetricTable
+from ._api.result import Finding as Finding
+from ._api.result import Result as Result
+from ._commands.compare import ComparisonResult as ComparisonResult
+from ._commands.compare import Pair as Pair
+from ._commands.compare import compare as compare
+from ._commands.evaluate import evaluate as evaluate
+from ._commands.example import example as example
+from ._commands.explain import ExplanationResult as ExplanationResult
+from ._commands.explain import explain as explain
+from ._commands.metric import metric as metric
+from ._commands.sample_size import SampleSizeResult as SampleSizeResult
+from ._commands.sample_size import sample_size as sample_size
+from ._commands.scenario import ScenarioResult as ScenarioResult
+from ._commands.scenario import scenario as scenario
+from ._commands.scorer import Scorer as Scorer
+from ._commands.scorer import scorer as scorer
+from ._commands.summaries import confusion_matrix as confusion_matrix
+from ._commands.summaries import score_table as score_table
+from ._commands.threshold import ThresholdResult as ThresholdResult
+from ._commands.threshold import choose_threshold as choose_threshold
+from ._commands.true_prevalence import TruePrevalenceResult as TruePrevalenceResult
+from ._commands.true_prevalence import true_prevalence as true_prevalence
+from ._core.errors import FourfoldError as FourfoldError
+from ._core.errors import FourfoldWarning as FourfoldWarning
+from ._core.estimate import Estimate as Estimate
+from ._core.summaries.additive import ConfusionMatrix as ConfusionMatrix
+from ._core.summaries.additive import ScoreTable as ScoreTable
+from ._core.summaries.rows import Rows as Rows
+
+__version__: str

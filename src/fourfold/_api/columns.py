@@ -1,0 +1,59 @@
+"""From what a column's option was given, to the columns that the readers are asked for."""
+
+import os
+from collections.abc import Mapping
+from numbers import Integral
+from typing import Any
+
+from fourfold._core.errors import refusal
+from fourfold._inputs.formats.series import library_of
+from fourfold._inputs.request import ColumnRef
+
+
+def _is_name(value: object, has_data: bool) -> bool:
+    return isinstance(value, str | os.PathLike) or (has_data and isinstance(value, Integral))
+
+
+def _is_array_of_names(value: Any) -> bool:
+    """Such as a slice of a frame's `columns`."""
+    return type(value).__name__ == "Index" and library_of(value) == "pandas"
+
+
+def column_ref(value: Any, has_data: bool, role: str, name: str | None = None) -> ColumnRef | None:
+    if value is None:
+        return None
+    if not _is_name(value, has_data):
+        own_name = getattr(value, "name", None)
+        return ColumnRef(role, values=value, name=name or (own_name if isinstance(own_name, str) else None))
+    if not has_data:
+        raise refusal("error.name_without_data", name=value)
+    return ColumnRef(role, header=str(value), name=name)
+
+
+def column_refs(value: Any, has_data: bool, role: str) -> tuple[ColumnRef, ...]:
+    """One column, a list of columns, or columns by name. A list of plain values is one column."""
+    if has_data and _is_array_of_names(value):
+        value = list(value)
+    if isinstance(value, Mapping) or (hasattr(value, "columns") and hasattr(value, "shape")):
+        names = (
+            list(value) if isinstance(value, Mapping) else getattr(value, "column_names", None) or list(value.columns)
+        )
+        columns = [column_ref(value[name], has_data, role, str(name)) for name in names]
+    elif isinstance(value, list | tuple) and (
+        all(
+            hasattr(each, "__len__") and not isinstance(each, str | bytes) and getattr(each, "ndim", 1)
+            for each in value
+        )
+        or (has_data and any(isinstance(each, str) for each in value))
+    ):
+        columns = [column_ref(each, has_data, role) for each in value]
+    else:
+        columns = [column_ref(value, has_data, role)]
+    found = [each for each in columns if each]
+    written = [each.name or each.header for each in found]
+    return tuple(
+        ColumnRef(role, each.header, each.values, f"{each.name or role}_{place + 1}")
+        if each.header is None and written.count(each.name) > 1
+        else each
+        for place, each in enumerate(found)
+    )

@@ -1,0 +1,97 @@
+"""Options, declared once. Keywords, flags, help, docstrings and the app's forms all come from these."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, get_args, overload
+
+from fourfold._api.values import choice, is_on, listed
+from fourfold._words.message import Message
+from fourfold._words.texts import topic
+
+Given = TypeVar("Given")
+Parsed = TypeVar("Parsed")
+# From what was given and the option's name, to its value or a refusal.
+Parser = Callable[[Any, str], Parsed]
+OptionKind = Literal["value", "switch", "column", "input", "output"]
+
+
+@dataclass(eq=False)
+class Option(Generic[Given, Parsed]):
+    """An attribute that takes a `Given`, or a flag's text, and reads as a `Parsed`. None means not given.
+
+    Its words are the entry of its name in _words/help/. A column's role is the option's name.
+    """
+
+    parse: Parser[Any]
+    default: Any = None
+    kind: OptionKind = "value"
+    choices: tuple[str, ...] = ()
+    is_repeatable: bool = False
+    is_required: bool = False
+    # What it reads as, with no default and nothing given.
+    absent: Any = None
+    name: str = ""
+    annotation: Any = None
+
+    @cached_property
+    def unset(self) -> Any:
+        return self.absent if self.default is None else self.parse(self.default, self.name)
+
+    def __get__(self, call: object, owner: object) -> Parsed:
+        # A value that was given is in the instance, and hides this.
+        return self.unset  # type: ignore[no-any-return]
+
+    if TYPE_CHECKING:
+
+        def __set__(self, call: object, value: Given | None) -> None: ...
+
+    def _key(self, command: str) -> str:
+        return f"{self.name}-{command}" if f"{self.name}-{command}" in topic("help") else self.name
+
+    def help(self, command: str) -> Message:
+        return Message(f"help.{self._key(command)}")
+
+    def layout(self, command: str) -> dict[str, Any]:
+        """Its entry in the help: its `section`, and how its `value` is written."""
+        return {**topic("help").get(self.name, {}), **topic("help")[self._key(command)]}
+
+
+@overload
+def option(parse: Parser[Parsed], *, kind: OptionKind = ...) -> Option[Any, Parsed | None]: ...
+@overload
+def option(parse: Parser[Parsed], default: object) -> Option[Any, Parsed]: ...
+def option(parse: Parser[Any], default: object = None, *, kind: OptionKind = "value") -> Option[Any, Any]:
+    return Option(parse, default, kind)
+
+
+def many(parse: Parser[Parsed], *, kind: OptionKind = "value") -> Option[Any, tuple[Parsed, ...]]:
+    """One value or several; a flag that may be repeated."""
+
+    def parse_each(values: object, name: str) -> tuple[Parsed, ...]:
+        return tuple(parse(each, name) for each in listed(values))
+
+    return Option(parse_each, kind=kind, is_repeatable=True, absent=())
+
+
+def switch() -> Option[bool, bool]:
+    return Option(is_on, False, "switch")
+
+
+def one_of(words: Iterable[str] | object, default: str | None = None) -> Option[Any, Any]:
+    """One of some words, or of a Literal's."""
+    choices = get_args(words) or tuple(listed(words))
+    return Option(partial(choice, choices=choices), default, choices=choices)
+
+
+def as_given(kind: OptionKind = "value", *, repeatable: bool = False) -> Option[Any, Any]:
+    """For what has a meaning only beside the data, such as a column or a frame."""
+    return Option(lambda value, _: value, kind=kind, is_repeatable=repeatable)
+
+
+def column(*, repeatable: bool = False) -> Option[Any, Any]:
+    return as_given("column", repeatable=repeatable)
+
+
+def required(declared: Option[Any, Parsed | None] | Option[Any, Parsed]) -> Option[Any, Parsed]:
+    return replace(declared, is_required=True)  # type: ignore[return-value]

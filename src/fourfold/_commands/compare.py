@@ -1,0 +1,220 @@
+"""`compare`."""
+
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+from fourfold._analyses.questions import comparison as analysis
+from fourfold._analyses.questions.threshold import SearchStatus
+from fourfold._analyses.records import Metrics
+from fourfold._api.command import Command
+from fourfold._api.declaring import Option, as_given, column, many
+from fourfold._api.evaluation_result import EvaluationResult
+from fourfold._api.gates import GatedResult
+from fourfold._api.metric_table import MetricTable
+from fourfold._api.options.design import Design
+from fourfold._api.options.goal import Goals
+from fourfold._api.options.output import Charts
+from fourfold._api.options.planning import Gathered, ScoreIntervals, Verdicts
+from fourfold._api.options.population import Prevalences
+from fourfold._api.options.reading import Reading
+from fourfold._api.public import public
+from fourfold._api.result import by_prevalence
+from fourfold._api.values import Column, Names, Numbers, listed, text
+from fourfold._commands.threshold import EXIT_STATUSES
+from fourfold._core import limits
+from fourfold._core.errors import refusal, speaking
+from fourfold._core.estimate import Estimate
+from fourfold._core.metrics.names import find_metric
+from fourfold._core.spelling import name_key, number
+from fourfold._core.summaries.rows import Rows
+from fourfold._inputs.request import TEST_ROLES
+from fourfold._present.views.threshold import report_of
+from fourfold._words.message import OptionName
+
+
+@dataclass(frozen=True)
+class Pair:
+    """`differences` are first minus second, at `prevalence` (None for the sample's own), in `group` or all rows.
+
+    Examples
+    --------
+    >>> (pair,) = ff.compare([1, 1, 0, 0], {"new": [1, 1, 0, 0], "old": [1, 0, 0, 0]}).pairs
+    >>> pair.first, pair.differences["sensitivity"].value
+    ('new', 0.5)
+    """
+
+    first: str
+    second: str
+    prevalence: float | None
+    group: Mapping[str, str] | None
+    differences: MetricTable
+
+
+class ComparisonResult(GatedResult[analysis.Comparison]):
+    """What `compare` returns. Of two tests, `result[name]` is the first's metric minus the second's.
+
+    Examples
+    --------
+    >>> result = ff.compare([1, 1, 0, 0], {"new": [1, 1, 0, 0], "old": [1, 0, 0, 0]})
+    >>> result["sensitivity"].value, result.evaluations["old"]["sensitivity"].value
+    (0.5, 0.5)
+    """
+
+    kind = "comparison"
+
+    @property
+    def rows(self) -> Rows:
+        """What became of every row."""
+        return self._report.record.rows
+
+    @property
+    def evaluations(self) -> dict[str, EvaluationResult]:
+        """Each test by itself, under its name."""
+        tests = self._report.record.evaluations
+        return {name: EvaluationResult(report_of(self._report, each), self._format) for name, each in tests.items()}
+
+    @property
+    def pairs(self) -> tuple[Pair, ...]:
+        """One for each two tests and stated prevalence."""
+        return self._pairs(self._report.record.pairs)
+
+    @property
+    def group_pairs(self) -> tuple[Pair, ...]:
+        """The same within each subgroup."""
+        return self._pairs(self._report.record.group_pairs)
+
+    def _pairs(self, pairs: Sequence[analysis.Pair]) -> tuple[Pair, ...]:
+        return tuple(
+            Pair(
+                each.first,
+                each.second,
+                each.prevalence,
+                each.group and dict(each.group),
+                self._table_of(each.differences),
+            )
+            for each in pairs
+        )
+
+    @property
+    def goal_status(self) -> SearchStatus | None:
+        """Of the search for each score's threshold, where a goal was given."""
+        return self._report.record.status
+
+    def __getitem__(self, name: str) -> Estimate:
+        """The difference in a metric, where there is only one."""
+        record, pairs = self._report.record, self.pairs
+        with speaking(self._report.lang):
+            metric = find_metric(name)
+            if len(record.evaluations) > 2 or (len(pairs) > 1 and metric.depends_on_prevalence):
+                raise refusal("error.several_pairs")
+            if metric.needs == "calls" and record.status not in (None, "found"):
+                raise refusal("error.no_threshold_found", status=record.status)
+            profile = next(iter(record.evaluations.values())).profile
+            if metric.id not in pairs[0].differences and profile.is_live:
+                record.plan.check(metric, profile.source.evidence)
+        return pairs[0].differences[name]
+
+    def _figures(self) -> Mapping[str, Estimate]:
+        """Each test's own as `new/auc`, and differences as `new-old/auc`, or as `auc` where there is one pair."""
+        tests = self.evaluations
+        figures = {f"{test}/{name}": each for test, own in tests.items() for name, each in own._figures().items()}
+        pairs: dict[str, list[tuple[float | None, Metrics]]] = {}
+        for pair in self._report.record.pairs:
+            prefix = f"{pair.first}-{pair.second}/" if len(tests) > 2 else ""
+            pairs.setdefault(prefix, []).append((pair.prevalence, pair.differences))
+        return figures | {lead + name: each for lead, at in pairs.items() for name, each in by_prevalence(at).items()}
+
+    @property
+    def _exit_status(self) -> int:
+        statuses = {super()._exit_status, EXIT_STATUSES[self.goal_status or "found"]}
+        return 1 if 1 in statuses else max(statuses)
+
+
+def _thresholds(given: object, names: Sequence[str]) -> list[float | None]:
+    # A pandas series is read by its labels, unless those are mere positions.
+    by_name = {str(name): value for name, value in given.items()} if hasattr(given, "items") else None
+    if by_name is not None and (isinstance(given, Mapping) or list(by_name) != list(map(str, range(len(by_name))))):
+        values, fits = [by_name.get(name) for name in names], set(by_name) == set(names)
+    else:
+        values = listed(given)
+        fits = len(values) in (0, 1) or (len(values) == len(names) and not isinstance(given, Set))
+    if not fits:
+        raise refusal("error.threshold_for_each", names=list(names))
+    if not values:
+        return [None] * len(names)
+    return [number(each, "threshold") for each in values * (len(names) // len(values))]
+
+
+def _places(given: object, names: Sequence[str]) -> frozenset[int]:
+    def place_of(name: str) -> int:
+        alike = [place for place, each in enumerate(names) if name_key(each) == name_key(name)]
+        if name not in names and len(alike) != 1:
+            raise refusal("error.not_a_compared_score", name=name, names=list(names))
+        return names.index(name) if name in names else alike[0]
+
+    return frozenset(place_of(str(name)) for name in listed(given))
+
+
+class Compare(
+    Command[ComparisonResult], Prevalences, Verdicts, Goals, Design, Reading, ScoreIntervals, Charts, kw_only=False
+):
+    """Paired differences between two or more tests on the same rows: first minus second.
+
+    Give the tests as a dict of arrays, or as names of columns in `data`. Scores take a `threshold` each
+    (or one for all), or a goal as `choose_threshold` does. `require` bounds the differences.
+
+    Returns
+    -------
+    ComparisonResult
+
+    References
+    ----------
+    Tango (1998), Statistics in Medicine 17:891, for paired proportions. DeLong, DeLong and Clarke-Pearson (1988),
+    Biometrics 44:837, for AUCs. Holm (1979), Scandinavian Journal of Statistics 6:65, for several pairs.
+
+    Examples
+    --------
+    >>> result = ff.compare("diagnosis", score=["prob", "mean_radius"], data=ff.example(), positive="malignant")
+    >>> result["auc"].low > 0
+    True
+    """
+
+    operands = ("data",)
+    judges_differences = True
+
+    truth: Option[Column, Any] = column()
+    predicted: Option[Column, Any] = column(repeatable=True)
+    _: KW_ONLY
+    score: Option[Column, Any] = column(repeatable=True)
+    threshold: Option[Numbers | Mapping[str, float], Any] = as_given(repeatable=True)
+    lower_is_positive_for: Option[Names, tuple[str, ...]] = many(text)
+
+    def run(self) -> ComparisonResult:
+        plan = self.plan()
+        self.refuse_together(*TEST_ROLES)
+        kind = next((role for role in TEST_ROLES if role in self.given), "score")
+        names = [each.name or each.header or kind for each in self.columns(kind)]
+        if not 2 <= len(names) <= limits.MODELS:
+            raise refusal("error.two_tests_needed", limit=limits.MODELS)
+        if self.bins is not None:
+            raise refusal("error.compare_bins")
+        self.refuse_together("threshold", "maximize", "minimize")
+        self.refuse_together("lower_is_positive", "lower_is_positive_for")
+        for name in ("maximize", "minimize", "threshold", "lower_is_positive_for") if kind == "predicted" else ():
+            if name in self.given:
+                raise refusal("error.only_for_scores", option=OptionName(name))
+        if self.has_goal:
+            self.goal(plan)
+        thresholds = _thresholds(self.threshold, names)
+        source = self.source(lower_tests=_places(self.lower_is_positive_for, names))
+        study, provenance = self.read(source)
+        for test, cut in enumerate(thresholds):
+            provenance.check_cuts([cut], lower_is_positive=source.request.is_lower_positive(test), test=test)
+        evidence = [study.evidence(test) for test in range(len(names))]
+        plan = self.fitted(plan, Gathered(evidence[0], study, provenance, source))
+        record = analysis.compare(study, plan, thresholds, self.goal(plan) if self.has_goal else None, evidence)
+        return self.deliver(ComparisonResult, record, provenance)
+
+
+compare = public(Compare)

@@ -1,0 +1,116 @@
+"""`evaluate`."""
+
+from contextlib import ExitStack
+from dataclasses import KW_ONLY, replace
+from pathlib import Path
+from typing import Any
+
+from fourfold._analyses.cuts.curve import with_cut_table
+from fourfold._analyses.questions import evaluation as analysis
+from fourfold._api.command import Command
+from fourfold._api.declaring import Option, column, option
+from fourfold._api.error_list import wrong_rows_file
+from fourfold._api.evaluation_result import EvaluationResult
+from fourfold._api.options.design import Design
+from fourfold._api.options.output import Charts, CutTable, Steps
+from fourfold._api.options.planning import (
+    Gathered,
+    ScoreIntervals,
+    Verdicts,
+)
+from fourfold._api.options.population import Prevalences
+from fourfold._api.options.reading import Reading
+from fourfold._api.public import public
+from fourfold._api.values import (
+    Column,
+    FilePath,
+    Number,
+    Whole,
+    as_path,
+)
+from fourfold._core.errors import refusal
+from fourfold._core.spelling import number, whole_number
+from fourfold._core.summaries.additive import ConfusionMatrix, ScoreTable
+from fourfold._core.summaries.cells import Cells
+from fourfold._present.output import check_targets
+from fourfold._words.message import OptionName
+
+
+def _csv_path(value: object, name: str) -> Path:
+    check_targets([path := as_path(value)], (), [".csv"])
+    return path
+
+
+class Evaluate(
+    Command[EvaluationResult], Prevalences, Verdicts, Design, Reading, ScoreIntervals, Charts, Steps, CutTable,
+    kw_only=False,
+):  # fmt: skip
+    """How good a test is, in the sample and at each `prevalence` where it will be used.
+
+    Give the truth with one of `predicted` (calls), `score` or `probability`: as arrays, or as the names of
+    columns in `data`. Or give a `ConfusionMatrix` or a `ScoreTable` in place of the truth, or four counts.
+
+    Returns
+    -------
+    EvaluationResult
+
+    References
+    ----------
+    Wilson (1927), JASA 22:209, for proportions. Mercaldo, Lau and Zhou (2007), Statistics in Medicine 26:2170, for
+    predictive values at a prevalence. DeLong, DeLong and Clarke-Pearson (1988), Biometrics 44:837, for the AUC.
+
+    Examples
+    --------
+    >>> result = ff.evaluate("diagnosis", score="prob", data=ff.example(), positive="malignant", threshold=0.5)
+    >>> result["auc"] > 0.99, result.counts.fp
+    (True, 3)
+    """
+
+    operands = ("data",)
+
+    truth: Option[Column | ConfusionMatrix | ScoreTable, Any] = column()
+    predicted: Option[Column, Any] = column()
+    _: KW_ONLY
+    score: Option[Column, Any] = column()
+    probability: Option[Column, Any] = column()
+    threshold: Option[Number, float | None] = option(number)
+    tp: Option[Whole, int | None] = option(whole_number)
+    fn: Option[Whole, int | None] = option(whole_number)
+    fp: Option[Whole, int | None] = option(whole_number)
+    tn: Option[Whole, int | None] = option(whole_number)
+    errors: Option[FilePath, Path | None] = option(_csv_path, kind="output")
+    id: Option[Column, Any] = column()
+
+    def run(self) -> EvaluationResult:
+        plan = self.plan()
+        gathered, more_files = self._gathered()
+        plan = self.fitted(plan, gathered)
+        evidence, study, provenance = gathered[:3]
+        # Scores in their first order are needed for subgroups alone, and are half of the memory.
+        study = study if study and (study.grouping or evidence.ranking is None) else None
+        del gathered
+        if self.table and evidence.calls is None:
+            # With no threshold, the count metrics that were named are for the table alone.
+            ranked = tuple(metric for metric in plan.metrics if metric.needs != "calls")
+            plan = replace(plan, metrics=ranked, cut_metrics=tuple(each for each in plan.metrics if each not in ranked))
+        record = analysis.evaluate(evidence, plan, study)
+        return self.deliver(EvaluationResult, with_cut_table(record) if self.table else record, provenance, more_files)
+
+    def _gathered(self) -> tuple[Gathered, dict[Path, bytes]]:
+        truth = self.truth
+        if self.given.keys() & Cells._fields:
+            self.require_all(*Cells._fields)
+            if truth is not None:
+                raise refusal("error.not_for_summaries", option=OptionName("truth"))
+            truth = ConfusionMatrix(**{cell: getattr(self, cell) for cell in Cells._fields})
+        if self.errors is None or isinstance(truth, ConfusionMatrix | ScoreTable):
+            return self.gather(truth, self.threshold), {}
+        source = self.source(threshold=self.threshold)
+        with ExitStack() as stack:
+            source.allow_second_pass(stack)
+            gathered = self.gather(truth, self.threshold, source)
+            assert gathered.provenance is not None
+            return gathered, {self.errors: wrong_rows_file(source, gathered.provenance, gathered.evidence)}
+
+
+evaluate = public(Evaluate)

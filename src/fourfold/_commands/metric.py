@@ -1,0 +1,80 @@
+"""`metric`."""
+
+from dataclasses import KW_ONLY, replace
+from typing import Any
+
+from fourfold._analyses.estimators.estimator import Estimator
+from fourfold._analyses.estimators.scores import ScoreEstimator, statistic_for
+from fourfold._api.call import Call
+from fourfold._api.declaring import Option, column, option, required
+from fourfold._api.options.design import Weights
+from fourfold._api.options.planning import (
+    PartialArea,
+    named_metric,
+)
+from fourfold._api.options.population import OnePrevalence
+from fourfold._api.options.reading import Reading
+from fourfold._api.public import public
+from fourfold._api.values import (
+    Column,
+    Number,
+)
+from fourfold._core.metrics.catalogue import AGREEMENT, Metric
+from fourfold._core.spelling import number
+from fourfold._core.summaries.additive import ConfusionMatrix, ScoreTable
+from fourfold._core.summaries.cells import SAMPLE
+from fourfold._core.summaries.packed import untied_steps
+from fourfold._inputs.collecting.shortcut import complete_ranking, quick_counts, quick_scores
+from fourfold._stats.inference import Inference
+
+_VALUES_ONLY = Inference(interval="none")
+_PLAIN = frozenset(("name", "truth", "predicted", "score", "prevalence"))
+
+
+class OneMetric(Call[float], OnePrevalence, PartialArea, Weights, Reading, kw_only=False):
+    """One metric as a plain float, with no interval: NaN if it is undefined. `truth` may be a summary.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> ff.metric("recall", [1, 1, 0, 0], [1, 0, 0, 0])
+    0.5
+    """
+
+    function_name = "metric"
+
+    name: Option[str, Metric] = required(option(named_metric))
+    truth: Option[Column | ConfusionMatrix | ScoreTable, Any] = column()
+    predicted: Option[Column, Any] = column()
+    _: KW_ONLY
+    score: Option[Column, Any] = column()
+    probability: Option[Column, Any] = column()
+    threshold: Option[Number, float | None] = option(number)
+
+    def run(self) -> float:
+        if self.given.keys() <= _PLAIN and (value := self._of_plain_arrays()) is not None:
+            return value
+        plan = replace(self.plan(), inference=_VALUES_ONLY, agreement=self.name in AGREEMENT)
+        gathered = self.gather(self.truth, self.threshold)
+        plan = self.fitted(plan, gathered)
+        plan.check(self.name, gathered.evidence)
+        return Estimator(gathered.evidence, plan).estimate(self.name, plan.populations[0]).value
+
+    def _of_plain_arrays(self) -> float | None:
+        """The short way, for loops."""
+        wanted, population = self.name, self.stated[0] if self.prevalence else SAMPLE
+        if wanted.formula and self.score is None and (cells := quick_counts(self.truth, self.predicted)):
+            return float(wanted.of(cells, population))
+        is_ranked = wanted.needs == "scores" and not wanted.needs_min_specificity and self.predicted is None
+        if is_ranked and (arrays := quick_scores(self.truth, self.score)):
+            if steps := untied_steps(*arrays):
+                return float(statistic_for(wanted, population, None)(steps))
+            if ranking := complete_ranking(*arrays):
+                return ScoreEstimator(ranking, _VALUES_ONLY).point(wanted, population).value
+        return None
+
+
+metric = public(OneMetric)

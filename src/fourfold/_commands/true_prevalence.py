@@ -1,0 +1,72 @@
+"""`true_prevalence`."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from fourfold._analyses.questions import true_prevalence as survey
+from fourfold._api.command import Command
+from fourfold._api.declaring import Option, option, required
+from fourfold._api.options.planning import Intervals
+from fourfold._api.public import public
+from fourfold._api.result import Result
+from fourfold._api.values import Whole
+from fourfold._commands.scenario import StatedAccuracy
+from fourfold._core.estimate import Estimate
+from fourfold._core.spelling import whole_number
+
+
+class TruePrevalenceResult(Result[survey.TruePrevalence]):
+    """What `true_prevalence` returns: the share that tested positive, and the share that is.
+
+    Examples
+    --------
+    >>> ff.true_prevalence(positives=45, tested=150, sensitivity=0.96, specificity=0.89).apparent_prevalence.value
+    0.3
+    """
+
+    kind = "true_prevalence"
+
+    @property
+    def _level(self) -> float:
+        return self._report.record.inference.level
+
+    def _figures(self) -> Mapping[str, Estimate]:
+        return {"apparent_prevalence": self.apparent_prevalence, "true_prevalence": self.true_prevalence}
+
+    @property
+    def apparent_prevalence(self) -> Estimate:
+        return self._worded(self._report.record.apparent)
+
+    @property
+    def true_prevalence(self) -> Estimate:
+        return self._worded(self._report.record.true)
+
+
+class TruePrevalence(Command[TruePrevalenceResult], StatedAccuracy, Intervals):
+    """The prevalence behind a rate of positive results, from a test of known sensitivity and specificity.
+
+    Returns
+    -------
+    TruePrevalenceResult
+
+    References
+    ----------
+    Rogan and Gladen (1978), American Journal of Epidemiology 107:71.
+
+    Examples
+    --------
+    >>> round(ff.true_prevalence(positives=45, tested=150, sensitivity=0.96, specificity=0.89).true_prevalence, 3)
+    0.224
+    """
+
+    positives: Option[Whole, int] = required(option(whole_number))
+    tested: Option[Whole, int] = required(option(partial(whole_number, least=1)))
+
+    def run(self) -> TruePrevalenceResult:
+        positives = whole_number(self.positives, "positives", 0, self.tested)
+        return self.deliver(
+            TruePrevalenceResult, survey.true_prevalence(positives, self.tested, self.test, self.inference)
+        )
+
+
+true_prevalence = public(TruePrevalence)

@@ -1,0 +1,29 @@
+"""A prevalence that was counted in a survey of its own."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fourfold._core.arrays import Floats
+from fourfold._core.summaries.cells import Cells, Doubt
+from fourfold._stats.inference import Inference, Limits
+from fourfold._stats.intervals.proportions import proportion_limits
+
+# Keeps these draws apart from the study's, which have the same seed.
+_STREAM = 0x70726576
+
+
+@dataclass(frozen=True)
+class CountedPrevalence(Doubt):
+    cases: int
+    tested: int
+
+    def draws(self, times: int, seed: int, cells: Cells | None = None) -> tuple[Floats, Cells | None]:
+        """From Jeffreys' posterior."""
+        return np.random.default_rng([seed, _STREAM]).beta(
+            self.cases + 0.5, self.tested - self.cases + 0.5, times
+        ), None
+
+    def limits(self, level: float) -> Limits:
+        """Clopper and Pearson's, since a guarantee may rest on them."""
+        return proportion_limits(self.cases / self.tested, self.tested, Inference(level, "exact"))[0]
