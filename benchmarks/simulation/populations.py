@@ -90,5 +90,6 @@ def true_forecast_value(forecaster: Forecaster, metric: Metric, prevalence: floa
     return {
         "brier": mean(expit(-positives) ** 2, expit(negatives) ** 2),
         "log_loss": mean(np.logaddexp(0, -positives), np.logaddexp(0, negatives)),
+        "observed_expected": prevalence / mean(expit(positives), expit(negatives)),
         "calibration_slope": forecaster.slope,
     }[metric.id]

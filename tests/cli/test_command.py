@@ -13,7 +13,7 @@ import pytest
 from support import EXAMPLES, answer, refused, run
 
 import fourfold as ff
-from fourfold._cli.commands import COMMANDS
+from fourfold._commands import command_named, command_names
 
 KIT = ("evaluate", EXAMPLES / "kit.csv", "--truth", "pcr", "--predicted", "kit")
 TUMOURS = (EXAMPLES / "wdbc.csv", "--truth", "diagnosis", "--positive", "malignant")
@@ -72,10 +72,10 @@ def test_language_changes_only_words_and_every_format_is_written(words):
 
 
 @both_languages
-@pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.parametrize("name", command_names())
 def test_help_lists_every_keyword_as_a_flag(name, lang):
     text = run(name, "--help", "--lang", lang).out
-    for keyword in COMMANDS[name].keywords:
+    for keyword in command_named(name).options.keys() - set(command_named(name).operands):
         assert "--" + keyword.replace("_", "-").replace("metrics", "metric") in text
     assert max(map(width, text.splitlines())) <= 80
     assert text.isascii() == (lang == "en") or "陽性" in text

@@ -1,11 +1,13 @@
 """What the user asked to know, and whether the evidence can answer it."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from fourfold._core.errors import refusal
 from fourfold._core.metrics import catalogue
 from fourfold._core.metrics.catalogue import METRICS, Metric
 from fourfold._core.metrics.rules import Rule
+from fourfold._core.metrics.statistics import RowCost, lacks_rows
 from fourfold._core.summaries.cells import SAMPLE, Population
 from fourfold._core.summaries.evidence import Evidence
 from fourfold._stats.inference import Inference
@@ -28,6 +30,11 @@ class Plan:
     cut_metrics: tuple[Metric, ...] = ()
     # Findings under which no gate passes.
     cautions: tuple[Message, ...] = ()
+    # The metric `cost`, priced, where costs were given.
+    cost: Metric | None = None
+    shift_probabilities: bool = False
+    # The edges of a score's bands, in its own units.
+    zones: tuple[float, ...] | Literal["each"] | None = None
 
     @property
     def prevalences(self) -> tuple[float, ...]:
@@ -45,23 +52,30 @@ class Plan:
             self.check(metric, evidence)
         if self.min_specificity is not None and evidence.ranking is None:
             raise refusal("error.only_for_scores", option=OptionName("min_specificity"))
+        if self.shift_probabilities and evidence.kind != "probability":
+            raise refusal("error.shift_needs_probability")
         if self.agreement:
             self.check(_AGREEING[0], evidence)
         if self.case_control and not self.prevalences and (moved := [m for m in required if m.depends_on_prevalence]):
             raise refusal("error.needs_prevalence", metric=moved[0].id)
         usual = _AGREEING if self.agreement else METRICS.values()
         chosen = self.metrics or [metric for metric in usual if self._obstacle(metric, evidence) is None]
-        return tuple(dict.fromkeys((*chosen, *required)))
+        priced = [self.cost] if self.cost and self._obstacle(self.cost, evidence) is None else []
+        return tuple(dict.fromkeys((*chosen, *priced, *required)))
 
     def check(self, metric: Metric, evidence: Evidence) -> None:
         if obstacle := self._obstacle(metric, evidence):
             raise refusal(obstacle, metric=metric.id)
+        if lacks_rows(metric.statistic, rows := sum(evidence.class_totals)):
+            raise refusal("error.top_too_long", metric=metric.id, rows=rows)
 
     def _obstacle(self, metric: Metric, evidence: Evidence) -> str | None:
         if self.agreement and metric not in _AGREEING:
             return "error.not_under_agreement"
         if metric in catalogue.AGREEMENT and not self.agreement:
             return "error.needs_agreement"
+        if isinstance(metric.statistic, RowCost) and evidence.costs is None:
+            return "error.needs_costs"
         if metric.needs == "calls":
             return "error.needs_threshold" if evidence.calls is None else None
         if metric.needs == "probabilities" and evidence.kind != "probability":

@@ -44,7 +44,9 @@ class Command(Call[Answer], Output):
         """The result, once its files are written."""
         steps, lists_cuts = "steps" in self.given, "table" in self.given
         provenance = provenance or Provenance()
-        report = Report(result.kind, record, self.language, provenance, self.command_line(), steps, lists_cuts)
+        report = Report(
+            result.kind, record, self.language, provenance, self.command_line(), steps, lists_cuts, terms=self.terms
+        )
         self.write(report, more_files)
         return result(report, self.format)
 

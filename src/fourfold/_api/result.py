@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, get_args
 
 from fourfold._analyses.records import Metrics
 from fourfold._api.metric_table import MetricTable
-from fourfold._api.options.output import ChartName
 from fourfold._api.values import FilePath, as_path, choice
 from fourfold._core.errors import speaking
 from fourfold._core.estimate import Estimate, worded
 from fourfold._core.metrics.catalogue import Metric
 from fourfold._core.metrics.names import find_metric
-from fourfold._present.output import Format, as_file, as_format, check_targets, write_whole
+from fourfold._present.output import ChartName, Format, as_file, as_format, check_targets, write_whole
 from fourfold._present.report import Record_co, Report
 
 if TYPE_CHECKING:
@@ -97,7 +96,7 @@ class Result(Generic[Record_co]):
 
         With several prevalences, what depends on them is named as `ppv_at_0.03` is. An absent limit has no key.
         """
-        flat = {}
+        flat: dict[str, float] = {}
         for name, each in self._figures().items():
             parts = {"": each.value, "_low": each.low, "_high": each.high} if isinstance(each, Estimate) else {"": each}
             flat |= {name + part: float(value) for part, value in parts.items() if value is not None}

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from typing import Any, cast
 
+from fourfold._analyses.cuts.search import SearchStatus
 from fourfold._analyses.questions import comparison as analysis
-from fourfold._analyses.questions.threshold import SearchStatus
 from fourfold._analyses.records import Metrics
 from fourfold._api.command import Command
 from fourfold._api.declaring import Option, as_given, column, many
@@ -18,6 +18,7 @@ from fourfold._api.options.output import Charts
 from fourfold._api.options.planning import Gathered, ScoreIntervals, Verdicts
 from fourfold._api.options.population import Prevalences
 from fourfold._api.options.reading import Reading
+from fourfold._api.options.risks import Risks
 from fourfold._api.public import public
 from fourfold._api.result import by_prevalence
 from fourfold._api.values import Column, Names, Numbers, listed, text
@@ -27,6 +28,7 @@ from fourfold._core.errors import refusal, speaking
 from fourfold._core.estimate import Estimate
 from fourfold._core.metrics.names import find_metric
 from fourfold._core.spelling import name_key, number
+from fourfold._core.summaries.evidence import OutputKind, default_threshold
 from fourfold._core.summaries.rows import Rows
 from fourfold._inputs.request import TEST_ROLES
 from fourfold._present.views.threshold import report_of
@@ -157,7 +159,16 @@ def _places(given: object, names: Sequence[str]) -> frozenset[int]:
 
 
 class Compare(
-    Command[ComparisonResult], Prevalences, Verdicts, Goals, Design, Reading, ScoreIntervals, Charts, kw_only=False
+    Command[ComparisonResult],
+    Goals,
+    Risks,
+    Prevalences,
+    Verdicts,
+    Design,
+    Reading,
+    ScoreIntervals,
+    Charts,
+    kw_only=False,
 ):
     """Paired differences between two or more tests on the same rows: first minus second.
 
@@ -187,6 +198,7 @@ class Compare(
     predicted: Option[Column, Any] = column(repeatable=True)
     _: KW_ONLY
     score: Option[Column, Any] = column(repeatable=True)
+    probability: Option[Column, Any] = column(repeatable=True)
     threshold: Option[Numbers | Mapping[str, float], Any] = as_given(repeatable=True)
     lower_is_positive_for: Option[Names, tuple[str, ...]] = many(text)
 
@@ -206,7 +218,7 @@ class Compare(
                 raise refusal("error.only_for_scores", option=OptionName(name))
         if self.has_goal:
             self.goal(plan)
-        thresholds = _thresholds(self.threshold, names)
+        thresholds = [default_threshold(cast("OutputKind", kind), each) for each in _thresholds(self.threshold, names)]
         source = self.source(lower_tests=_places(self.lower_is_positive_for, names))
         study, provenance = self.read(source)
         for test, cut in enumerate(thresholds):

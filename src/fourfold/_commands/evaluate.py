@@ -11,6 +11,7 @@ from fourfold._api.command import Command
 from fourfold._api.declaring import Option, column, option
 from fourfold._api.error_list import wrong_rows_file
 from fourfold._api.evaluation_result import EvaluationResult
+from fourfold._api.options.costs import Costs
 from fourfold._api.options.design import Design
 from fourfold._api.options.output import Charts, CutTable, Steps
 from fourfold._api.options.planning import (
@@ -18,8 +19,10 @@ from fourfold._api.options.planning import (
     ScoreIntervals,
     Verdicts,
 )
-from fourfold._api.options.population import Prevalences
+from fourfold._api.options.population import FieldPrevalence, Prevalences
 from fourfold._api.options.reading import Reading
+from fourfold._api.options.risks import Risks
+from fourfold._api.options.zones import Zones
 from fourfold._api.public import public
 from fourfold._api.values import (
     Column,
@@ -42,7 +45,8 @@ def _csv_path(value: object, name: str) -> Path:
 
 
 class Evaluate(
-    Command[EvaluationResult], Prevalences, Verdicts, Design, Reading, ScoreIntervals, Charts, Steps, CutTable,
+    Command[EvaluationResult], Costs, Zones, Risks, FieldPrevalence, Prevalences, Verdicts,
+    Design, Reading, ScoreIntervals, Charts, Steps, CutTable,
     kw_only=False,
 ):  # fmt: skip
     """How good a test is, in the sample and at each `prevalence` where it will be used.

@@ -5,7 +5,8 @@ from dataclasses import KW_ONLY, replace
 from typing import TYPE_CHECKING, Any
 
 from fourfold._analyses.cuts.curve import with_cut_table
-from fourfold._analyses.questions.threshold import Choice, SearchStatus, choose
+from fourfold._analyses.cuts.search import SearchStatus
+from fourfold._analyses.questions.threshold import Choice, choose
 from fourfold._api.command import Command
 from fourfold._api.declaring import Option, column
 from fourfold._api.evaluation_result import EvaluationResult
@@ -16,7 +17,7 @@ from fourfold._api.options.output import Charts, CutTable
 from fourfold._api.options.planning import (
     ScoreIntervals,
 )
-from fourfold._api.options.population import OnePrevalence
+from fourfold._api.options.population import FieldPrevalence, OnePrevalence
 from fourfold._api.options.reading import Reading
 from fourfold._api.public import public
 from fourfold._api.result import Result
@@ -119,7 +120,16 @@ class ThresholdResult(Result[Choice]):
 
 
 class ChooseThreshold(
-    Command[ThresholdResult], OnePrevalence, Goals, Design, Reading, ScoreIntervals, Charts, CutTable, kw_only=False
+    Command[ThresholdResult],
+    Goals,
+    FieldPrevalence,
+    OnePrevalence,
+    Design,
+    Reading,
+    ScoreIntervals,
+    Charts,
+    CutTable,
+    kw_only=False,
 ):
     """The cut that best meets a goal at the `prevalence` where the test will be used.
 
@@ -133,7 +143,8 @@ class ChooseThreshold(
     Examples
     --------
     >>> cut = ff.choose_threshold(
-    ...     "diagnosis", "prob", data=ff.example(), positive="malignant", maximize="specificity", subject_to="recall>=95%"
+    ...     "diagnosis", "prob", data=ff.example(), positive="malignant",
+    ...     maximize="specificity", subject_to="recall>=95%"
     ... )
     >>> cut.status, cut["recall"] >= 0.95
     ('found', True)

@@ -28,7 +28,7 @@ class TruePrevalenceResult(Result[survey.TruePrevalence]):
 
     @property
     def _level(self) -> float:
-        return self._report.record.inference.level
+        return self._report.record.level
 
     def _figures(self) -> Mapping[str, Estimate]:
         return {"apparent_prevalence": self.apparent_prevalence, "true_prevalence": self.true_prevalence}

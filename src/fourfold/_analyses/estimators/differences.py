@@ -3,12 +3,13 @@
 import math
 from dataclasses import replace
 from functools import cached_property, partial
+from typing import Any, cast
 
 import numpy as np
 
 from fourfold._analyses.estimators.choosing import with_chosen_interval
 from fourfold._analyses.estimators.counts import ONE_CALL
-from fourfold._analyses.estimators.estimator import Estimator
+from fourfold._analyses.estimators.estimator import Estimator, SelfPairing
 from fourfold._analyses.estimators.scores import NO_VARIANCE, statistic_for, stretched, unless_flat
 from fourfold._core.arrays import Floats
 from fourfold._core.estimate import Estimate, undefined, why, with_interval, without_interval
@@ -56,6 +57,9 @@ class Differences:
             return self._tested(without_interval(value, Message("reason.not_asked")), metric, population)
         if first.low is None or second.low is None:
             return without_interval(value, why(first) or why(second) or Message("reason.too_few"))
+        own, other = (test.source_of(metric) for test in self._tests)
+        if isinstance(own, SelfPairing):
+            return own.difference(cast("Any", other), self._scores, metric, population)
         estimate = self._default(metric, population, value)
         resampled = partial(self._drawn, metric, population, value, bootstrap=True)
         chosen = with_chosen_interval(estimate, self._inference, lambda: estimate, resampled)

@@ -4,16 +4,22 @@ import math
 from collections.abc import Iterable
 from functools import cached_property
 
+from fourfold._analyses.estimators.costs import CostEstimator
 from fourfold._analyses.estimators.counts import CountEstimator
+from fourfold._analyses.estimators.operating import OperatingEstimator
 from fourfold._analyses.estimators.probabilities import Curves, ProbabilityEstimator
 from fourfold._analyses.estimators.scores import ScoreEstimator
 from fourfold._analyses.plan import Plan
 from fourfold._analyses.records import POPULATION, Baseline, Figures
 from fourfold._core.estimate import Estimate, undefined
 from fourfold._core.metrics.catalogue import Metric
+from fourfold._core.metrics.statistics import AtPoint, RowCost
 from fourfold._core.summaries.cells import SAMPLE, Cells, Population
 from fourfold._core.summaries.evidence import Evidence
 from fourfold._words.message import Message
+
+# These also give their own `difference` from another test's.
+SelfPairing = CostEstimator | OperatingEstimator | ProbabilityEstimator
 
 
 class Estimator:
@@ -35,7 +41,17 @@ class Estimator:
     @cached_property
     def probabilities(self) -> ProbabilityEstimator:
         assert self.evidence.ranking is not None
-        return ProbabilityEstimator(self.evidence.ranking, self.plan.inference)
+        return ProbabilityEstimator(
+            self.evidence.ranking, self.plan.inference, is_shifted=self.plan.shift_probabilities
+        )
+
+    def source_of(self, metric: Metric) -> CountEstimator | ScoreEstimator | SelfPairing:
+        match metric.statistic:
+            case RowCost():
+                return CostEstimator(self.evidence, self.plan.inference)
+            case AtPoint():
+                return OperatingEstimator(self.scores.ranking, self.plan.inference)
+        return self.counts if metric.formula else self.scores if metric.needs == "scores" else self.probabilities
 
     def is_meaningless(self, population: Population) -> bool:
         """Whether this is the prevalence of a sample whose classes were recruited apart."""
@@ -48,14 +64,7 @@ class Estimator:
             return undefined(Message("reason.case_control"))
         key = (metric.id, population)
         if key not in self._known:
-            source = (
-                self.counts
-                if metric.needs == "calls"
-                else self.scores
-                if metric.needs == "scores"
-                else self.probabilities
-            )
-            self._known[key] = source.estimate(metric, population)
+            self._known[key] = self.source_of(metric).estimate(metric, population)
         return self._known[key]
 
     def figures(self, metrics: Iterable[Metric], population: Population = SAMPLE) -> Figures:
@@ -71,10 +80,7 @@ class Estimator:
     def curves(self, population: Population) -> Curves:
         if self.evidence.kind != "probability" or self.plan.agreement or self.is_meaningless(population):
             return Curves()
-        source = self.probabilities
-        if source.obstacle(population):
-            return Curves()
-        return Curves(source.calibration_curve(population), source.net_benefit(population))
+        return self.probabilities.curves(population)
 
     def _cells(self, population: Population) -> Cells | None:
         if self.evidence.calls is None:

@@ -47,9 +47,6 @@ def score_findings(evidence: Evidence, sample: Figures, plan: Plan) -> Iterator[
     if auc and auc.value < 0.5:
         key = "score_reversed-lower" if evidence.ranking.lower_is_positive else "score_reversed"
         yield finding(key, auc=auc.value)
-    slope = sample.metrics.get("calibration_slope")
-    if slope and slope.low is not None and slope.high is not None and not slope.low <= 1 <= slope.high:
-        yield finding("miscalibrated", slope=slope.value)
     if evidence.ranking.grid:
         bins = evidence.ranking.grid.bins
         if auc and auc.bounds:

@@ -4,7 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
+from fourfold._analyses.cuts.compared import ChosenCuts
+from fourfold._analyses.cuts.findings import constant_call, promise
 from fourfold._analyses.cuts.goal import Goal
+from fourfold._analyses.cuts.search import SearchStatus, search
 from fourfold._analyses.estimators.differences import Differences
 from fourfold._analyses.estimators.estimator import Estimator
 from fourfold._analyses.estimators.indeterminate import changed_verdicts
@@ -12,7 +15,6 @@ from fourfold._analyses.findings.requirements import Check, Requirement, judge
 from fourfold._analyses.findings.samples import row_findings, sample_findings
 from fourfold._analyses.plan import Plan
 from fourfold._analyses.questions.evaluation import Evaluation, evaluate
-from fourfold._analyses.questions.threshold import SearchStatus, constant_call, promise, search
 from fourfold._analyses.records import Finding, Metrics, finding
 from fourfold._core.estimate import undefined
 from fourfold._core.metrics.catalogue import PREVALENCE, Metric
@@ -80,13 +82,14 @@ def compare(
         evaluations = {name: replace(e, profile=e.profile.having(metrics=shown)) for name, e in evaluations.items()}
     required = [rule.metric for rule in plan.requirements]
     metrics = [metric for metric in all_metrics if metric != PREVALENCE or metric in required]
-    pairs = tuple(_pairs(study, evidence, plan, metrics, plan.populations, None))
+    chosen = ChosenCuts(study, evidence, goal, plan.inference) if goal and status == "found" else None
+    pairs = tuple(_pairs(study, evidence, plan, metrics, plan.populations, None, chosen))
     shifted = [population.for_subgroups(*evidence[0].class_totals) for population in plan.populations]
     group_pairs = tuple(
         pair
         for name, part in study.subgroups()
         for pair in _pairs(
-            part, [part.evidence(i).at(t) for i, t in enumerate(thresholds)], plan, metrics, shifted, name
+            part, [part.evidence(i).at(t) for i, t in enumerate(thresholds)], plan, metrics, shifted, name, chosen
         )
     )
     judged = pairs + group_pairs if plan.require_each_group else pairs
@@ -124,7 +127,7 @@ def _thresholds_for(
     missed: dict[str, SearchStatus] = {}
     for name, each in zip(names, evidence, strict=True):
         assert each.ranking is not None
-        found = search(each.ranking, goal)
+        found = search(each.ranking, goal, costs=each.costs)
         if found.status == "found":
             thresholds.append(float(each.ranking.shown(found.cuts)[0]))
         else:
@@ -136,7 +139,7 @@ def _thresholds_for(
             "unreachable" if "unreachable" in missed.values() else "not_enough_data",
             notes,
         )
-    return thresholds, "found", [finding("thresholds_chosen_here"), *promise(goal)]
+    return thresholds, "found", [finding("thresholds_chosen_here-again"), *promise(goal)]
 
 
 def _pairs(
@@ -146,6 +149,7 @@ def _pairs(
     metrics: Sequence[Metric],
     populations: Sequence[Population],
     group: Mapping[str, str] | None,
+    chosen: ChosenCuts | None,
 ) -> Iterator[Pair]:
     estimators = [Estimator(each, plan) for each in evidence]
     calls = study.calls([each.threshold for each in evidence])
@@ -158,6 +162,8 @@ def _pairs(
         estimates.append([{m.id: source.estimate(m, population) for m in metrics} for population in populations])
     for index, stated in enumerate(plan.populations):
         family = [each[index] for each in estimates]
+        if chosen:
+            family = chosen.allowed_for(family, places, metrics, populations[index], evidence)
         adjusted = {metric.id: holm([each[metric.id].p for each in family]) for metric in metrics}
         for place, ((first, second), found) in enumerate(zip(places, family, strict=True)):
             differences = {name: replace(each, p_adjusted=adjusted[name][place]) for name, each in found.items()}

@@ -10,15 +10,17 @@ from fourfold._analyses.estimators.subgroups import Group, group_findings, group
 from fourfold._analyses.findings import samples
 from fourfold._analyses.findings.lessons import lessons
 from fourfold._analyses.findings.requirements import Check, Requirement, judge
+from fourfold._analyses.findings.risks import risk_findings
 from fourfold._analyses.observed import Observed
 from fourfold._analyses.plan import Plan
 from fourfold._analyses.profiles.profile import Basis, Profile
 from fourfold._analyses.records import Figures, Finding, Metrics
+from fourfold._analyses.zones.bands import Zoning, zone_findings, zonings
 from fourfold._core.arrays import Array
 from fourfold._core.estimate import Estimate
 from fourfold._core.metrics.catalogue import Metric
 from fourfold._core.metrics.rules import Rule
-from fourfold._core.summaries.cells import SAMPLE
+from fourfold._core.summaries.cells import SAMPLE, Population
 from fourfold._core.summaries.evidence import Evidence, Study
 
 
@@ -38,6 +40,8 @@ class Evaluation:
     profile: Profile = field(default_factory=Profile)
     # Every cut, where that was asked for.
     cut_table: Mapping[str, Array] | None = None
+    # One for each of the plan's populations, where zones were asked for.
+    zones: tuple[Zoning, ...] = ()
 
 
 def evaluate(evidence: Evidence, plan: Plan, study: Study | None = None, test: int = 0) -> Evaluation:
@@ -48,6 +52,7 @@ def evaluate(evidence: Evidence, plan: Plan, study: Study | None = None, test: i
     requirements = tuple(
         Requirement(rule, tuple(_checks(rule, plan, sample, restated, groups))) for rule in plan.requirements
     )
+    zones = zonings(evidence, plan)
     profile = Profile(Basis(evidence, plan, metrics, tests=len(study.tests) if study else 1))
     return Evaluation(
         Observed.of(evidence),
@@ -60,14 +65,17 @@ def evaluate(evidence: Evidence, plan: Plan, study: Study | None = None, test: i
         indeterminate_of(estimator, metrics),
         requirements,
         (
+            *zone_findings(zones),
             *lessons(sample, restated),
             *samples.score_findings(evidence, sample, plan),
+            *risk_findings(evidence, plan, sample, restated),
             *changed_verdicts(requirements, study, lambda other: evaluate(other.evidence(), plan, other).requirements),
             *samples.row_findings(evidence.rows),
             *samples.sample_findings(evidence, plan),
             *group_findings(groups),
         ),
         profile,
+        zones=zones,
     )
 
 

@@ -1,7 +1,7 @@
 """What each kind of error costs."""
 
-from fourfold._api.call import Options
 from fourfold._api.declaring import Option, option
+from fourfold._api.options.planning import Planning
 from fourfold._api.values import Number
 from fourfold._core.errors import refusal
 from fourfold._core.metrics.catalogue import Metric, expected_cost
@@ -10,7 +10,7 @@ from fourfold._core.spelling import name_key, number
 from fourfold._words.texts import LANGUAGES, term
 
 
-class Costs(Options):
+class Costs(Planning):
     cost_fn: Option[Number, float | None] = option(number)
     cost_fp: Option[Number, float | None] = option(number)
 

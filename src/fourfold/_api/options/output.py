@@ -7,17 +7,14 @@ from typing import Literal
 from fourfold._api.call import Options
 from fourfold._api.declaring import Option, many, one_of, switch
 from fourfold._api.values import FilePath, as_path
-from fourfold._present.output import Format
-
-ChartName = Literal[
-    "matrix", "prevalence", "roc", "pr", "thresholds", "scores", "calibration", "net-benefit", "lift", "groups",
-    "flow", "timeline", "zones", "forest", "sroc",
-]  # fmt: skip
+from fourfold._present.output import ChartName, Format
+from fourfold._words.terms import Terms
 
 
 class Output(Options):
     format: Option[Format, Format] = one_of(Format, "text")
     output: Option[FilePath | Sequence[FilePath], tuple[Path, ...]] = many(as_path, kind="output")
+    terms: Option[Terms, Terms] = one_of(Terms, "ml")
 
 
 class Charts(Options):

@@ -47,3 +47,7 @@ class OnePrevalence(Prevalences):
         if len(stated := super().stated) > 1:
             raise refusal("error.one_prevalence")
         return stated
+
+
+class FieldPrevalence(Planning):
+    """For `evaluate` and `threshold`."""

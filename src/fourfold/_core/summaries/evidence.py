@@ -11,6 +11,7 @@ from fourfold._core.errors import refusal
 from fourfold._core.kernels.floats import rounded
 from fourfold._core.kernels.ordering import order_of
 from fourfold._core.summaries.cases import Cases
+from fourfold._core.summaries.costs import RowCosts
 from fourfold._core.summaries.frequencies import Frequencies
 from fourfold._core.summaries.grid import Grid
 from fourfold._core.summaries.ranking import Ranking
@@ -48,6 +49,7 @@ class Evidence:
     ranking: Ranking | None = None
     threshold: float | None = None
     undecided: Undecided | None = None
+    costs: RowCosts | None = None
 
     def at(self, threshold: float | None) -> "Evidence":
         if threshold is None:
@@ -124,10 +126,11 @@ class Study:
 
     def evidence(self, test: int = 0) -> Evidence:
         cases = self.cases.with_outputs(self.cases.outputs[test])
+        costs = None if self.costs is None else RowCosts(cases, self.costs)
         if self.kind == "predicted":
-            return Evidence(self.kind, self.rows, cases.pooled(), undecided=self._undecided(test))
+            return Evidence(self.kind, self.rows, cases.pooled(), undecided=self._undecided(test), costs=costs)
         ranking = Ranking.of(cases.truth, cases.outputs[0], cases.frequencies, test in self.lower_tests, self.grid)
-        return Evidence(self.kind, self.rows, ranking=ranking)
+        return Evidence(self.kind, self.rows, ranking=ranking, costs=costs)
 
     def _undecided(self, test: int) -> Undecided | None:
         if self.unsettled is None:

@@ -90,8 +90,9 @@ class Ranking:
         return (-held if self.lower_is_positive else held) + 0.0
 
     def cuts(self) -> Floats:
-        """Every distinct score, ascending."""
-        scores = np.concatenate([each.scores for each in self.classes])
+        """Every distinct score that carries weight, ascending."""
+        weighed = ((each.scores, each.frequencies.weight) for each in self.classes)
+        scores = np.concatenate([own if weight is None else own[weight > 0] for own, weight in weighed])
         sort_in_place(scores)
         return scores[is_new(scores)]
 

@@ -14,8 +14,9 @@ from fourfold._core.metrics.names import find_metric
 from fourfold._core.summaries.cells import Cells
 from fourfold._present import lead as leads
 from fourfold._present import methods as sentences
-from fourfold._present import study_parts, text_parts
+from fourfold._present import study_parts, text_parts, zone_parts
 from fourfold._present.charts.subject import Subject, paper_metrics
+from fourfold._present.charts.zones import Charts, zone_charts
 from fourfold._present.document import Block, Heading, Lines, Table
 from fourfold._present.report import Report
 from fourfold._present.text_parts import estimate_text, fraction_text, label_of
@@ -23,7 +24,7 @@ from fourfold._present.views.evaluation_data import data, sheets
 from fourfold._words import figures
 from fourfold._words.message import Message
 
-__all__ = ["data", "document", "lead", "methods", "sheets", "subject"]
+__all__ = ["charts", "data", "document", "lead", "methods", "sheets", "subject"]
 
 _IN_BRIEF = ("sensitivity", "specificity", "ppv", "npv", "auc", "ppa", "npa", "opa")
 _DECISION_POINTS = (0.05, 0.1, 0.2, 0.3, 0.5)
@@ -33,6 +34,8 @@ def shown_metrics(record: Evaluation) -> list[Metric]:
     """Those asked for; by default the core seven and whatever a score adds."""
     if record.plan.metrics or record.plan.agreement:
         return list(record.metrics)
+    if record.zones:
+        return brief_metrics(record)
     required = [rule.metric for rule in record.plan.requirements]
     return [metric for metric in record.metrics if metric in (*CORE, *required) or metric.needs != "calls"]
 
@@ -211,14 +214,17 @@ def document(report: Report[Evaluation]) -> Iterator[Block]:
         report, (each for each in in_groups if (each[0], why(each[1])) not in said), "view.gap-groups"
     )
     source = study_parts.source_lines(report, record.observed.rows, agreement=plan.agreement)
+    if record.zones:
+        yield Lines(list(zone_parts.zones_lead(report, record.zones)))
     yield source if record.observed.threshold is None else Lines([*source.lines, cut_text(report, record)])
+    yield from zone_parts.zones_tables(report, record.zones)
     yield from matrices(report, record)
     if not report.is_manuscript:
         yield metrics_table(report, record, metrics)
     yield from further_tables(report, record)
     yield from text_parts.findings_list(report, report.findings, gaps)
     notes = text_parts.level_note(report, (estimate for _, estimate in (*estimates, *in_groups)), plan.inference.level)
-    if not (plan.metrics or plan.agreement or record.sample.cells):
+    if not (plan.metrics or plan.agreement or record.sample.cells or record.zones):
         notes.append(report.say("view.no_threshold"))
     if notes and not report.is_manuscript:
         yield Lines(notes)
@@ -238,8 +244,13 @@ def subject(report: Report[Evaluation]) -> Subject:
     return replace(Subject.of(report, record.plan, record), metrics=shown_metrics(record))
 
 
+def charts(report: Report[Evaluation]) -> Charts:
+    return zone_charts(report, report.record)
+
+
 def lead(report: Report[Evaluation]) -> Iterator[str]:
     drawn = subject(report)
+    yield from zone_parts.zones_lead(report, report.record.zones)
     yield from leads.performance(drawn, drawn.tests[0])
     yield from leads.findings_that_lead(report)
     yield from leads.verdicts(report, report.record.requirements)

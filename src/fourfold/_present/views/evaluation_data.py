@@ -8,7 +8,7 @@ from fourfold._analyses.estimators.probabilities import Curves
 from fourfold._analyses.estimators.subgroups import Group
 from fourfold._analyses.questions.evaluation import Evaluation
 from fourfold._analyses.records import Figures, Metrics
-from fourfold._present import study_parts
+from fourfold._present import study_parts, zone_parts
 from fourfold._present.data_parts import (
     Json,
     baseline_data,
@@ -63,9 +63,12 @@ def data(report: Report[Evaluation]) -> Json:
         "metrics": metrics_data(record.sample.metrics, lang),
         "baseline": baseline_data(record.sample.baseline),
         "at_prevalence": [
-            restated_data(at, lang) | _curves_data(curves, lang)
-            for at, curves in zip(record.at_prevalence, record.curves[1:], strict=True)
+            restated_data(at, lang)
+            | _curves_data(curves, lang)
+            | {"zones": zone_parts.zones_data(record.zones[place:], lang)}
+            for place, (at, curves) in enumerate(zip(record.at_prevalence, record.curves[1:], strict=True))
         ],
+        "zones": zone_parts.zones_data(record.zones, lang),
         "groups": [_group_data(group, lang) for group in record.groups],
         "indeterminate": found
         and {
@@ -112,6 +115,7 @@ def sheets_of(report: Report[Any], record: Evaluation) -> Iterator[tuple[str, Sh
     lang = report.lang
     if record.cut_table:
         yield "thresholds", Sheet(record.cut_table)
+    yield "zones", zone_parts.zones_sheet(record.zones)
     yield "metrics", Sheet.of(metric_rows(record, lang))
     yield "counts", Sheet.of(count_rows(record))
     yield (

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fourfold._analyses.plan import Plan
 from fourfold._analyses.questions.scenario import Scenario
 from fourfold._core.metrics.catalogue import CORE
-from fourfold._core.summaries.cells import Cells
+from fourfold._core.summaries.cells import Cells, Population
 from fourfold._present import lead as leads
 from fourfold._present import methods as sentences
 from fourfold._present import text_parts
@@ -96,7 +96,7 @@ def document(report: Report[Scenario]) -> Iterator[Block]:
 def subject(report: Report[Scenario]) -> Subject:
     record = report.record
     caught, cleared = record.test.sensitivity, record.test.specificity
-    plan = Plan(prevalences=tuple(each.prevalence for each in record.at_prevalence))
+    plan = Plan(stated=tuple(Population(each.prevalence) for each in record.at_prevalence))
     test = DrawnTest(0, "", Cells(caught, 1 - caught, 1 - cleared, cleared))
     return Subject(report, plan, (test,), plan.populations, scenario=record)
 

@@ -33,8 +33,8 @@ def _edges(ranking: Ranking, blocks: int) -> Floats:
 class ScoreDraws:
     """Draws of one score's table. `observed` is the table itself, in the same blocks."""
 
-    def __init__(self, ranking: Ranking, inference: Inference, *, bootstrap: bool) -> None:
-        edges = _edges(ranking, _BOOTSTRAP_BLOCKS if bootstrap else _GAMMA_BLOCKS)
+    def __init__(self, ranking: Ranking, inference: Inference, *, bootstrap: bool, edges: Floats | None = None) -> None:
+        edges = _edges(ranking, _BOOTSTRAP_BLOCKS if bootstrap else _GAMMA_BLOCKS) if edges is None else edges
         cases, levels = ranking.merged(edges), len(edges) + 1
         cell = cases.truth * levels + cases.outputs[0]
         prior = np.bincount([0, levels - 1, levels, 2 * levels - 1]) / 2
@@ -56,8 +56,16 @@ class ScoreDraws:
 class PairedDraws:
     """Draws of two scores' joint table, kept as each score's own levels."""
 
-    def __init__(self, cases: Cases, rankings: Sequence[Ranking], inference: Inference, *, bootstrap: bool) -> None:
-        edges = [_edges(ranking, _PAIRED_BLOCKS) for ranking in rankings]
+    def __init__(
+        self,
+        cases: Cases,
+        rankings: Sequence[Ranking],
+        inference: Inference,
+        *,
+        bootstrap: bool,
+        edges: Sequence[Floats] = (),
+    ) -> None:
+        edges = edges or [_edges(ranking, _PAIRED_BLOCKS) for ranking in rankings]
         self._cases = cases = cases.pooled_as(lambda test, scores: edges[test].searchsorted(scores, "right"))
         # Half a case of each class in the two corners where the scores disagree leaves each a half at each end.
         corners = np.array([[0, 0, 1, 1], [0, len(edges[0])] * 2, [len(edges[1]), 0] * 2])

@@ -1,0 +1,19 @@
+"""How the figures of a score's zones were found."""
+
+from collections.abc import Iterator
+
+from fourfold._present.charts.subject import Subject
+from fourfold._present.zone_parts import zone_estimates
+from fourfold._words.message import Message
+
+
+def sentences(subject: Subject) -> Iterator[Message]:
+    for zonings in (each.zones for each in subject.evaluations if each.zones):
+        key = "page.methods_grades" if zonings[0].are_grades else "page.methods_edges"
+        yield Message(key, edges=zonings[0].edges)
+        yield Message("page.methods_zones")
+        methods = dict.fromkeys(each.method for each in zone_estimates(zonings) if each.method)
+        if "chosen_cuts" in methods:
+            yield Message("page.methods_chosen_cuts", level=subject.plan.inference.level)
+        elif methods:
+            yield Message("page.methods_zone_intervals", methods=[Message(f"method.{each}") for each in methods])
