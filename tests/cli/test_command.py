@@ -112,7 +112,7 @@ COUNTS = ("evaluate", "--tp=1", "--fn=2", "--fp=3", "--tn=4")
         ((*KIT, "--preval", "3%"), "--prevalence"),
         ((*KIT, "--by"), "--by"),
         ((*KIT, "--format", "xml"), "json"),
-        ((*KIT, "-o", "out.docx"), ".html"),
+        ((*KIT, "-o", "out.pptx"), ".html"),
         ((*KIT, "-o", "no/such/folder.md"), "folder.md"),
         ((*KIT, "--tp", "3"), "--fn"),
         ((*KIT, "--require-each-group"), "--by"),
