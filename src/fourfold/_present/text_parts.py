@@ -20,6 +20,7 @@ _SAID_ABOVE = ("rows_missing", "rows_indeterminate")
 
 
 def is_percent(metric_id: str) -> bool:
+    metric_id = metric_id.partition("@")[0]
     return metric_id in METRICS and (METRICS[metric_id].is_proportion or metric_id == "balanced_accuracy")
 
 

@@ -44,6 +44,8 @@ def template(key: str, lang: Lang) -> str:
 def term(term_id: str, lang: Lang) -> dict[str, Any]:
     """The glossary's entry for a metric or a cell: names, label, meaning and reading."""
     terms = topic("metrics")
+    if "@" in term_id:
+        return _at_point(term_id, lang)
     if term_id in terms:
         entry: dict[str, Any] = terms[term_id][lang]
     else:
@@ -54,6 +56,16 @@ def term(term_id: str, lang: Lang) -> dict[str, Any]:
     shown, *others = entry["names"]
     texts = {key: reworded(text, lang) for key, text in {"label": shown, **entry}.items() if key != "names"}
     return texts | {"names": [reworded(shown, lang), *others]}
+
+
+def _at_point(term_id: str, lang: Lang) -> dict[str, Any]:
+    metric, held, bound = term_id.replace("@", "=").split("=")
+    parts = {"metric": metric} | ({} if held == "top" else {"held": held})
+    names = {part: (own := term(each, lang)).get("short", own["names"][0]) for part, each in parts.items()}
+    general = topic("metrics")["at_top" if held == "top" else "at_bound"][lang]
+    entry = {key: reworded(text, lang).format(**names, bound=bound) for key, text in general.items()}
+    name = entry.pop("name")
+    return {"label": name, "names": [name], **entry}
 
 
 def metric_label(metric_id: str, lang: Lang) -> str:

@@ -27,10 +27,14 @@ CHARTS = {
     "thresholds": Chart(curves.thresholds, ("score", "range"), each_test=True, each_population=True),
     "scores": Chart(scores.scores, ("score", "range"), each_test=True),
     "calibration": Chart(
-        probabilities.calibration, ("reference", "probability", "unbinned", "both_classes", "prevalence"), True, True
+        probabilities.calibration,
+        ("reference", "probability", "unbinned", "both_classes", "prevalence"),
+        each_population=True,
     ),
     "net-benefit": Chart(
-        probabilities.net_benefit, ("reference", "probability", "unbinned", "both_classes", "prevalence"), True, True
+        probabilities.net_benefit,
+        ("reference", "probability", "unbinned", "both_classes", "prevalence"),
+        each_population=True,
     ),
     "lift": Chart(curves.lift, ("reference", "score", "both_classes", "prevalence"), each_population=True),
     "groups": Chart(groups.groups, ("groups", "group_metric")),

@@ -15,7 +15,7 @@ from fourfold._present.charts.subject import Subject
 from fourfold._version import __version__
 from fourfold._words.message import Message
 
-_DRAWN_METHODS = {"jeffreys", "jeffreys_effective", "gamma", "joint_draws", "bootstrap"}
+_DRAWN_METHODS = {"jeffreys", "jeffreys_effective", "gamma", "joint_draws", "point_draws", "bootstrap"}
 _LATIN_BESIDE_KANA = re.compile("(?<=は)(?=[A-Za-z])|(?<=[A-Za-z])(?=に)")
 
 

@@ -14,6 +14,7 @@ from fourfold._present.charts.subject import Subject
 from fourfold._present.data_parts import Json, estimate_data, estimate_row, group_text, rows_data
 from fourfold._present.document import Block, Heading, Lines, Table
 from fourfold._present.report import Report, Sheet
+from fourfold._present.risk_parts import net_benefit_tables
 from fourfold._present.study_parts import goal_data, goal_text
 from fourfold._present.text_parts import estimate_text, label_of
 from fourfold._present.views.evaluation import indeterminate_table, matrices, metrics_table
@@ -23,7 +24,9 @@ from fourfold._words import figures
 from fourfold._words.message import Message
 from fourfold._words.texts import Lang
 
-_USUAL = ("auc", "average_precision", "partial_auc", "sensitivity", "specificity", "ppv", "npv", "accuracy")
+_USUAL = ("auc", "average_precision", "partial_auc", "sensitivity", "specificity", "ppv", "npv", "accuracy", "cost")
+# Risk models are compared on their probabilities, and not at one cut.
+_OF_RISKS = ("auc", "brier", "log_loss", "observed_expected", "calibration_slope", "cost")
 
 
 def _p_values(difference: Estimate) -> Json:
@@ -86,7 +89,7 @@ def shown_metrics(record: Comparison) -> list[Metric]:
     if not (plan.metrics or plan.agreement):
         by_id = {metric.id: metric for metric in metrics}
         metrics = (
-            *(by_id[name] for name in _USUAL if name in by_id),
+            *(by_id[name] for name in (_OF_RISKS if "brier" in by_id else _USUAL) if name in by_id),
             *(rule.metric for rule in plan.requirements),
         )
     is_hidden = plan.case_control and not plan.prevalences
@@ -174,6 +177,7 @@ def document(report: Report[Comparison]) -> Iterator[Block]:
     source = study_parts.source_lines(report, record.rows, agreement=record.plan.agreement)
     yield Lines([*source.lines, goal_text(report, record.goal)]) if record.goal else source
     yield from _side_by_side(report, metrics)
+    yield from net_benefit_tables(report, {figures.shortened(name): each for name, each in record.evaluations.items()})
     yield from _each_test(report, metrics)
     for pair in record.pairs:
         yield from _differences(report, pair, metrics)

@@ -19,6 +19,7 @@ from fourfold._present.charts.subject import Subject, paper_metrics
 from fourfold._present.charts.zones import Charts, zone_charts
 from fourfold._present.document import Block, Heading, Lines, Table
 from fourfold._present.report import Report
+from fourfold._present.risk_parts import net_benefit_tables
 from fourfold._present.text_parts import estimate_text, fraction_text, label_of
 from fourfold._present.views.evaluation_data import data, sheets
 from fourfold._words import figures
@@ -27,7 +28,6 @@ from fourfold._words.message import Message
 __all__ = ["charts", "data", "document", "lead", "methods", "sheets", "subject"]
 
 _IN_BRIEF = ("sensitivity", "specificity", "ppv", "npv", "auc", "ppa", "npa", "opa")
-_DECISION_POINTS = (0.05, 0.1, 0.2, 0.3, 0.5)
 
 
 def shown_metrics(record: Evaluation) -> list[Metric]:
@@ -37,14 +37,16 @@ def shown_metrics(record: Evaluation) -> list[Metric]:
     if record.zones:
         return brief_metrics(record)
     required = [rule.metric for rule in record.plan.requirements]
-    return [metric for metric in record.metrics if metric in (*CORE, *required) or metric.needs != "calls"]
+    return [
+        metric for metric in record.metrics if metric in (*CORE, *required, record.plan.cost) or metric.needs != "calls"
+    ]
 
 
 def brief_metrics(record: Evaluation) -> list[Metric]:
     """The few that fit a table of many groups or cases."""
     asked = [*record.plan.metrics, *(rule.metric for rule in record.plan.requirements)]
     usual = [] if record.plan.metrics else [METRICS[name] for name in _IN_BRIEF if name in record.sample.metrics]
-    return list(dict.fromkeys((*usual, *asked)))
+    return list(dict.fromkeys((*usual, *asked, *(each for each in record.metrics if each == record.plan.cost))))
 
 
 def cut_text(report: Report[Any], record: Evaluation) -> str:
@@ -148,27 +150,10 @@ def _groups(report: Report[Any], record: Evaluation) -> Iterator[Block]:
         yield Table([report.say("view.group"), "x/n", report.say("view.estimate"), report.say("view.from_rest")], rows)
 
 
-def _net_benefit(report: Report[Any], record: Evaluation) -> Iterator[Block]:
-    for prevalence, curves in zip(record.plan.prevalences or [None], record.curves[1:] or record.curves, strict=True):
-        points = [point for point in curves.net_benefit if point.threshold in _DECISION_POINTS]
-        if points:
-            title = report.say(
-                "view.net_benefit" if prevalence is None else "view.net_benefit_at", prevalence=prevalence
-            )
-            yield Table(
-                [title, *(figures.exact(point.threshold) for point in points)],
-                [
-                    [report.say("view.use_model"), *(figures.figure(point.value) for point in points)],
-                    [report.say("view.treat_all"), *(figures.figure(point.treat_all) for point in points)],
-                ],
-                caption=report.say("page.caption_net_benefit"),
-            )
-
-
 def further_tables(report: Report[Any], record: Evaluation) -> Iterator[Block]:
     if report.is_manuscript:
         yield metrics_table(report, record, paper_metrics(record, shown_metrics(record)))
-    yield from _net_benefit(report, record)
+    yield from net_benefit_tables(report, {report.say("view.use_model"): record})
     yield from indeterminate_table(report, record)
     yield from _groups(report, record)
     yield from study_parts.requirements_table(report, record.requirements)
