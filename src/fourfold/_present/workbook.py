@@ -37,7 +37,7 @@ def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
         sheet.write_string(row, column, text)
 
 
-def _write_cell(sheet: Any, row: int, column: int, value: object) -> None:
+def write_cell(sheet: Any, row: int, column: int, value: object) -> None:
     """Never `sheet.write`, which turns text into formulas and links. An undefined number stays blank."""
     if isinstance(value, bool):
         sheet.write_boolean(row, column, value)
@@ -63,7 +63,7 @@ def _write_sheet(sheet: Any, table: Sheet, header: Any) -> None:
     sheet.freeze_panes(1, 0)
     for row, values in enumerate(zip(*table.columns.values(), strict=True), start=1):
         for column, value in enumerate(values):
-            _write_cell(sheet, row, column, value)
+            write_cell(sheet, row, column, value)
 
 
 def as_workbook(report: Report[Any]) -> bytes:
