@@ -45,6 +45,9 @@ def search(ranking: Ranking, goal: Goal, among: Floats | None = None, costs: Row
     def best_of(some: Floats, *, certified: bool) -> tuple[Floats, float]:
         candidates = Candidates(ranking, some)
         tables = candidates.tables(priced)
+        if certified and goal.shortfall(tables).all():
+            # Most blocks miss the constraints outright, and certifying costs several times as much as seeing that.
+            return some[:1], math.inf
         is_best, shortfall = goal.best(tables, candidates.certifiers(goal) if certified else ())
         return some[::-1][unbeaten(tables.cells, is_best)], float(shortfall)
 
