@@ -1,12 +1,14 @@
 """The scorer inside scikit-learn."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import sklearn
 from sklearn.datasets import make_classification
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import get_scorer, roc_auc_score
-from sklearn.model_selection import GridSearchCV, TunedThresholdClassifierCV
+from sklearn.metrics import get_scorer, roc_auc_score, roc_curve
+from sklearn.model_selection import GridSearchCV, KFold, TunedThresholdClassifierCV, cross_val_predict, cross_val_score
+from support import binormal
 
 import fourfold as ff
 
@@ -61,3 +63,26 @@ def test_the_scorer_names_a_label_that_the_model_spells_otherwise():
     features, truth = [[0], [1], [2], [3]], ["well", "well", "sick", "sick"]
     with pytest.raises(ff.FourfoldError, match="'sick', 'well'"):
         ff.scorer("auc", positive="Sick")(LogisticRegression().fit(features, truth), features, truth)
+
+
+def test_an_operating_point_is_a_scorer():
+    truth, scores = binormal(400)
+    model = LogisticRegression().fit(scores[:, None], truth)
+    fpr, tpr, _ = roc_curve(truth, scores, drop_intermediate=False)
+    assert ff.scorer("sensitivity@specificity=90%")(model, scores[:, None], truth) == pytest.approx(
+        tpr[fpr <= 0.1].max()
+    )
+
+
+def test_each_folds_rows_are_scored_at_their_own_costs():
+    truth, scores = binormal(300)
+    features, model = pd.DataFrame({"score": scores, "amount": np.arange(300.0)}), LogisticRegression()
+    is_wrong = cross_val_predict(model, features, truth, cv=KFold(3)) != truth
+    expected = -(is_wrong * np.where(truth, features["amount"].to_numpy(), 2)).reshape(3, -1).mean(axis=1)
+    scoring = ff.scorer("cost", cost_fn="amount", cost_fp=2)
+    assert cross_val_score(model, features, truth, cv=KFold(3), scoring=scoring) == pytest.approx(expected)
+    with pytest.raises(ff.FourfoldError, match="set_score_request"):
+        scoring(model.fit(features.to_numpy(), truth), features.to_numpy(), truth)
+    with sklearn.config_context(enable_metadata_routing=True):
+        routed = {"scoring": scoring.set_score_request(cost_fn=True), "params": {"cost_fn": features["amount"]}}
+        assert cross_val_score(model, features.to_numpy(), truth, cv=KFold(3), **routed) == pytest.approx(expected)

@@ -7,6 +7,7 @@ from fourfold._analyses.estimators.estimator import Estimator
 from fourfold._analyses.estimators.scores import ScoreEstimator, statistic_for
 from fourfold._api.call import Call
 from fourfold._api.declaring import Option, column, option, required
+from fourfold._api.options.costs import Costs
 from fourfold._api.options.design import Weights
 from fourfold._api.options.planning import (
     PartialArea,
@@ -14,12 +15,14 @@ from fourfold._api.options.planning import (
 )
 from fourfold._api.options.population import OnePrevalence
 from fourfold._api.options.reading import Reading
+from fourfold._api.options.risks import Risks
 from fourfold._api.public import public
 from fourfold._api.values import (
     Column,
     Number,
 )
 from fourfold._core.metrics.catalogue import AGREEMENT, Metric
+from fourfold._core.metrics.statistics import OfRanking
 from fourfold._core.spelling import number
 from fourfold._core.summaries.additive import ConfusionMatrix, ScoreTable
 from fourfold._core.summaries.cells import SAMPLE
@@ -31,7 +34,7 @@ _VALUES_ONLY = Inference(interval="none")
 _PLAIN = frozenset(("name", "truth", "predicted", "score", "prevalence"))
 
 
-class OneMetric(Call[float], OnePrevalence, PartialArea, Weights, Reading, kw_only=False):
+class OneMetric(Call[float], OnePrevalence, PartialArea, Costs, Risks, Weights, Reading, kw_only=False):
     """One metric as a plain float, with no interval: NaN if it is undefined. `truth` may be a summary.
 
     Returns
@@ -60,15 +63,15 @@ class OneMetric(Call[float], OnePrevalence, PartialArea, Weights, Reading, kw_on
         plan = replace(self.plan(), inference=_VALUES_ONLY, agreement=self.name in AGREEMENT)
         gathered = self.gather(self.truth, self.threshold)
         plan = self.fitted(plan, gathered)
-        plan.check(self.name, gathered.evidence)
-        return Estimator(gathered.evidence, plan).estimate(self.name, plan.populations[0]).value
+        plan.check(wanted := self.priced(self.name), gathered.evidence)
+        return Estimator(gathered.evidence, plan).estimate(wanted, plan.populations[0]).value
 
     def _of_plain_arrays(self) -> float | None:
         """The short way, for loops."""
         wanted, population = self.name, self.stated[0] if self.prevalence else SAMPLE
         if wanted.formula and self.score is None and (cells := quick_counts(self.truth, self.predicted)):
             return float(wanted.of(cells, population))
-        is_ranked = wanted.needs == "scores" and not wanted.needs_min_specificity and self.predicted is None
+        is_ranked = type(wanted.statistic) is OfRanking and not wanted.needs_min_specificity and self.predicted is None
         if is_ranked and (arrays := quick_scores(self.truth, self.score)):
             if steps := untied_steps(*arrays):
                 return float(statistic_for(wanted, population, None)(steps))

@@ -5,12 +5,13 @@ from functools import partial
 from typing import Literal
 
 from fourfold._analyses.questions import scenario as analysis
-from fourfold._analyses.records import POPULATION, Figures
-from fourfold._api.call import Options
+from fourfold._analyses.records import POPULATION
 from fourfold._api.command import Command
 from fourfold._api.declaring import Option, many, one_of, option, required
 from fourfold._api.metric_table import MetricTable
+from fourfold._api.options.accuracy import Share, StatedAccuracy, stated_share, stated_test
 from fourfold._api.options.output import Charts, Steps
+from fourfold._api.options.planning import Intervals
 from fourfold._api.options.population import Prevalences, stated_population
 from fourfold._api.public import public
 from fourfold._api.result import Result, by_prevalence
@@ -19,7 +20,7 @@ from fourfold._core.errors import refusal, speaking
 from fourfold._core.estimate import Estimate
 from fourfold._core.metrics.catalogue import Metric
 from fourfold._core.metrics.names import find_metric
-from fourfold._core.spelling import proportion, whole_number
+from fourfold._core.spelling import whole_number
 from fourfold._core.summaries.cells import Population
 
 
@@ -34,6 +35,10 @@ class ScenarioResult(Result[analysis.Scenario]):
 
     kind = "scenario"
 
+    @property
+    def _level(self) -> float:
+        return self._report.record.premises.inference.level
+
     def _figures(self) -> Mapping[str, Estimate]:
         return by_prevalence([(each.prevalence, each.metrics) for each in self._report.record.at_prevalence])
 
@@ -43,39 +48,33 @@ class ScenarioResult(Result[analysis.Scenario]):
         return self._report.record.break_even
 
     def at(self, prevalence: Number) -> MetricTable:
-        record = self._report.record
+        """The metrics at any prevalence."""
         with speaking(self._report.lang):
-            stated = [proportion(prevalence, "prevalence", ends=False)]
-        (figures,) = analysis.scenario(record.parts, record.rule or "both", stated, record.population).at_prevalence
-        return self._table_of(figures.metrics, partial(_computed, figures))
+            return self._table(stated_population(prevalence, "prevalence"))
+
+    def _table(self, population: Population) -> MetricTable:
+        source = analysis.StatedEstimator(self._report.record.premises, population)
+        return self._table_of(source.figures().metrics, partial(_computed, source))
 
     def __getitem__(self, name: str) -> Estimate:
-        populations = self._report.record.at_prevalence
+        populations = self._report.record.stated
         with speaking(self._report.lang):
             if len(populations) > 1 and find_metric(name).depends_on_prevalence:
                 raise refusal("error.several_prevalences", name=name)
-        return self.at(populations[0].prevalence)[name]
+        return self._table(populations[0])[name]
 
 
-def _computed(figures: Figures, metric: Metric) -> Estimate:
-    if metric.formula is None or figures.cells is None:
+def _computed(source: analysis.StatedEstimator, metric: Metric) -> Estimate:
+    if metric.formula is None:
         raise refusal("error.needs_score", metric=metric.id)
-    return analysis.stated_estimate(metric, figures.cells)
+    return source.estimate(metric)
 
 
-class StatedAccuracy(Options):
-    sensitivity: Option[Number, float] = required(option(proportion))
-    specificity: Option[Number, float] = required(option(proportion))
-
-    @property
-    def test(self) -> analysis.StatedTest:
-        return analysis.StatedTest(self.sensitivity, self.specificity)
-
-
-class Scenario(Command[ScenarioResult], StatedAccuracy, Prevalences, Charts, Steps):
+class Scenario(Command[ScenarioResult], StatedAccuracy, Prevalences, Intervals, Charts, Steps):
     """What a test of known sensitivity and specificity will do at each prevalence.
 
     With a second test, `rule` says whether "both" (the default) or "either" must be positive.
+    A figure given as a count, such as "103/122" or a prevalence of "15 of 500", gives intervals.
 
     Returns
     -------
@@ -89,16 +88,18 @@ class Scenario(Command[ScenarioResult], StatedAccuracy, Prevalences, Charts, Ste
 
     prevalence: Option[Numbers, tuple[Population, ...]] = required(many(stated_population))
     population: Option[Whole, int] = option(partial(whole_number, least=1), POPULATION)
-    then_sensitivity: Option[Number, float | None] = option(proportion)
-    then_specificity: Option[Number, float | None] = option(proportion)
+    then_sensitivity: Option[Number, Share | None] = option(stated_share)
+    then_specificity: Option[Number, Share | None] = option(stated_share)
     rule: Option[Literal["both", "either"], analysis.Combination | None] = one_of(analysis.Combination)
 
     def run(self) -> ScenarioResult:
         tests = [self.test]
         if self.given.keys() & {"then_sensitivity", "then_specificity", "rule"}:
             self.require_all("then_sensitivity", "then_specificity")
-            tests.append(analysis.StatedTest(self.then_sensitivity or 0.0, self.then_specificity or 0.0))
-        record = analysis.scenario(tests, self.rule or "both", self.plan().prevalences, self.population)
+        if self.then_sensitivity and self.then_specificity:
+            tests.append(stated_test(self.then_sensitivity, self.then_specificity))
+        premises = analysis.Premises(tuple(tests), self.rule or "both", self.population, self.inference)
+        record = analysis.scenario(premises, self.plan().stated)
         return self.deliver(ScenarioResult, record)
 
 

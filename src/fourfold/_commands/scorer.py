@@ -1,13 +1,16 @@
 """`scorer`: a metric for scikit-learn's `scoring=`."""
 
 import math
+from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from fourfold._api.call import Call
 from fourfold._api.declaring import Option, as_given, option, required
+from fourfold._api.options.costs import COST_OPTIONS, Costs
 from fourfold._api.options.planning import PartialArea, named_metric
 from fourfold._api.options.population import OnePrevalence
 from fourfold._api.public import public
@@ -19,6 +22,7 @@ from fourfold._commands.metric import metric
 from fourfold._commands.summaries import confusion_matrix
 from fourfold._core.errors import refusal
 from fourfold._core.metrics.catalogue import Metric
+from fourfold._words.message import OptionName
 
 # Finite, because scikit-learn interpolates between the scores of neighbouring thresholds.
 _EXTREME = 1e100
@@ -33,11 +37,23 @@ class _Scoring:
         self._settings = settings
         self._must_be_finite = must_be_finite
 
-    def __call__(self, y_true: Any, y_pred: Any, sample_weight: Any = None, pos_label: Any = None) -> float:
+    def __call__(
+        self,
+        y_true: Any,
+        y_pred: Any,
+        sample_weight: Any = None,
+        pos_label: Any = None,
+        cost_fn: Any = None,
+        cost_fp: Any = None,
+    ) -> float:
         wanted = self._wanted
-        settings: dict[str, Any] = self._settings | (
-            {} if sample_weight is None else {"weight": np.asarray(sample_weight)}
-        )
+        of_rows = {"weight": sample_weight, "cost_fn": cost_fn, "cost_fp": cost_fp}
+        settings: dict[str, Any] = self._settings | {
+            name: np.asarray(each) for name, each in of_rows.items() if each is not None
+        }
+        for name, price in zip(COST_OPTIONS, wanted.arguments, strict=False):
+            if price is None and np.shape(settings[name]) != (len(y_true),):
+                raise refusal("error.scorer_lacks_costs", option=OptionName(name), name=name)
         if wanted.needs != "calls" and pos_label is None:
             _refuse_if_last_class_is_negative(y_true, settings)
         role = {"calls": "predicted", "scores": "score", "probabilities": "probability"}[wanted.needs]
@@ -68,16 +84,24 @@ class Scorer:
     True
     """
 
-    def __init__(self, whole: Any, parts: Any, label: object) -> None:
+    def __init__(self, make: Callable[..., Any], parts: Any, label: object, cost_columns: Mapping[str, str]) -> None:
         self._label = label
-        self._whole = whole
+        self._cost_columns = cost_columns
+        self._make = make
+        self._whole = make()
         self._parts = parts
 
     def __call__(self, estimator: Any, features: Any, truth: Any, **keywords: Any) -> float:
         classes = np.asarray(getattr(estimator, "classes_", ())).tolist()
         if self._label is not None and len(classes) == 2 and self._label not in classes:
             raise refusal("error.scorer_label_differs", label=repr(self._label), classes=list(map(repr, classes)))
-        return float(self._whole(estimator, features, truth, **keywords))
+        headers = list(getattr(features, "columns", ()))
+        own = {
+            name: features[each]
+            for name, each in self._cost_columns.items()
+            if each in headers and name not in keywords
+        }
+        return float((self._make(**own) if own else self._whole)(estimator, features, truth, **keywords))
 
     def set_score_request(self, **requests: Any) -> "Scorer":
         self._whole.set_score_request(**requests)
@@ -92,8 +116,11 @@ class Scorer:
         return repr(self._whole)
 
 
-class MakeScorer(Call[Scorer], OnePrevalence, PartialArea, kw_only=False):
+class MakeScorer(Call[Scorer], OnePrevalence, PartialArea, Costs, kw_only=False):
     """A metric for scikit-learn's `scoring=`, at the `prevalence` of use. It is negated where lower is better.
+
+    A cost may name a column of the features' frame. With metadata routing, `set_score_request(cost_fn=True)`
+    takes each row's cost from there instead.
 
     Returns
     -------
@@ -119,7 +146,7 @@ class MakeScorer(Call[Scorer], OnePrevalence, PartialArea, kw_only=False):
             from sklearn.metrics import make_scorer
         except ImportError:
             raise refusal("error.needs_sklearn") from None
-        wanted = self.name
+        wanted = self.priced(self.name)
         if wanted.better is None:
             raise refusal("error.no_direction", metric=wanted.id)
         if wanted.needs_min_specificity and self.min_specificity is None:
@@ -133,7 +160,8 @@ class MakeScorer(Call[Scorer], OnePrevalence, PartialArea, kw_only=False):
         }
         labels = listed(self.positive)
         whole, parts = (
-            make_scorer(
+            partial(
+                make_scorer,
                 _Scoring(wanted, settings, must_be_finite=must_be_finite),
                 response_method=methods[wanted.needs],
                 greater_is_better=wanted.better == "higher",
@@ -141,7 +169,8 @@ class MakeScorer(Call[Scorer], OnePrevalence, PartialArea, kw_only=False):
             )
             for must_be_finite in (False, True)
         )
-        return Scorer(whole, parts, labels[0] if len(labels) == 1 else None)
+        columns = {name: each for name in COST_OPTIONS if isinstance(each := getattr(self, name), str)}
+        return Scorer(whole, parts(), labels[0] if len(labels) == 1 else None, columns)
 
 
 scorer = public(MakeScorer)

@@ -6,11 +6,11 @@ from functools import partial
 from fourfold._analyses.questions import true_prevalence as survey
 from fourfold._api.command import Command
 from fourfold._api.declaring import Option, option, required
+from fourfold._api.options.accuracy import StatedAccuracy
 from fourfold._api.options.planning import Intervals
 from fourfold._api.public import public
 from fourfold._api.result import Result
 from fourfold._api.values import Whole
-from fourfold._commands.scenario import StatedAccuracy
 from fourfold._core.estimate import Estimate
 from fourfold._core.spelling import whole_number
 
@@ -44,6 +44,8 @@ class TruePrevalenceResult(Result[survey.TruePrevalence]):
 
 class TruePrevalence(Command[TruePrevalenceResult], StatedAccuracy, Intervals):
     """The prevalence behind a rate of positive results, from a test of known sensitivity and specificity.
+
+    Give those as counts, such as "103/122", and their uncertainty enters the interval.
 
     Returns
     -------

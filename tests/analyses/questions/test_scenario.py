@@ -1,6 +1,7 @@
 """The worked example, and two tests together."""
 
 import pytest
+from scipy.stats import beta
 from support import answer, cells, codes, run
 
 import fourfold as ff
@@ -62,3 +63,34 @@ def test_several_prevalences_need_at():
     with pytest.raises(ff.FourfoldError, match=r"\.at\("):
         result["ppv"]
     assert result.at("1/2")["f0.5"].value == pytest.approx(1.25 * 31 / (1.25 * 31 + 0.25 * 19 + 1))
+
+
+def test_counts_give_the_intervals_of_the_study_that_they_came_from():
+    found = ff.scenario(sensitivity="412/488", specificity="3,200 of 3,300", prevalence="1/100")
+    study = ff.evaluate(tp=412, fn=76, fp=100, tn=3200, prevalence=0.01)
+    for name in ("sensitivity", "ppv", "npv"):
+        assert found[name].value == pytest.approx(study[name].value)
+        assert found[name].high - found[name].low == pytest.approx(study[name].high - study[name].low, rel=0.1)
+    assert found["prevalence"].low is None
+
+
+def test_a_counted_prevalence_widens_only_what_moves_with_it():
+    found = ff.scenario(sensitivity="90%", specificity="95%", prevalence="500中15", resamples=20_000)
+    prevalences = beta.ppf([0.025, 0.975], 15.5, 485.5)
+    expected = 0.9 * prevalences / (0.9 * prevalences + 0.05 * (1 - prevalences))
+    assert (found["ppv"].low, found["ppv"].high) == pytest.approx(expected, rel=0.02)
+    assert found["sensitivity"].low is found["lr_positive"].low is found.at("3%")["ppv"].low is None
+
+
+def test_a_second_test_may_be_counted_too():
+    found = ff.scenario(
+        sensitivity=0.5, specificity=0.9, then_sensitivity="80/100", then_specificity=0.9, prevalence=0.1
+    )
+    assert (found["sensitivity"].low, found["sensitivity"].high) == pytest.approx(
+        beta.ppf([0.025, 0.975], 80.5, 20.5) / 2, rel=0.02
+    )
+
+
+def test_a_count_above_its_total_is_refused():
+    with pytest.raises(ff.FourfoldError, match="122/103 has more than all"):
+        ff.scenario(sensitivity="122/103", specificity=0.9, prevalence=0.1)

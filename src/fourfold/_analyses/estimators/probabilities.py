@@ -87,12 +87,6 @@ class ProbabilityEstimator:
             risk_curves.net_benefit(forecasts, risk_curves.LOW_RISKS),
         )
 
-    def calibration_curve(self, population: Population) -> tuple[CalibrationBin, ...]:
-        return self.curves(population).calibration
-
-    def net_benefit(self, population: Population) -> tuple[NetBenefit, ...]:
-        return self.curves(population).net_benefit
-
     def _calibration(self, metric: Metric, forecasts: Forecasts, *, is_slope: bool) -> Estimate:
         if empty := empty_class(*self._totals):
             return undefined(empty)

@@ -1,7 +1,22 @@
-"""How probabilities are judged."""
+"""How predicted probabilities are judged."""
 
-from fourfold._api.options.planning import Planning
+from dataclasses import replace
+
+from fourfold._analyses.plan import Plan
+from fourfold._api.declaring import Option, switch
+from fourfold._api.options.planning import Gathered, Planning
+from fourfold._core.errors import refusal
 
 
 class Risks(Planning):
-    """For `evaluate`, `compare` and `metric`."""
+    shift_probabilities: Option[bool, bool] = switch()
+
+    def plan(self) -> Plan:
+        if self.shift_probabilities and not self.given.keys() & {"prevalence", "prevalence_from"}:
+            raise refusal("error.shift_needs_prevalence")
+        return replace(super().plan(), shift_probabilities=self.shift_probabilities)
+
+    def fitted(self, plan: Plan, gathered: Gathered) -> Plan:
+        if self.shift_probabilities and gathered.evidence.kind != "probability":
+            raise refusal("error.shift_needs_probability")
+        return super().fitted(plan, gathered)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from fourfold._analyses.plan import Plan
 from fourfold._analyses.questions.scenario import Scenario
+from fourfold._core.estimate import Estimate
 from fourfold._core.metrics.catalogue import CORE
 from fourfold._core.summaries.cells import Cells, Population
 from fourfold._present import lead as leads
@@ -27,6 +28,7 @@ def data(report: Report[Scenario]) -> Json:
         "sensitivity": record.test.sensitivity,
         "specificity": record.test.specificity,
         "rule": record.rule,
+        "level": record.premises.inference.level if record.has_intervals else None,
         "population": record.population,
         "at_prevalence": [restated_data(each, report.lang) for each in record.at_prevalence],
         "break_even": {"low": low, "high": high},
@@ -35,7 +37,16 @@ def data(report: Report[Scenario]) -> Json:
 
 def sheets(report: Report[Scenario]) -> Iterator[tuple[str, Sheet]]:
     populations = [(each, each.cells, each.baseline) for each in report.record.at_prevalence]
-    names = ("prevalence", "metric", "name", "value", "reason", *Cells._fields, "baseline_accuracy")
+    names = (
+        "prevalence",
+        "metric",
+        "name",
+        "value",
+        *["low", "high", "method"] * report.record.has_intervals,
+        "reason",
+        *Cells._fields,
+        "baseline_accuracy",
+    )
     yield (
         "metrics",
         Sheet.of(
@@ -52,6 +63,12 @@ def sheets(report: Report[Scenario]) -> Iterator[tuple[str, Sheet]]:
         "counts",
         Sheet.of({"prevalence": each.prevalence, **cells._asdict()} for each, cells, _ in populations if cells),
     )
+
+
+def _text(report: Report[Scenario], metric_id: str, estimate: Estimate) -> str:
+    if estimate.low is None:
+        return figures.percent(estimate.value, _DECIMALS)
+    return text_parts.estimate_text(report, metric_id, estimate)
 
 
 def document(report: Report[Scenario]) -> Iterator[Block]:
@@ -75,7 +92,7 @@ def document(report: Report[Scenario]) -> Iterator[Block]:
             )
     shown = [metric for metric in CORE if is_alone or metric.depends_on_prevalence]
     for metric in shown:
-        values = (figures.percent(at.metrics[metric.id].value, _DECIMALS) for at in populations)
+        values = (_text(report, metric.id, at.metrics[metric.id]) for at in populations)
         rows.append([text_parts.label_of(report, metric.id), *values])
     rows.append(
         [
@@ -87,6 +104,8 @@ def document(report: Report[Scenario]) -> Iterator[Block]:
     gaps = text_parts.gap_notes(report, ((metric.id, at.metrics[metric.id]) for at in populations for metric in shown))
     yield from text_parts.findings_list(report, report.findings, gaps)
     yield Lines([report.say("view.lesson")])
+    if record.has_intervals:
+        yield Lines([report.say("view.counted_intervals", level=record.premises.inference.level)])
     if report.steps:
         yield from text_parts.cell_steps(report)
         for at in populations:
@@ -113,4 +132,7 @@ def methods(report: Report[Scenario]) -> Iterator[Message]:
     yield Message("page.methods_scenario", test=record.test, population=record.population, prevalences=prevalences)
     if record.rule:
         yield Message(f"page.methods_{record.rule}", first=record.parts[0], second=record.parts[1])
+    if record.has_intervals:
+        inference = record.premises.inference
+        yield Message("page.methods_counted", resamples=inference.resamples, level=inference.level)
     yield sentences.software()
