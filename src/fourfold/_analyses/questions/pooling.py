@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fourfold._analyses.estimators.choosing import with_chosen_interval
-from fourfold._analyses.estimators.counts import CountEstimator
+from fourfold._analyses.estimators.estimator import Estimator
 from fourfold._analyses.estimators.points import point_estimate
 from fourfold._analyses.findings import samples
+from fourfold._analyses.plan import Plan
 from fourfold._analyses.records import POPULATION, Baseline, Figures, Finding, Metrics, finding
-from fourfold._core.arrays import Floats
+from fourfold._core.arrays import Floats, Numbers
 from fourfold._core.errors import refusal
 from fourfold._core.estimate import Estimate, with_interval
 from fourfold._core.metrics.catalogue import METRICS, Metric
-from fourfold._core.summaries.cases import Cases
 from fourfold._core.summaries.cells import SAMPLE, Cells, Population
+from fourfold._core.summaries.evidence import Evidence
 from fourfold._core.summaries.rows import Rows
 from fourfold._stats.inference import Inference
 from fourfold._stats.resampling.draws import Spread
@@ -70,31 +70,39 @@ class Pooling:
     new_site_region: Points
     summary_curve: Points
     findings: tuple[Finding, ...]
-    # Whether the table of every study was asked for.
-    lists_studies: bool = False
 
 
 def pool(
-    studies: Sequence[tuple[str, Rows, Cells]], rows: Rows, prevalences: Sequence[float], inference: Inference
+    studies: Sequence[tuple[str, Evidence]], whole: Evidence, stated: Sequence[Population], inference: Inference
 ) -> Pooling:
+    """Each study's name and calls, and all their rows together."""
     from fourfold._stats.pooling.model import pooled, rates, summary_curve
 
-    counts = np.array([cells for *_, cells in studies if cells.total], dtype=float).reshape(-1, 4)
+    sites, rows = tuple(_site(*study, inference) for study in studies), whole.rows
+    counts = np.array([site.counts for site in sites if site.counts.total], dtype=float).reshape(-1, 4)
     _check(counts)
     model = pooled(counts)
     centre = Cells(*map(float, rates(*model.fit.means)))
+    # A prevalence is of everyone tested, and the calls on one class may be indeterminate more often.
+    decided = [used / (used + left) for used, left in zip(whole.class_totals, whole.excluded_calls, strict=True)]
+
+    def at(prevalence: Numbers, table: Cells) -> Cells:
+        return table.scaled(prevalence * decided[0], (1 - prevalence) * decided[1])
 
     def estimates(names: Sequence[str], joint: "Joint", population: Population = SAMPLE) -> Metrics:
         method = "bivariate" if joint is model.typical else "bivariate_prediction"
-        return {name: _estimate(METRICS[name], centre, joint, population, inference, method) for name in names}
+        best, drawn = centre, joint.tables
+        if (prevalence := population.prevalence) is not None:
+            doubted = population.doubt.draws(len(drawn.tp), inference.seed)[0] if population.doubt else prevalence
+            best, drawn = at(prevalence, best), at(doubted, drawn)
+        return {name: _estimate(METRICS[name], best, drawn, inference, method) for name in names}
 
-    def forecast(prevalence: float) -> Forecast:
-        population, names = Population(prevalence), (*RATES, *_IN_USE)
-        expected = population.restate(centre).scaled(POPULATION, POPULATION)
-        typical = Figures(prevalence, expected, estimates(names, model.typical, population), Baseline.at(prevalence))
-        return Forecast(typical, estimates(names, model.new_study, population))
+    def forecast(population: Population) -> Forecast:
+        prevalence = population.prevalence_of(*whole.class_totals)
+        typical, new = (estimates((*RATES, *_IN_USE), each, population) for each in (model.typical, model.new_study))
+        expected = at(prevalence, centre).scaled(POPULATION, POPULATION)
+        return Forecast(Figures(prevalence, expected, typical, Baseline.at(prevalence)), new)
 
-    sites = tuple(_site(*study, inference) for study in studies)
     new_site = estimates(_OF_THE_TEST, model.new_study)
     return Pooling(
         sites,
@@ -102,7 +110,7 @@ def pool(
         inference.level,
         estimates(_OF_THE_TEST, model.typical),
         new_site,
-        tuple(map(forecast, prevalences)),
+        tuple(map(forecast, stated)),
         model.fit.sds,
         model.fit.correlation,
         model.has_converged,
@@ -121,21 +129,18 @@ def _check(counts: Floats) -> None:
         raise refusal("error.no_study_has_negatives" if total.positives else "error.no_study_has_positives")
 
 
-def _estimate(
-    metric: Metric, centre: Cells, joint: "Joint", population: Population, inference: Inference, method: str
-) -> Estimate:
-    point = point_estimate(metric, centre, population)
-
-    def usual() -> Estimate:
-        limits = Spread(metric.of(joint.tables, population)).limits(inference)
-        return with_interval(point.value, limits, method, metric.range)
-
-    return with_chosen_interval(point, inference, usual)
+def _estimate(metric: Metric, best: Cells, drawn: Cells, inference: Inference, method: str) -> Estimate:
+    point = point_estimate(metric, best)
+    if math.isnan(point.value):
+        return point
+    return with_interval(point.value, Spread(metric.of(drawn)).limits(inference), method, metric.range)
 
 
-def _site(name: str, rows: Rows, counts: Cells, inference: Inference) -> Site:
-    alone = CountEstimator(Cases.of_counts(counts), inference)
-    return Site(name, rows, counts, {rate: alone.estimate(METRICS[rate]) for rate in RATES})
+def _site(name: str, evidence: Evidence, inference: Inference) -> Site:
+    assert evidence.calls is not None
+    alone = Estimator(evidence, Plan(inference=inference))
+    metrics = {rate: alone.estimate(METRICS[rate]) for rate in RATES}
+    return Site(name, evidence.rows, evidence.calls.counted_cells(), metrics)
 
 
 def _points(rates: Cells) -> Points:

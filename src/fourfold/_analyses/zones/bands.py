@@ -1,6 +1,6 @@
 """What a score in each band means. A band is a yes/no test of its own: being in it is the positive call."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -26,9 +26,26 @@ _SHARE, _RATIO, _PROBABILITY = (METRICS[name] for name in ("positive_rate", "lr_
 
 @dataclass(frozen=True)
 class Zone:
-    """From its more negative end, which it includes, to the other, which it does not. None is no end.
+    """A band of a score, and what a score in it means.
 
-    `positives` and `negatives` are rows, never weighted.
+    Attributes
+    ----------
+    start, end : float or None
+        Its more negative end, which it includes, and the other, which it does not. None is no end.
+    positives, negatives : int
+        The rows in it, never weighted.
+    share, probability : Estimate
+        At the stated prevalence: how many of those tested land in it, and how many of those are positive.
+    likelihood_ratio : Estimate
+        The share of the positives in it, over the share of the negatives.
+    decision : str or None
+        Between chosen cuts: "rule_out", "grey" or "rule_in".
+
+    Examples
+    --------
+    >>> low, high = ff.evaluate([0, 0, 1, 0, 1, 1], score=[1, 2, 3, 4, 5, 6], zones=[4]).zones
+    >>> high.start, high.positives, high.likelihood_ratio.value
+    (4.0, 2, 2.0)
     """
 
     start: float | None
@@ -39,6 +56,15 @@ class Zone:
     likelihood_ratio: Estimate
     probability: Estimate
     decision: Decision | None = None
+
+
+def figures_of(zone: Zone) -> dict[str, Estimate]:
+    return {"share": zone.share, "likelihood_ratio": zone.likelihood_ratio, "probability": zone.probability}
+
+
+def with_each(zone: Zone, change: Callable[[Estimate], Estimate]) -> Zone:
+    share, ratio, probability = map(change, figures_of(zone).values())
+    return replace(zone, share=share, likelihood_ratio=ratio, probability=probability)
 
 
 @dataclass(frozen=True)

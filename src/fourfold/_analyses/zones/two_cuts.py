@@ -12,12 +12,12 @@ from fourfold._analyses.cuts.needed import shortage
 from fourfold._analyses.cuts.search import Search, SearchStatus, search, worst_status
 from fourfold._analyses.estimators.estimator import Estimator
 from fourfold._analyses.plan import Plan
-from fourfold._analyses.questions.evaluation import Evaluation, evaluate
+from fourfold._analyses.questions.evaluation import evaluate
+from fourfold._analyses.questions.threshold import Choice
 from fourfold._analyses.records import Finding, Metrics, finding
-from fourfold._analyses.zones.bands import Decision, Zoning, zonings
+from fourfold._analyses.zones.bands import Decision, Zoning, with_each, zonings
 from fourfold._analyses.zones.goals import TwoGoals
 from fourfold._core.estimate import Estimate
-from fourfold._core.metrics.catalogue import METRICS
 from fourfold._core.summaries.evidence import Evidence
 from fourfold._core.summaries.ranking import Ranking
 
@@ -35,20 +35,15 @@ class Side:
     achieved: Metrics | None
 
 
-@dataclass(frozen=True, eq=False)
-class TwoCuts:
-    """`evaluation` is of the score, and holds the zones. `crossed` is each rule's own cut, where they crossed."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TwoCuts(Choice):
+    """`evaluation` is of the score, and holds the zones. `crossed` is each rule's own cut, where they crossed.
 
-    goals: TwoGoals
+    It has a `threshold` only where one cut serves both.
+    """
+
     sides: tuple[Side, ...]
     crossed: tuple[float, float] | None
-    needed: tuple[int | None, int | None] | None
-    evaluation: Evaluation
-    findings: tuple[Finding, ...]
-
-    @property
-    def status(self) -> SearchStatus:
-        return worst_status(side.status for side in self.sides)
 
     @property
     def rule_out(self) -> float | None:
@@ -57,11 +52,6 @@ class TwoCuts:
     @property
     def rule_in(self) -> float | None:
         return _found(self.sides).get("rule_in")
-
-    @property
-    def threshold(self) -> float | None:
-        """The one cut that serves both, if there is one."""
-        return self.rule_out if self.rule_out == self.rule_in else None
 
 
 def _found(sides: Sequence[Side]) -> dict[Decision, float]:
@@ -76,7 +66,7 @@ def choose_two(evidence: Evidence, goals: TwoGoals, plan: Plan) -> TwoCuts:
     own = [found.cuts[0] for found in searches.values() if found.status == "found"]
     if len(own) == 2 and own[0] >= own[1]:
         rule_out, rule_in = ranking.shown(np.array(own)).tolist()
-        crossed, searches = (rule_out, rule_in), _uncrossed(ranking, each, searches)
+        crossed, searches = (rule_out, rule_in), _uncrossed(ranking, goals, searches)
     wary = _allowing_for_choice(plan)
     sides = tuple(_side(evidence, decision, goal, searches[decision], wary) for decision, goal in each.items())
     if crossed:
@@ -86,20 +76,30 @@ def choose_two(evidence: Evidence, goals: TwoGoals, plan: Plan) -> TwoCuts:
     elif any(side.status == "not_enough_data" for side in sides):
         needed, note = shortage(ranking, *(side.goal for side in sides if side.status != "unreachable"))
         notes.append(note)
-    zones = _zones(evidence, _found(sides), wary)
+    cuts = _found(sides)
+    zones = _zones(evidence, cuts, wary)
     evaluation = replace(evaluate(evidence, plan), zones=zones)
-    findings = (*notes, *_promises(ranking, sides), *_empty_zones(zones), *evaluation.findings)
-    return TwoCuts(goals, sides, crossed, needed, evaluation, findings)
+    return TwoCuts(
+        goals.one_cut,
+        worst_status(side.status for side in sides),
+        evaluation,
+        (*notes, *_promises(ranking, sides), *_empty_zones(zones), *evaluation.findings),
+        (cuts["rule_in"],) if len(cuts) > len(set(cuts.values())) else (),
+        needed=needed,
+        sides=sides,
+        crossed=crossed,
+    )
 
 
-def _uncrossed(ranking: Ranking, goals: dict[Decision, Goal], own: Searches) -> Searches:
+def _uncrossed(ranking: Ranking, both: TwoGoals, own: Searches) -> Searches:
     """One cut that meets both rules. Predictive values need not move one way with the cut, so there may be none."""
     cuts, strictest, loosest = ranking.cuts(), own["rule_out"].cuts[0], own["rule_in"].cuts[0]
+    goals = both.each()
     between = cuts[(loosest <= cuts) & (cuts <= strictest)]
     candidates = Candidates(ranking, between)
-    if len(both := between[candidates.meeting(goals["rule_out"]) & candidates.meeting(goals["rule_in"])]):
-        balanced = Goal(METRICS["youden"], True, (), goals["rule_in"].population)
-        return dict.fromkeys(goals, search(ranking, balanced, both))
+    if len(serving := between[candidates.meeting(goals["rule_out"]) & candidates.meeting(goals["rule_in"])]):
+        balanced = replace(both.one_cut, constraints=(), guarantee=None)
+        return dict.fromkeys(goals, search(ranking, balanced, serving))
     for decision, is_clear in zip(goals, (cuts < loosest, cuts > strictest), strict=True):
         if (moved := search(ranking, goals[decision], cuts[is_clear])).status == "found":
             return own | {decision: moved}
@@ -145,13 +145,7 @@ def _zones(evidence: Evidence, cuts: dict[Decision, float], plan: Plan) -> tuple
     decisions = [each for each in order if each in cuts or (each == "grey" and len(edges) == len(cuts))]
     (zoning,) = zonings(evidence, replace(plan, zones=edges))
     zones = tuple(
-        replace(
-            zone,
-            decision=decision,
-            share=_named(zone.share),
-            likelihood_ratio=_named(zone.likelihood_ratio),
-            probability=_named(zone.probability),
-        )
+        replace(with_each(zone, _named), decision=decision)
         for zone, decision in zip(zoning.zones, decisions, strict=True)
     )
     return (replace(zoning, zones=zones),)

@@ -72,7 +72,7 @@ def sheets(report: Report[Pooling]) -> Iterator[tuple[str, Sheet]]:
         for site in record.sites
     )
     both = [("metrics", pooled), ("studies", studies)]
-    yield from both[::-1] if record.lists_studies else both
+    yield from both[::-1] if report.lists_cuts else both
     yield "between_studies", Sheet.of([_between_studies(record)])
 
 
@@ -132,10 +132,10 @@ def document(report: Report[Pooling]) -> Iterator[Block]:
     source = study_parts.source_lines(report, record.rows).lines
     yield Lines([*source, report.say("view.pooled_studies", **_sizes(record))])
     yield _figures_table(report)
-    if record.lists_studies or report.is_manuscript:
+    if report.lists_cuts or report.is_manuscript:
         yield _studies_table(report)
     yield from text_parts.findings_list(report, report.findings)
-    hints = [report.say("view.pooled_next")] * (not (record.at_prevalence or report.is_manuscript))
+    hints = [report.say("view.pooled_next")] * (not (record.at_prevalence or report.lists_cuts or report.is_manuscript))
     yield Lines([report.say("view.pooled_note", level=record.level), *hints])
 
 

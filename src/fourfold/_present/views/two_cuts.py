@@ -22,11 +22,11 @@ def _rules(side: Side) -> list[str]:
 
 def data(report: Report[TwoCuts]) -> Json:
     record, lang = report.record, report.lang
-    goals, evaluation = record.goals, record.evaluation
+    goal, evaluation = record.goal, record.evaluation
     return {
         "status": record.status,
         "goal": {side.decision: _rules(side) for side in record.sides}
-        | {"guarantee": goals.guarantee, "prevalence": goals.population.prevalence},
+        | {"guarantee": goal.guarantee, "prevalence": goal.population.prevalence},
         "rows": rows_data(evaluation.observed.rows),
         "labels": study_parts.labels_data(report.provenance),
         "level": evaluation.plan.inference.level,
@@ -35,7 +35,7 @@ def data(report: Report[TwoCuts]) -> Json:
         "rule_in": number(record.rule_in),
         "threshold": number(record.threshold),
         "crossed": record.crossed and dict(zip(("rule_out", "rule_in"), map(number, record.crossed), strict=True)),
-        "guarantee": goals.guarantee,
+        "guarantee": goal.guarantee,
         "zones": zone_parts.zones_data(evaluation.zones, lang),
         "sides": {
             side.decision: {"status": side.status, "cut": number(side.cut)}
@@ -110,8 +110,8 @@ def subject(report: Report[TwoCuts]) -> Subject:
 def methods(report: Report[TwoCuts]) -> Iterator[Message]:
     record = report.record
     choice = [Message(f"page.methods_{side.decision}", rules=_rules(side)) for side in record.sides]
-    if record.goals.guarantee:
-        choice.append(Message("page.methods_guarantee", confidence=record.goals.guarantee))
+    if record.goal.guarantee:
+        choice.append(Message("page.methods_guarantee", confidence=record.goal.guarantee))
     if record.threshold is not None:
         choice.append(Message("page.methods_one_cut"))
     return sentences.paragraph(subject(report), choice, ())
