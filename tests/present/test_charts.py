@@ -12,8 +12,9 @@ import pytest
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 import fourfold as ff
+from fourfold._present.charts.catalogue import CHARTS
 
-NAMES = ("matrix", "prevalence", "roc", "pr", "thresholds", "scores", "calibration", "net-benefit", "lift", "groups")
+NAMES = tuple(CHARTS)
 KIT = ff.ConfusionMatrix(tp=31, fn=19, fp=1, tn=49)
 
 

@@ -1,7 +1,11 @@
 """The glossary, and metrics by their names."""
 
+import re
+
 import pytest
 from support import answer, codes, refused, run
+
+import fourfold as ff
 
 NAMES = {
     "accuracy": "正解率,正答率,正診率,Accuracy",
@@ -54,3 +58,16 @@ def test_the_glossary_cells_purposes_and_near_matches():
         "specificity",
     ]
     assert "Did you mean sensitivity" in refused("explain", "sensitivty")
+
+
+@pytest.mark.parametrize("lang", ["en", "ja"])
+def test_a_student_first_sees_the_seven_core_metrics(lang):
+    text = str(ff.explain(lang=lang))
+    assert len(text.splitlines()) <= 50
+    assert len(re.findall(r"(?:TP|TN|FP|FN) {2,}(?:TP|FP|FN) \+ ", text)) == 7
+    assert all(
+        name in text for name in ("正答率", "精度", "真陽性率", "recall", "FP rate", "miss" if lang == "en" else "見逃")
+    )
+    assert "AUC" not in text
+    assert "AUC" in str(ff.explain(all=True, lang=lang))
+    assert ff.explain(lang=lang).to_dict() == ff.explain(all=True, lang=lang).to_dict()

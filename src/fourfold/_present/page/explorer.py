@@ -71,7 +71,12 @@ class Explorer:
         plan = subject.plan
         self.has_sliders = not plan.agreement or self.starts[0].cuts is not None
         usual = (*AGREEMENT, METRICS["kappa"]) if plan.agreement else (*CORE, *(METRICS[name] for name in _FURTHER))
-        asked = (*datasets.goal_metrics(subject), *plan.metrics, *(rule.metric for rule in plan.requirements))
+        asked = (
+            *datasets.goal_metrics(subject),
+            *plan.metrics,
+            *(rule.metric for rule in plan.requirements),
+            *filter(None, [plan.cost]),
+        )
         self.metrics = [metric for metric in dict.fromkeys((*usual, *asked)) if metric.formula]
         self.guarantee = subject.goal if subject.goal and subject.goal.guarantee and self.is_reported else None
 
