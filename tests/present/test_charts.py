@@ -88,12 +88,14 @@ def test_curves_are_scikit_learns_at_each_stated_prevalence(marker):
         assert [row["ppv"] for row in rows[1:]] == pytest.approx(precision[-2::-1])
 
 
-def test_many_scores_and_many_tests_pass_altairs_row_limit():
+def test_long_curves_at_many_prevalences_pass_altairs_row_limit():
     random = np.random.default_rng(3)
     truth = random.random(6000) < 0.5
-    result = ff.compare(truth, score={name: random.normal(size=6000) + truth for name in "abc"}, interval="none")
-    rows = max(result.chart().to_dict(validate=False)["datasets"].values(), key=len)
-    assert 5000 < len(rows) <= 3 * 2001
+    result = ff.evaluate(
+        truth, score=random.normal(size=6000) + truth, prevalence=[0.1, 0.2, 0.3, 0.4], interval="none"
+    )
+    lengths = list(map(len, result.chart("pr").to_dict(validate=False)["datasets"].values()))
+    assert max(lengths) <= 2001 < 5000 < sum(lengths)
 
 
 def test_the_bars_of_each_class_leave_out_only_infinite_scores():
@@ -119,12 +121,12 @@ def test_a_name_cannot_end_a_notebooks_script(marker, odd_names):
 @pytest.mark.parametrize(
     ("options", "name", "advice"),
     [
-        ({"predicted": [1, 0, 0, 0]}, "roc", "--score.*matrix, prevalence"),
-        ({"predicted": [1, 0, 0, 0]}, "groups", "--by"),
-        ({"predicted": [1, 0, 0, 0], "agreement": True}, "prevalence", "--agreement"),
-        ({"score": [4, 2, 3, 1]}, "matrix", "--threshold"),
-        ({"score": [4, 2, 3, 1]}, "calibration", "--probability"),
-        ({"score": [4, 2, 3, 1], "case_control": True}, "pr", "--prevalence"),
+        ({"predicted": [1, 0, 0, 0]}, "roc", "score=.*matrix, prevalence"),
+        ({"predicted": [1, 0, 0, 0]}, "groups", "by="),
+        ({"predicted": [1, 0, 0, 0], "agreement": True}, "prevalence", "agreement="),
+        ({"score": [4, 2, 3, 1]}, "matrix", "threshold="),
+        ({"score": [4, 2, 3, 1]}, "calibration", "probability="),
+        ({"score": [4, 2, 3, 1], "case_control": True}, "pr", "prevalence="),
     ],
 )
 def test_a_chart_that_does_not_apply_names_what_it_needs(options, name, advice):

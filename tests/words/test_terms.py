@@ -28,7 +28,10 @@ def figures_of(data):
 
 @pytest.mark.parametrize(("terms", "lang"), WORDS)
 def test_a_field_reads_its_own_words_and_the_same_figures(terms, lang):
-    usual, own = (ff.evaluate("y", score="s", threshold=5, data=DATA, lang=lang, terms=each) for each in ("ml", terms))
+    usual, own = (
+        ff.evaluate("y", score="s", threshold=5, data=DATA, prevalence=0.5, lang=lang, terms=each)
+        for each in ("ml", terms)
+    )
     shown = re.sub("<style>.*</style>|--[a-z-]+", "", own._repr_html_(), flags=re.DOTALL)
     shown += own.chart("thresholds").to_dict()["title"]["text"][0]
     assert [word for word in WORDS[terms, lang] if word not in shown] == []
