@@ -36,7 +36,7 @@ class Clusters:
         codes, distinct = _distinct(series.plain(cells.cells if isinstance(cells, Ready) else cells, name))
         self._keys.append(keys := self._keys_of(distinct))
         self._size += len(keys)
-        return np.add(codes, self._size - len(keys), dtype=np.uint32, casting="unsafe"), (keys == _NO_NAME)[codes]
+        return np.add(codes, self._size - len(keys), dtype=np.int32, casting="unsafe"), (keys == _NO_NAME)[codes]
 
     def _keys_of(self, distinct: Any) -> Array:
         if isinstance(distinct, np.ndarray) and distinct.dtype.kind in "iu":
@@ -60,10 +60,10 @@ class Clusters:
         ordered = ordered[is_new(ordered)]
         self._keys, self._size = [ordered], len(ordered)
         places = np.concatenate([ordered.searchsorted(parts.pop(0)).astype(np.int32) for _ in range(len(parts))])
-        renumbered = np.empty(len(codes), np.int32)
+        # The codes are this class's own making, so they can be overwritten.
         for block in spans(len(codes), _BLOCK):
-            renumbered[block] = places[codes[block]]
-        return renumbered
+            codes[block] = places[codes[block]]
+        return codes
 
     @property
     def has_no_name(self) -> bool:

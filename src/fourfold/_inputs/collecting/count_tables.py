@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, count
+from typing import Any
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from fourfold._words.message import Message
 
 _MOST_CONTEXT = 16
 _MOST_NAMING = 62
+_LEADING = 2
 _NAMES_A_STUDY = re.compile("^(study|author|site|cent(er|re))(id|name|s)?$|^(研究|著者|施設)名?$")
 # A disease before it is a margin.
 _LEUKAEMIA = "ALL"
@@ -37,11 +39,10 @@ def with_context(selection: Selection, table: InputTable) -> Selection:
     def cells(place: int) -> list[str]:
         return [row[place].strip() for row in table.top_rows if place < len(row) and row[place].strip()]
 
-    # Numbered sites may still end in a Total, so numbers only come last.
-    filled = sorted(
-        filter(cells, unused), key=lambda place: all(plain_number(each) is not None for each in cells(place))
-    )
-    filled += [place for place in getattr(table, "text_places", ()) if place not in (*used, *filled)]
+    filled = [place for place in unused if any(plain_number(each) is None for each in cells(place))]
+    # Numbered sites may still end in a Total, far below the first rows.
+    filled += [place for place in unused if place < _LEADING and cells(place) and place not in filled]
+    filled += [place for place in table.text_places if place not in (*used, *filled)]
     context = [Column("context", table.header[place], place) for place in filled[:_MOST_CONTEXT]]
     return replace(selection, columns=(*selection.columns, *context))
 
@@ -97,7 +98,7 @@ class Margins:
     def _margin_names(self, cells: object, column: Column) -> Coded | None:
         """The column with all but the names of margins as None, if it has any."""
         plain = series.plain(cells, column.name)
-        if isinstance(plain, np.ndarray) or not (isinstance(plain, Coded) or plain.str.contains(MARGIN_HINT).any()):
+        if isinstance(plain, np.ndarray) or not (isinstance(plain, Coded) or _may_name_margins(plain)):
             return None
         each = series.coded(plain)
         names = [
@@ -121,6 +122,13 @@ class Margins:
             else:
                 raise refusal("error.margin_differs", word=word, place=place)
         return cases
+
+
+def _may_name_margins(texts: Any) -> bool:
+    """Quick to say no, since a table of counts may be long. Numbers and dates sort between "-" and "A"."""
+    if (texts.max() or "") < "A" and (texts.min() or "-") >= "-":
+        return False
+    return bool((texts.unique() if texts.head(1000).n_unique() < 100 else texts).str.contains(MARGIN_HINT).any())
 
 
 class RowNames:

@@ -102,7 +102,7 @@ class Truths:
                 codes = np.where(rows < 0, len(names), cells[rows].astype(np.intp))
                 found[column] = Ready(Coded(codes, [*names, _absent(column)] if (rows < 0).any() else names))
             else:
-                found[column] = Ready(np.where(rows < 0, _absent(column), cells[rows]))
+                found[column] = Ready(np.where(rows < 0, cells.dtype.type(_absent(column)), cells[rows]))
         return found
 
     def left_over(self, selection: Selection, data: Origin) -> Iterator[Batch]:
@@ -120,7 +120,9 @@ class Truths:
         if len(rows):
             nowhere = np.zeros(len(rows), np.uint8)
             absent: dict[Column, object] = {
-                each: Ready(Coded(nowhere, [_absent(each)]) if each.role in _NAME_ROLES else nowhere + _absent(each))
+                each: Ready(
+                    Coded(nowhere, [_absent(each)]) if each.role in _NAME_ROLES else np.full(len(rows), _absent(each))
+                )
                 for each in selection.columns
             }
             yield Batch(absent | self._cells_at(rows), len(rows), None)
@@ -129,7 +131,7 @@ class Truths:
 def _absent(column: Column) -> Any:
     if column.role in _NAME_ROLES:
         return _NO_MATCH if column.role in LABEL_ROLES else None
-    return np.float64(1 if column.role in ("count", "weight") else np.nan)
+    return 1.0 if column.role in ("count", "weight") else np.nan
 
 
 def _refuse_summaries(batch: Batch) -> None:
