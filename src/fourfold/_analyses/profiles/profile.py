@@ -10,6 +10,7 @@ import numpy as np
 
 from fourfold._analyses.estimators.estimator import Estimator
 from fourfold._analyses.estimators.probabilities import Curves
+from fourfold._analyses.field.reference import Reference, reference_of
 from fourfold._analyses.plan import Plan
 from fourfold._analyses.profiles.cuts import MOST_CUTS, Cuts, cuts_of
 from fourfold._analyses.profiles.histogram import Histogram, histogram_of
@@ -86,6 +87,11 @@ class Profile(Deferred[Basis]):
         calls = self.source.evidence.calls
         is_small = calls and calls.frequencies.cluster is None and calls.frequencies.size <= _MOST_KEPT_ENTRIES
         return calls if is_small else None
+
+    @cached_property
+    def reference(self) -> Reference | None:
+        """What `apply` and `monitor` need. They take no comparison."""
+        return reference_of(self.source.evidence) if self.source.tests == 1 else None
 
     @cached_property
     def estimates(self) -> tuple[Metrics, ...]:
