@@ -18,6 +18,8 @@ from ._commands.scenario import ScenarioResult as ScenarioResult
 from ._commands.scenario import scenario as scenario
 from ._commands.scorer import Scorer as Scorer
 from ._commands.scorer import scorer as scorer
+from ._commands.show import load as load
+from ._commands.show import show as show
 from ._commands.summaries import confusion_matrix as confusion_matrix
 from ._commands.summaries import score_table as score_table
 from ._commands.threshold import ThresholdResult as ThresholdResult

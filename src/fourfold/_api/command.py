@@ -10,8 +10,9 @@ from fourfold._api.options.output import Output
 from fourfold._api.result import Result
 from fourfold._api.values import listed
 from fourfold._core.errors import flag, refusal
+from fourfold._core.files import check_targets, write_whole
 from fourfold._core.provenance import Origin, Provenance
-from fourfold._present.output import EXTENSIONS, PICTURES, as_file, check_targets, write_whole
+from fourfold._present.output import EXTENSIONS, PICTURES, as_file
 from fourfold._present.report import Report
 from fourfold._words.shell import command_line
 

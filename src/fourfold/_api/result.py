@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, get_args
 
 from fourfold._analyses.records import Metrics
 from fourfold._api.metric_table import MetricTable
-from fourfold._api.values import FilePath, as_path, choice
+from fourfold._api.values import FilePath, choice
 from fourfold._core.errors import speaking
 from fourfold._core.estimate import Estimate, worded
+from fourfold._core.files import as_path, check_targets, write_whole
 from fourfold._core.metrics.catalogue import Metric
 from fourfold._core.metrics.names import find_metric
-from fourfold._present.output import ChartName, Format, as_file, as_format, check_targets, write_whole
+from fourfold._present.output import EXTENSIONS, ChartName, Format, as_file, as_format
 from fourfold._present.report import Record_co, Report
 
 if TYPE_CHECKING:
@@ -125,10 +126,10 @@ class Result(Generic[Record_co]):
             return as_chart(self._report, _chart_name(name))
 
     def save(self, path: FilePath, *, chart: ChartName | None = None) -> None:
-        """Writes .html, .xlsx, .md, .json, .csv, or a `chart` as .png, .svg or .pdf."""
+        """Writes .fourfold (for `load`), .html, .docx, .xlsx, .md, .json, .csv, or a `chart` as .png, .svg or .pdf."""
         with speaking(self._report.lang):
             target = as_path(path)
-            check_targets([target], self._report.provenance.origins)
+            check_targets([target], self._report.provenance.origins, EXTENSIONS)
             write_whole({target: as_file(self._report, target, _chart_name(chart))})
 
     def __repr__(self) -> str:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Sequence, Sized
-from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
@@ -66,9 +65,3 @@ def confidence(value: object, name: str) -> float:
     if not 0.5 <= level <= 0.9999:
         raise refusal("error.not_a_confidence", option=OptionName(name), value=value)
     return level
-
-
-def as_path(path: object, name: str = "") -> Path:
-    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
-        raise refusal("error.no_folder", path=path)
-    return Path(os.path.expanduser(path))  # noqa: PTH111 (this one leaves an unknown ~user alone)

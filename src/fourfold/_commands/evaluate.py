@@ -24,18 +24,12 @@ from fourfold._api.options.reading import Reading
 from fourfold._api.options.risks import Risks
 from fourfold._api.options.zones import Zones
 from fourfold._api.public import public
-from fourfold._api.values import (
-    Column,
-    FilePath,
-    Number,
-    Whole,
-    as_path,
-)
+from fourfold._api.values import Column, FilePath, Number, Whole
 from fourfold._core.errors import refusal
+from fourfold._core.files import as_path, check_targets
 from fourfold._core.spelling import number, whole_number
 from fourfold._core.summaries.additive import ConfusionMatrix, ScoreTable
 from fourfold._core.summaries.cells import Cells
-from fourfold._present.output import check_targets
 from fourfold._words.message import OptionName
 
 

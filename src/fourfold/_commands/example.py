@@ -8,9 +8,9 @@ from fourfold._api.command import Command
 from fourfold._api.declaring import Option, option
 from fourfold._api.public import public
 from fourfold._api.result import Result
-from fourfold._api.values import FilePath, as_path
+from fourfold._api.values import FilePath
 from fourfold._core.errors import refusal
-from fourfold._present.output import write_whole
+from fourfold._core.files import as_path, write_whole
 from fourfold._present.views import example as view
 from fourfold._words.shell import quoted
 

@@ -1,12 +1,9 @@
-"""A report in each format, and files that are written whole or not at all."""
+"""A report in each format."""
 
-import os
-from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from fourfold._core.errors import refusal
-from fourfold._core.provenance import Origin
+from fourfold._core.storing import SAVED
 from fourfold._present.report import Report
 from fourfold._present.terminal import WIDTH, as_text
 
@@ -30,7 +27,7 @@ ChartName = Literal[
 ]
 _TEXTS: dict[str, Format] = {".md": "markdown", ".json": "json", ".csv": "csv"}
 PICTURES = (".png", ".svg", ".pdf")
-EXTENSIONS = (".html", ".docx", ".xlsx", *_TEXTS, *PICTURES)
+EXTENSIONS = (".html", ".docx", ".xlsx", *_TEXTS, *PICTURES, SAVED)
 
 
 def as_format(report: Report[Any], name: Format, width: int = WIDTH) -> str:
@@ -51,6 +48,10 @@ def as_format(report: Report[Any], name: Format, width: int = WIDTH) -> str:
 
 def as_file(report: Report[Any], path: Path, chart: str | None) -> bytes:
     extension = path.suffix.lower()
+    if extension == SAVED:
+        from fourfold._present.saved import as_saved
+
+        return as_saved(report)
     if extension in PICTURES:
         from fourfold._present.charts.export import as_picture
 
@@ -77,38 +78,3 @@ def as_file(report: Report[Any], path: Path, chart: str | None) -> bytes:
 def _encoded(text: str) -> bytes:
     # A file's name may hold bytes that are no text.
     return text.encode(errors="backslashreplace")
-
-
-def check_targets(paths: Sequence[Path], inputs: Iterable[Origin], extensions: Sequence[str] = EXTENSIONS) -> None:
-    """Refuses, before any work is done, what could not or must not be written."""
-    sources = [origin.path for origin in inputs if origin.path and origin.path.exists()]
-    for at, path in enumerate(paths):
-        try:
-            if path.exists() and any(path.samefile(source) for source in sources):
-                raise refusal("error.output_is_input", path=path)
-            if path.suffix.lower() not in extensions:
-                raise refusal("error.unknown_extension", path=path, extensions=list(extensions))
-            if not path.absolute().parent.is_dir() or (path.exists() and not path.is_file()):
-                raise refusal("error.no_folder", path=path)
-            if path.resolve() in (other.resolve() for other in paths[:at]):
-                raise refusal("error.output_twice", path=path)
-        except OSError as error:
-            raise refusal("error.unwritable", path=path, cause=error.strerror) from None
-
-
-def write_whole(contents: Mapping[Path, bytes]) -> None:
-    """Each file is finished beside its target, and the targets are replaced only when all are."""
-    drafts = {path: path.resolve().with_name(f".fourfold-{os.urandom(6).hex()}.part") for path in contents}
-    try:
-        for path, draft in drafts.items():
-            draft.write_bytes(contents[path])
-            if path.exists():
-                draft.chmod(path.stat().st_mode)
-        for path, draft in drafts.items():
-            draft.replace(path.resolve())
-    except OSError as error:
-        raise refusal("error.unwritable", path=path, cause=error.strerror) from None
-    finally:
-        for draft in drafts.values():
-            if draft.exists():
-                draft.unlink()

@@ -6,7 +6,8 @@ from typing import Literal
 
 from fourfold._api.call import Options
 from fourfold._api.declaring import Option, many, one_of, switch
-from fourfold._api.values import FilePath, as_path
+from fourfold._api.values import FilePath
+from fourfold._core.files import as_path
 from fourfold._present.output import ChartName, Format
 from fourfold._words.terms import Terms
 

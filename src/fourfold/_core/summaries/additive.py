@@ -1,8 +1,10 @@
 """The two summaries that users hold and add up."""
 
+import os
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from operator import add
+from typing import ClassVar
 
 import numpy as np
 
@@ -21,7 +23,15 @@ from fourfold._core.summaries.tally import Tally
 
 @dataclass(frozen=True, kw_only=True)
 class ConfusionMatrix:
-    """Four observed counts. Matrices add up, with the rows that were left out of them."""
+    """Four observed counts. Matrices add up, with the rows that were left out of them.
+
+    Examples
+    --------
+    >>> sum([ff.ConfusionMatrix(tp=31, fn=19, fp=1, tn=49), ff.confusion_matrix([1, 0], [1, 1])])
+    ConfusionMatrix(tp=32, fn=19, fp=2, tn=49)
+    """
+
+    kind: ClassVar[str] = "confusion_matrix"
 
     tp: int
     fn: int
@@ -38,6 +48,12 @@ class ConfusionMatrix:
     @property
     def rows(self) -> Rows:
         return self._left_out + Rows(used=self.tp + self.fn + self.fp + self.tn)
+
+    def save(self, path: "str | os.PathLike[str]") -> None:
+        """Writes a `.fourfold` file, which `load` gives back exactly."""
+        from fourfold._core.storing.envelope import save
+
+        save(path, self.kind, self)
 
     def __add__(self, other: "ConfusionMatrix") -> "ConfusionMatrix":
         if not isinstance(other, ConfusionMatrix):
@@ -61,7 +77,15 @@ class ScoreTable:
     """The `positives` and `negatives` at each of the distinct `scores`, strictest first.
 
     Make one with `score_table`. Tables add up; binned ones do so on the coarser grid.
+
+    Examples
+    --------
+    >>> table = ff.score_table([1, 0, 1], [0.9, 0.2, 0.2])
+    >>> table.scores.tolist(), table.positives.tolist(), table.negatives.tolist()
+    ([0.9, 0.2], [1, 1], [0, 1])
     """
+
+    kind: ClassVar[str] = "score_table"
 
     # Each part is under half the one before it, so a long run of sums does not sort the whole each time.
     _parts: tuple[Ranking, ...]
@@ -90,6 +114,12 @@ class ScoreTable:
 
     def _column(self, tally: Tally) -> Ints:
         return tally.merged(self._ranking.cuts())[1].counts[:0:-1]
+
+    def save(self, path: "str | os.PathLike[str]") -> None:
+        """Writes a `.fourfold` file, which `load` gives back exactly."""
+        from fourfold._core.storing.envelope import save
+
+        save(path, self.kind, replace(self, _parts=(self._ranking,)))
 
     def __add__(self, other: "ScoreTable") -> "ScoreTable":
         if not isinstance(other, ScoreTable):

@@ -5,7 +5,13 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Rows:
-    """`read` = `used` + `missing` + `indeterminate`."""
+    """What became of the rows: `read` = `used` + `missing` + `indeterminate`.
+
+    Examples
+    --------
+    >>> ff.confusion_matrix([1, 0, None], [1, 0, 1]).rows
+    Rows(used=2, missing=1, indeterminate=0)
+    """
 
     used: int = 0
     missing: int = 0

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from fourfold._core.errors import FourfoldError
-from fourfold._present.output import write_whole
+from fourfold._core.files import write_whole
 
 
 def _bundle() -> str:

@@ -1,0 +1,49 @@
+"""Files that are written whole or not at all, and never over an input."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from fourfold._core.errors import refusal
+from fourfold._core.provenance import Origin
+
+
+def as_path(path: object, name: str = "") -> Path:
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+        raise refusal("error.no_folder", path=path)
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (this one leaves an unknown ~user alone)
+
+
+def check_targets(paths: Sequence[Path], inputs: Iterable[Origin], extensions: Sequence[str]) -> None:
+    """Refuses, before any work is done, what could not or must not be written."""
+    sources = [origin.path for origin in inputs if origin.path and origin.path.exists()]
+    for at, path in enumerate(paths):
+        try:
+            if path.exists() and any(path.samefile(source) for source in sources):
+                raise refusal("error.output_is_input", path=path)
+            if path.suffix.lower() not in extensions:
+                raise refusal("error.unknown_extension", path=path, extensions=list(extensions))
+            if not path.absolute().parent.is_dir() or (path.exists() and not path.is_file()):
+                raise refusal("error.no_folder", path=path)
+            if path.resolve() in (other.resolve() for other in paths[:at]):
+                raise refusal("error.output_twice", path=path)
+        except OSError as error:
+            raise refusal("error.unwritable", path=path, cause=error.strerror) from None
+
+
+def write_whole(contents: Mapping[Path, bytes]) -> None:
+    """Each file is finished beside its target, and the targets are replaced only when all are."""
+    drafts = {path: path.resolve().with_name(f".fourfold-{os.urandom(6).hex()}.part") for path in contents}
+    try:
+        for path, draft in drafts.items():
+            draft.write_bytes(contents[path])
+            if path.exists():
+                draft.chmod(path.stat().st_mode)
+        for path, draft in drafts.items():
+            draft.replace(path.resolve())
+    except OSError as error:
+        raise refusal("error.unwritable", path=path, cause=error.strerror) from None
+    finally:
+        for draft in drafts.values():
+            if draft.exists():
+                draft.unlink()

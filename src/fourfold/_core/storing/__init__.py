@@ -1,0 +1,3 @@
+"""`.fourfold` files."""
+
+SAVED = ".fourfold"

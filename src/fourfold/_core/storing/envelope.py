@@ -1,0 +1,92 @@
+"""The file around a record: what it is, its version and its checksum. docs/saving.md describes it."""
+
+import base64
+import hashlib
+import json
+import os
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from fourfold._core.errors import FourfoldError, refusal
+from fourfold._core.files import as_path, check_targets, write_whole
+from fourfold._core.storing import SAVED
+from fourfold._core.storing.values import as_json, untagged
+from fourfold._version import __version__
+
+VERSION = 1
+MOST_BYTES = 256 * 2**20
+# Longer content is compressed.
+_PLAIN_BYTES = 1_500_000
+
+
+def _compact(content: object) -> bytes:
+    return json.dumps(content, separators=(",", ":"), allow_nan=False).encode()
+
+
+def sealed(kind: str, record: object) -> bytes:
+    content = as_json(record)
+    if len(body := _compact(content)) > MOST_BYTES - 1024:
+        raise refusal("error.too_large_to_save", limit=MOST_BYTES // 2**20)
+    head = {"format": "fourfold", "version": VERSION, "written_by": __version__, "kind": kind}
+    packed = {"zlib": base64.b64encode(zlib.compress(body, 3)).decode()} if len(body) > _PLAIN_BYTES else {}
+    is_shorter = packed and len(packed["zlib"]) < len(body)
+    return _compact(
+        head | {"sha256": hashlib.sha256(body).hexdigest()} | (packed if is_shorter else {"content": content})
+    )
+
+
+def save(path: object, kind: str, record: object) -> None:
+    check_targets([target := as_path(path)], (), [SAVED])
+    write_whole({target: sealed(kind, record)})
+
+
+@contextmanager
+def as_damage(path: object) -> Iterator[None]:
+    """Whatever goes wrong in making sense of a file is the file's fault."""
+    try:
+        yield
+    except MemoryError:
+        raise
+    except Exception as error:
+        if isinstance(error, FourfoldError) and getattr(error.args[0], "key", "").startswith("error.saved_"):
+            raise
+        raise refusal("error.saved_damaged", path=str(path)) from None
+
+
+def read_json(path: object) -> dict[str, Any]:
+    """A `.fourfold` file's envelope, or the plain JSON of a result."""
+    try:
+        with as_path(path).open("rb") as file:
+            is_long = os.fstat(file.fileno()).st_size > MOST_BYTES
+            if is_long or len(raw := file.read(MOST_BYTES + 1)) > MOST_BYTES:
+                raise refusal("error.saved_too_large", path=str(path), limit=MOST_BYTES // 2**20)
+    except OSError as error:
+        raise refusal("error.saved_unreadable", path=str(path), cause=error.strerror) from None
+    try:
+        found = json.loads(raw)
+    except (ValueError, RecursionError):
+        is_ours = b'"fourfold"' in raw[:40] or b'"schema"' in raw[:40]
+        raise refusal("error.saved_damaged" if is_ours else "error.saved_foreign", path=str(path)) from None
+    if not isinstance(found, dict) or not (found.get("format") == "fourfold" or {"schema", "kind"} <= found.keys()):
+        raise refusal("error.saved_foreign", path=str(path))
+    version = found.get("version", found.get("schema"))
+    if type(version) is not int or version < 1:
+        raise refusal("error.saved_damaged", path=str(path))
+    if version > (VERSION if "format" in found else 1):
+        raise refusal("error.saved_newer", path=str(path), version=version, own=__version__)
+    return found
+
+
+def content_of(envelope: Mapping[str, Any], path: object) -> Any:
+    if "zlib" in envelope:
+        inflater = zlib.decompressobj()
+        body = inflater.decompress(base64.b64decode(envelope["zlib"]), MOST_BYTES)
+        if inflater.unconsumed_tail:
+            raise refusal("error.saved_too_large", path=str(path), limit=MOST_BYTES // 2**20)
+    else:
+        body = _compact(envelope["content"])
+    if hashlib.sha256(body).hexdigest() != envelope["sha256"]:
+        raise refusal("error.saved_damaged", path=str(path))
+    return json.loads(body, object_hook=untagged)

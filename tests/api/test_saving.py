@@ -1,0 +1,113 @@
+"""Saved results and summaries."""
+
+import base64
+import json
+import pickle
+import zlib
+
+import numpy as np
+import pytest
+from support import run
+
+import fourfold as ff
+from fourfold._core.storing import envelope
+
+TUMOURS = {"truth": "diagnosis", "positive": "malignant"}
+RESULTS = {
+    "calls": lambda **own: ff.evaluate(
+        list("1111000010"), list("110±0010±0"), by={"$": list("ababababab")}, prevalence="15 of 500", **own
+    ),
+    "probabilities": lambda **own: ff.evaluate(
+        data=ff.example(), probability="prob", prevalence=[0.03, 0.5], require="auc>=0.9", **TUMOURS, **own
+    ),
+    "cuts": lambda **own: ff.evaluate([1, 0, 1], score=[np.inf, 0.2, 0.1], table="thresholds", **own),
+    "threshold": lambda **own: ff.choose_threshold(
+        data=ff.example(), score="prob", minimize="cost", cost_fn=5, cost_fp=1, **TUMOURS, **own
+    ),
+    "unreachable": lambda **own: ff.choose_threshold([1, 0], [0.1, 0.9], maximize="f1", subject_to="ppv>0.9", **own),
+    "comparison": lambda **own: ff.compare(data=ff.example(), score=["prob", "mean_radius"], **TUMOURS, **own),
+    "scenario": lambda **own: ff.scenario(sensitivity=0.62, specificity=0.98, prevalence=[0.03, 0.5], **own),
+    "sample_size": lambda **own: ff.sample_size(sensitivity=0.9, prevalence=0.2, half_width=0.05, **own),
+    "true_prevalence": lambda **own: ff.true_prevalence(
+        positives=45, tested=150, sensitivity=0.96, specificity=0.89, **own
+    ),
+    "explanation": lambda **own: ff.explain("recall", **own),
+}
+
+
+@pytest.mark.parametrize("name", RESULTS)
+def test_a_result_reopens_whole_and_in_the_other_language(name, tmp_path):
+    english, japanese = RESULTS[name](lang="en"), RESULTS[name](lang="ja")
+    english.save(path := tmp_path / "result.fourfold")
+    json.loads(path.read_text(), parse_constant=pytest.fail)
+    again = ff.load(path)
+    assert (type(again), bool(again), again.to_dict()) == (type(english), bool(english), english.to_dict())
+    assert again.to_frame().equals(english.to_frame())
+    shown = run("show", str(path), "--lang", "ja")
+    assert (shown.out, shown.status) == (f"{japanese}\n", japanese._exit_status)
+    again.save(tmp_path / "again.fourfold")
+    assert (tmp_path / "again.fourfold").read_bytes() == path.read_bytes()
+
+
+def test_a_million_rows_leave_a_small_file_and_the_same_report(tmp_path):
+    rng = np.random.default_rng(0)
+    truth = rng.random(10**6) < 0.1
+    result = ff.evaluate(truth, score=rng.normal(2 * truth), threshold=1, prevalence=0.03, lang="ja")
+    result.save(path := tmp_path / "large.fourfold")
+    assert path.stat().st_size < 2_000_000
+    again = ff.load(path)
+    assert again.to_dict() == result.to_dict()
+    assert again.at(0.2)["ppv"] == result.at(0.2)["ppv"]
+    for name, each in (("first.html", result), ("again.html", again)):
+        each.save(tmp_path / name)
+    assert (tmp_path / "first.html").read_text() == (tmp_path / "again.html").read_text()
+    with pytest.raises(ff.FourfoldError, match="元の行"):
+        again.curve()
+
+
+def test_saved_summaries_are_exact_and_add_up(tmp_path):
+    rng = np.random.default_rng(1)
+    truth, scores = rng.random(400_000) < 0.3, rng.random(400_000, np.float32)
+    for summarise, output in ((ff.score_table, scores), (ff.confusion_matrix, scores > 0.5)):
+        for part in range(2):
+            summarise(truth[part::2], output[part::2]).save(tmp_path / f"{part}.fourfold")
+        total = sum(ff.load(tmp_path / f"{part}.fourfold") for part in range(2))
+        assert total == summarise(truth, output)
+        assert total.rows.used == len(truth)
+
+
+def rewritten(raw, **changes):
+    return json.dumps(json.loads(raw) | changes).encode()
+
+
+@pytest.mark.parametrize(
+    ("spoil", "word"),
+    [
+        (lambda raw: raw[:-50], "damaged"),
+        (lambda raw: raw.replace(b"31,19", b"32,19"), "damaged"),
+        (lambda raw: rewritten(raw, version=2, sha256=""), "newer"),
+        (lambda raw: rewritten(raw, version="1"), "damaged"),
+        (lambda raw: rewritten(raw, kind="os.system"), "cannot reopen"),
+        (lambda raw: rewritten(raw, kind="threshold"), "damaged"),
+        (lambda raw: rewritten(raw, zlib=base64.b64encode(zlib.compress(b" " * 10**6)).decode()), "limit"),
+        (lambda raw: raw + b" " * 10**6, "limit"),
+        (lambda raw: pickle.dumps(print), "not a saved"),
+        (lambda raw: b"[" * 100_000, "not a saved"),
+        (lambda raw: b'{"truth": [1]}', "not a saved"),
+        (lambda raw: b"", "not a saved"),
+    ],
+)
+def test_a_bad_file_gets_one_clear_error(spoil, word, tmp_path, monkeypatch):
+    ff.evaluate(tp=31, fn=19, fp=1, tn=49).save(path := tmp_path / "kit.fourfold")
+    path.write_bytes(spoil(path.read_bytes()))
+    monkeypatch.setattr(envelope, "MOST_BYTES", 500_000)
+    shown = run("show", str(path), "--lang", "en")
+    assert (shown.status, shown.out, shown.err.count("\n")) == (2, "", 1)
+    assert word in shown.err
+
+
+def test_show_never_replaces_what_it_reads(tmp_path):
+    ff.evaluate(tp=31, fn=19, fp=1, tn=49, output=(path := tmp_path / "kit.fourfold"))
+    before = path.read_bytes()
+    assert run("show", str(path), "-o", str(path), "--lang", "ja").status == 2
+    assert path.read_bytes() == before
