@@ -1,3 +1,4 @@
+from ._analyses.zones.bands import Zone as Zone
 from ._api.evaluation_result import EvaluationResult as EvaluationResult
 from ._api.evaluation_result import Subgroup as Subgroup
 from ._api.gates import Verdict as Verdict
@@ -12,6 +13,9 @@ from ._commands.example import example as example
 from ._commands.explain import ExplanationResult as ExplanationResult
 from ._commands.explain import explain as explain
 from ._commands.metric import metric as metric
+from ._commands.pool import PooledStudy as PooledStudy
+from ._commands.pool import PoolResult as PoolResult
+from ._commands.pool import pool as pool
 from ._commands.sample_size import SampleSizeResult as SampleSizeResult
 from ._commands.sample_size import sample_size as sample_size
 from ._commands.scenario import ScenarioResult as ScenarioResult

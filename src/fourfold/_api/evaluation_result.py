@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from fourfold._analyses.cuts.curve import curve
 from fourfold._analyses.questions import evaluation as analysis
+from fourfold._analyses.zones.bands import Zone, with_each
 from fourfold._api.gates import GatedResult
 from fourfold._api.metric_table import MetricTable
 from fourfold._api.options.population import stated_population
@@ -122,6 +123,11 @@ class EvaluationResult(GatedResult[analysis.Evaluation]):
             for group in record.groups
             for population, figures in zip(record.plan.populations, group.at_prevalence or (group.sample,), strict=True)
         )
+
+    @property
+    def zones(self) -> tuple[Zone, ...]:
+        """The bands that `zones` asked for, most negative first, at the first stated prevalence."""
+        return tuple(with_each(zone, self._worded) for each in self._report.record.zones[:1] for zone in each.zones)
 
     def curve(self) -> "pl.DataFrame":
         """The counts and the metrics at every cut, strictest first."""
