@@ -52,8 +52,6 @@ class Plan:
             self.check(metric, evidence)
         if self.min_specificity is not None and evidence.ranking is None:
             raise refusal("error.only_for_scores", option=OptionName("min_specificity"))
-        if self.shift_probabilities and evidence.kind != "probability":
-            raise refusal("error.shift_needs_probability")
         if self.agreement:
             self.check(_AGREEING[0], evidence)
         if self.case_control and not self.prevalences and (moved := [m for m in required if m.depends_on_prevalence]):

@@ -179,10 +179,16 @@ def _checks(rule: Rule, pairs: Sequence[Pair], plan: Plan) -> Iterator[Check]:
             yield Check(estimate, status, prevalence, pair.group, (pair.first, pair.second))
 
 
+def _headlines(pair: Pair, plan: Plan) -> list[str]:
+    """Risk models are judged on their probabilities, and not at one cut. Costs and operating points were asked for."""
+    usual = ("auc", "brier") if "brier" in pair.differences and not plan.metrics else (*_HEADLINES, "brier")
+    return [*usual, *(name for name in pair.differences if name == "cost" or "@" in name)]
+
+
 def _verdicts(pairs: Sequence[Pair], plan: Plan) -> Iterator[Finding]:
     alpha, tested, is_clear = 1 - plan.inference.level, {}, False
     for pair in pairs:
-        for name in _HEADLINES if pair.prevalence == plan.populations[0].prevalence else ():
+        for name in _headlines(pair, plan) if pair.prevalence == plan.populations[0].prevalence else ():
             estimate = pair.differences.get(name)
             if estimate and estimate.p_adjusted is not None:
                 tested[name] = True
