@@ -152,7 +152,8 @@ def _groups(report: Report[Any], record: Evaluation) -> Iterator[Block]:
 
 def further_tables(report: Report[Any], record: Evaluation) -> Iterator[Block]:
     if report.is_manuscript:
-        yield metrics_table(report, record, paper_metrics(record, shown_metrics(record)))
+        reported = drawn.metrics if (drawn := report.subject()) else paper_metrics(record, brief_metrics(record))
+        yield metrics_table(report, record, [each for each in reported if each.id in record.sample.metrics])
     yield from net_benefit_tables(report, {report.say("view.use_model"): record})
     yield from indeterminate_table(report, record)
     yield from _groups(report, record)

@@ -23,7 +23,7 @@ from fourfold._words.figures import printable
 
 _LONGEST = 200
 # Journals ask for 300 dots an inch, and a chart is set at this share of its drawn size.
-_PIXELS_AN_INCH, _SCALE = 240, 0.8
+_PIXELS_AN_INCH, _SCALE = 210, 0.66
 
 
 class _Manuscript:
@@ -36,8 +36,9 @@ class _Manuscript:
         if text:
             self.document.add_paragraph(printable(text), style)
 
-    def add_section(self, key: str) -> None:
-        self.add(self.report.say(key), "Heading 1")
+    def add_section(self, key: str, *, on_new_page: bool = False) -> None:
+        heading = self.document.add_paragraph(self.report.say(key), "Heading 1")
+        heading.paragraph_format.page_break_before = on_new_page or None
 
     def add_caption(self, kind: str, text: str, *, stays_with_next: bool = True) -> None:
         self._numbers[kind] += 1
@@ -107,7 +108,7 @@ def as_word(report: Report[Any]) -> bytes:
     manuscript.add_blocks(list(shortened(report, details, _LONGEST)))
     plots, left_out = selection.for_paper(report)
     if plots:
-        manuscript.add_section("page.word_figures")
+        manuscript.add_section("page.word_figures", on_new_page=True)
     for plot in plots:
         manuscript.add_figure(plot.panel)
     if left_out:
