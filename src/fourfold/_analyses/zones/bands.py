@@ -11,12 +11,14 @@ from fourfold._analyses.plan import Plan
 from fourfold._analyses.records import Finding, finding
 from fourfold._core.arrays import Floats
 from fourfold._core.errors import refusal
-from fourfold._core.estimate import Estimate, undefined
-from fourfold._core.metrics.catalogue import METRICS
+from fourfold._core.estimate import Estimate, undefined, with_interval
+from fourfold._core.metrics.catalogue import METRICS, Metric
 from fourfold._core.summaries.cases import Cases
 from fourfold._core.summaries.cells import Population
 from fourfold._core.summaries.evidence import Evidence
 from fourfold._core.summaries.ranking import Ranking
+from fourfold._stats.resampling.draws import Spread
+from fourfold._stats.resampling.mid_p import mid_p_draws
 from fourfold._words.message import Message, OptionName
 
 Decision = Literal["rule_out", "grey", "rule_in"]
@@ -132,10 +134,21 @@ def _levels(ranking: Ranking, edges: Sequence[float]) -> Cases:
 def _zone(start: float | None, end: float | None, test: Estimator, population: Population) -> Zone:
     assert test.evidence.calls is not None
     counts = test.evidence.calls.counted_cells()
-    share, ratio, probability = (test.estimate(metric, population) for metric in (_SHARE, _RATIO, _PROBABILITY))
+    share, ratio, probability = (_estimate(test, metric, population) for metric in (_SHARE, _RATIO, _PROBABILITY))
     if not counts.tp + counts.fp:
         ratio = probability = undefined(Message("reason.empty_zone"))
     return Zone(start, end, counts.tp, counts.fp, share, ratio, probability)
+
+
+def _estimate(test: Estimator, metric: Metric, population: Population) -> Estimate:
+    """The outer bands hold few of one class, and there the metrics' usual intervals cover as little as 90%."""
+    usual, inference, calls = test.estimate(metric, population), test.plan.inference, test.evidence.calls
+    assert calls is not None
+    is_in_doubt = population.doubt and metric.depends_on_prevalence
+    if usual.method in (None, "exact", "bootstrap") or is_in_doubt or not calls.frequencies.is_plain:
+        return usual
+    drawn = mid_p_draws(calls.counted_cells(), inference, are_opposed=metric != _SHARE)
+    return with_interval(usual.value, Spread(metric.of(drawn, population)).limits(inference), "mid_p", metric.range)
 
 
 def span_of(zoning: Zoning, zone: Zone) -> Message:
