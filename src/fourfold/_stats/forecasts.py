@@ -26,6 +26,8 @@ class Forecasts:
     ranking: Ranking
     population: Population
     shift: float = 1.0
+    # Of a prevalence that was counted or estimated.
+    prevalence_variance: float = 0.0
 
     def judged(self, given: Floats) -> Floats:
         return _shifted(given.astype(float, copy=False), self.shift)
@@ -105,7 +107,8 @@ class Forecasts:
             for outcome, share in enumerate(self.shares)
             for scores, frequencies in self._blocks(outcome)
         )
-        return sum_of_squares(influences) * small_sample_factor(self.units) ** 2
+        of_prevalence = float(centres[1] - centres[0]) ** 2 * self.prevalence_variance
+        return sum_of_squares(influences) * small_sample_factor(self.units) ** 2 + of_prevalence
 
     @property
     def ends(self) -> tuple[float, float]:

@@ -152,3 +152,38 @@ def test_two_models_losses_are_compared_row_by_row(name):
     found, margin = result.to_dict()["pairs"][0]["differences"][name], 1.96 * gaps.std() / np.sqrt(len(gaps))
     assert (found["value"], result.passed) == (pytest.approx(gaps.mean()), True)
     assert (found["value"] - found["low"], found["high"] - found["value"]) == pytest.approx([margin] * 2, rel=0.17)
+
+
+def test_compared_models_each_get_their_calibration_and_decision_curve():
+    truth, probabilities = rare_study(fitted_at=0.01)
+    models = {"fitted": probabilities, "inflated": expit(logit(probabilities) + 1.5)}
+    result = ff.compare(truth, probability=models, prevalence=0.01, resamples=200)
+    found = result.to_dict()
+    alone = ff.evaluate(truth, probability=models["inflated"], prevalence=0.01, resamples=200).to_dict()
+    assert_same(found["evaluations"]["inflated"]["at_prevalence"], alone["at_prevalence"])
+    (note,) = (each["message"] for each in found["findings"] if each["code"] == "miscalibrated")
+    assert ("inflated" in note, codes(found).count("probabilities_as_given"), "Net benefit" in str(result)) == (
+        True,
+        1,
+        True,
+    )
+
+
+def test_a_counted_prevalence_widens_the_figures_of_a_risk_model():
+    truth, probabilities = rare_study(0, 5000, 20_000, fitted_at=0.03)
+    found = ff.evaluate(truth, probability=probabilities, prevalence="30 of 1000")
+    ends = [found.at(each) for each in beta.ppf([0.025, 0.975], 30.5, 970.5)]
+    for name in ("brier", "observed_expected", "calibration_intercept"):
+        assert found[name].high - found[name].low == pytest.approx(ends[1][name].value - ends[0][name].value, rel=0.12)
+
+
+@pytest.mark.parametrize(("fitted_at", "scale"), [(0.002, "log"), (0.4, "linear")])
+def test_the_calibration_chart_spreads_low_risks_over_its_axes(fitted_at, scale):
+    rng = np.random.default_rng(0)
+    risks = expit(rng.normal(logit(fitted_at), 1.2, 20_000))
+    spec = ff.evaluate(rng.random(len(risks)) < risks, probability=risks, metrics="auc").chart("calibration").to_dict()
+    (axis,) = (layer["encoding"]["x"]["scale"] for layer in spec["layer"] if "scale" in layer["encoding"]["x"])
+    points = next(rows for rows in spec["datasets"].values() if "predicted" in rows[0])
+    stretch = np.log if scale == "log" else np.asarray
+    assert (axis.get("type", "linear"), len(points)) == (scale, 10)
+    assert np.ptp(stretch([each["predicted"] for each in points])) > 0.5 * np.ptp(stretch(axis["domain"]))

@@ -36,7 +36,8 @@ def mean_estimate(
     value = min(max(float(statistic(sums_of(classes), population)), span[0]), span[1])
 
     def read(draws: MeanDraws, method: str | None) -> Estimate:
-        spreads = [draws.spread(lambda sums: statistic(sums, population), end) for end in ("least", "most")]
+        drawn = _drawn(population, inference)
+        spreads = [draws.spread(lambda sums: statistic(sums, drawn), end) for end in ("least", "most")]
         lows, highs = zip(*(each.limits(inference) for each in spreads), strict=True)
         return _unless_certain(with_interval(value, (min(lows), max(highs)), method or "gamma", span))
 
@@ -50,7 +51,7 @@ def mean_difference(
     value = float(sums_of(classes).mean(population))
 
     def read(draws: MeanDraws, method: str | None) -> Estimate:
-        spread = draws.spread(lambda sums: sums.mean(population))
+        spread = draws.spread(lambda sums: sums.mean(_drawn(population, inference)))
         estimate = with_interval(value, spread.limits(inference), method or "joint_draws", span)
         p = spread.p_against_zero() if value else 1.0
         return _unless_certain(estimate if p is None else replace(estimate, p=p, p_method="draws"))
@@ -73,6 +74,14 @@ def _from_draws(
 
     usual, resampled = (partial(drawn, bootstrap=each) for each in (False, True))
     return with_chosen_interval(Estimate(value=value), inference, usual, resampled)
+
+
+def _drawn(population: Population, inference: Inference) -> Population:
+    """With a prevalence for each draw, where that is itself in doubt."""
+    if population.doubt is None:
+        return population
+    prevalences: Numbers = population.doubt.draws(inference.resamples, inference.seed)[0]
+    return Population(prevalences)
 
 
 def _unless_certain(estimate: Estimate) -> Estimate:

@@ -3,14 +3,22 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 
+from fourfold._analyses.observed import Observed
 from fourfold._analyses.plan import Plan
 from fourfold._analyses.records import Figures, Finding, finding
 from fourfold._core.estimate import Estimate
-from fourfold._core.summaries.evidence import Evidence
+from fourfold._core.summaries.cells import SAMPLE
+from fourfold._core.summaries.evidence import Evidence, default_threshold
 
 # As factors either way: an error that would change decisions, and one that nobody would mind.
 _MATTERS = 1.25
 _NEGLIGIBLE = 1.05
+
+
+def is_about_risks(observed: Observed, plan: Plan) -> bool:
+    """Whether probabilities are compared as such: no cut, cost or metric was named."""
+    is_uncut = observed.kind == "probability" and observed.threshold == default_threshold(observed.kind, None)
+    return is_uncut and not (plan.metrics or plan.cost or plan.agreement)
 
 
 def risk_findings(evidence: Evidence, plan: Plan, sample: Figures, restated: Sequence[Figures]) -> Iterator[Finding]:
@@ -18,14 +26,15 @@ def risk_findings(evidence: Evidence, plan: Plan, sample: Figures, restated: Seq
         # One finding of each kind is enough, however many prevalences are stated.
         for kind in (_level, _slope):
             yield from [each for figures in restated or [sample] if (each := kind(figures))][:1]
-        if plan.shift_probabilities:
-            yield finding("probabilities_shifted", own=sample.prevalence)
-        elif restated and any(metric.needs == "probabilities" for metric in plan.metrics_for(evidence)):
-            yield finding("probabilities_as_given")
-    yield from cost_findings(evidence, plan)
+    yield from setting_findings(evidence, plan)
 
 
-def cost_findings(evidence: Evidence, plan: Plan) -> Iterator[Finding]:
+def setting_findings(evidence: Evidence, plan: Plan) -> Iterator[Finding]:
+    """What holds alike for every test on these rows."""
+    if plan.shift_probabilities:
+        yield finding("probabilities_shifted", own=SAMPLE.prevalence_of(*evidence.class_totals))
+    elif plan.stated and any(metric.needs == "probabilities" for metric in plan.metrics_for(evidence)):
+        yield finding("probabilities_as_given")
     if plan.cost and plan.prevalences and evidence.is_weighted and evidence.costs is None:
         yield finding("weights_are_not_costs")
 

@@ -103,9 +103,8 @@ def document(report: Report[Scenario]) -> Iterator[Block]:
     yield Table([report.say("view.prevalence"), *(figures.brief_percent(at.prevalence) for at in populations)], rows)
     gaps = text_parts.gap_notes(report, ((metric.id, at.metrics[metric.id]) for at in populations for metric in shown))
     yield from text_parts.findings_list(report, report.findings, gaps)
-    yield Lines([report.say("view.lesson")])
-    if record.has_intervals:
-        yield Lines([report.say("view.counted_intervals", level=record.premises.inference.level)])
+    level = record.premises.inference.level
+    yield Lines([report.say("view.counted_intervals" if record.has_intervals else "view.lesson", level=level)])
     if report.steps:
         yield from text_parts.cell_steps(report)
         for at in populations:

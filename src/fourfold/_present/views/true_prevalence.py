@@ -38,5 +38,7 @@ def document(report: Report[TruePrevalence]) -> Iterator[Block]:
     ]
     yield Table(["", report.say("view.estimate")], rows)
     yield from text_parts.findings_list(report, report.findings)
-    if methods := text_parts.methods_note(report, estimates.values(), record.level):
-        yield Lines(methods)
+    if record.true.method:
+        yield Lines(
+            [report.say("view.counted_intervals" if record.test.is_counted else "view.level", level=record.level)]
+        )
