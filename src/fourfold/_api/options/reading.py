@@ -9,7 +9,7 @@ from typing import Any
 
 from fourfold._analyses.findings.samples import row_findings
 from fourfold._api.columns import column_ref, column_refs
-from fourfold._api.declaring import Option, column, many, one_of, option, switch
+from fourfold._api.declaring import Option, as_given, column, many, one_of, option, switch
 from fourfold._api.options.files import Files
 from fourfold._api.options.planning import Gathered
 from fourfold._api.values import Column, Labels, Whole
@@ -19,9 +19,18 @@ from fourfold._core.provenance import Provenance
 from fourfold._core.spelling import whole_number
 from fourfold._core.summaries.additive import ConfusionMatrix, ScoreTable, evidence_of, study_of
 from fourfold._core.summaries.evidence import Study, default_threshold
+from fourfold._inputs.collecting.study import AS_ASKED
 from fourfold._inputs.formats.series import text_of
 from fourfold._inputs.reading import Source
-from fourfold._inputs.request import TEST_ROLES, ColumnRef, IndeterminateChoice, LabelFlags, MissingChoice, Request
+from fourfold._inputs.request import (
+    TEST_ROLES,
+    ColumnRef,
+    IndeterminateChoice,
+    LabelFlags,
+    MissingChoice,
+    Request,
+    RuleChoice,
+)
 from fourfold._words.message import OptionName
 
 
@@ -43,9 +52,14 @@ class Reading(Files):
     positive: Option[Labels, tuple[str, ...]] = many(_label)
     negative: Option[Labels, tuple[str, ...]] = many(_label)
     indeterminate: Option[Labels, tuple[str, ...]] = many(_label)
+    missing_value: Option[Labels, tuple[str, ...]] = many(_label)
+    below_range: Option[Labels, tuple[str, ...]] = many(_label)
+    above_range: Option[Labels, tuple[str, ...]] = many(_label)
     missing: Option[MissingChoice, MissingChoice] = one_of(MissingChoice, "drop")
     indeterminate_as: Option[IndeterminateChoice, IndeterminateChoice] = one_of(IndeterminateChoice, "exclude")
     count: Option[Column, Any] = column()
+    truth_file: Option[Any, Any] = as_given("input")
+    id: Option[Column, Any] = column()
     lower_is_positive: Option[bool, bool] = switch()
     bins: Option[Whole, int | None] = option(partial(whole_number, least=2, most=limits.BINS))
 
@@ -74,14 +88,19 @@ class Reading(Files):
             self.command_name if hasattr(self, "operands") else "evaluate",
             tuple(each for role in roles if self.options[role].kind == "column" for each in self.columns(role)),
             tuple(named or kinds),
-            LabelFlags(self.positive, self.negative, self.indeterminate),
+            LabelFlags(
+                self.positive, self.negative, self.indeterminate, self.missing_value, self.below_range, self.above_range
+            ),
             self.missing if "missing" in self.given else None,
             self.indeterminate_as,
             self.lower_is_positive,
             self.bins,
             file=self.file_options,
             lang=self.language,
+            truth_file=self.truth_file,
         )
+        if self.truth_file is not None and any(each.header is None for each in request.of("truth", "id")):
+            raise refusal("error.truth_file_needs_names")
         source = Source(self.data, replace(request, **changes))
         self.protect(source.origins)
         return source
@@ -91,8 +110,9 @@ class Reading(Files):
         if not (study.rows.used or may_be_empty):
             has_sheet = any(origin.sheet for origin in provenance.origins)
             raise refusal("error.no_usable_rows" + "-sheet" * has_sheet, rows=study.rows)
-        if messages := (*provenance.doubts, *(each.message for each in row_findings(study.rows))):
-            _warn(" ".join(message.text(self.language) for message in messages))
+        doubts = (each for each in provenance.doubts if each.code not in AS_ASKED)
+        if messages := (*doubts, *(each.message for each in row_findings(study.rows))):
+            _warn(" ".join(message.text(self.language, OptionName.as_keyword) for message in messages))
         return study, provenance
 
     def gather(self, truth: object, threshold: float | None = None, source: Source | None = None) -> Gathered:
@@ -113,5 +133,27 @@ class Reading(Files):
             declared = self.options[name]
             is_column = declared.kind == "column" and (getattr(self, name) is value or self.columns(name))
             is_default = isinstance(value, str) and value == declared.default
-            if (name in Reading.options or is_column or name == "errors") and name not in agreed and not is_default:
+            if (name in JoinedCalls.options or is_column or name == "errors") and name not in agreed and not is_default:
                 raise refusal("error.not_for_summaries", option="FILE" if name == "data" else OptionName(name))
+
+
+class JoinedCalls(Reading):
+    """Several columns of calls as one test. The call declares `predicted` as repeatable."""
+
+    rule: Option[RuleChoice, RuleChoice | None] = one_of(RuleChoice)
+
+    def columns(self, role: str) -> tuple[ColumnRef, ...]:
+        if role != "predicted" or self.rule or (value := self.given.get(role)) is None:
+            return super().columns(role)
+        # Without a rule, a list is one column's values, unless it can only be of names.
+        is_words = self.data is not None and isinstance(value, list | tuple) and {*map(type, value)} == {str}
+        if is_words and len(set(value)) == len(value):
+            if len(value) > 1:
+                raise refusal("error.calls_need_rule")
+            value = value[0]
+        return tuple(filter(None, [column_ref(value, self.data is not None, role)]))
+
+    def source(self, **changes: Any) -> Source:
+        if self.rule and len(self.columns("predicted")) > limits.MODELS:
+            raise refusal("error.two_tests_needed", limit=limits.MODELS)
+        return super().source(rule=self.rule, **changes)
