@@ -84,7 +84,7 @@ def certifiers_for(goal: Goal, rows: tuple[float, float], grains: list[Grain]) -
     certifiers: list[Certifier] = []
     for rule, grain in zip(goal.constraints, grains, strict=True):
         alpha, populations = goal.alpha, [goal.population]
-        if (doubt := getattr(goal.population, "doubt", None)) and rule.metric.depends_on_prevalence:
+        if (doubt := goal.population.doubt) and rule.metric.depends_on_prevalence:
             # A constraint is hurt by one of the two limits only.
             alpha, populations = alpha / 2, [Population(limit) for limit in doubt.limits(1 - alpha)]
         certifiers += (certifier(target_of(rule), each, alpha, rows, grain) for each in populations)

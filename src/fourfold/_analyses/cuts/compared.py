@@ -29,8 +29,8 @@ class ChosenCuts:
             assert each.threshold is not None
             cuts = each.ranking.cuts()
             chosen = cuts[cuts.searchsorted(each.ranking.held(each.threshold))]
-            tests.append(likely_cuts(Candidates(each.ranking, cuts), chosen, goal))
-        costs = getattr(evidence[0], "costs", None)
+            tests.append(likely_cuts(Candidates(each.ranking, cuts, each.costs), chosen, goal))
+        costs = evidence[0].costs
         amounts = [costs.amounts(goal.prices)] if costs and goal.prices else []
 
         def level(test: int, values: Array) -> Array:
@@ -53,7 +53,7 @@ class ChosenCuts:
         allowed = [dict(each) for each in family]
         for metric in (each for each in metrics if each.needs == "calls"):
             tables = [each.tables for each in self._again]
-            is_resampled = evidence[0] is self._whole and bool(metric.formula or tables[0].priced)
+            is_resampled = evidence[0] is self._whole
             if not is_resampled:
                 tables = [_cut_at(again.cuts, each, metric) for again, each in zip(self._again, evidence, strict=True)]
             values = [each.of(metric, population) for each in tables]

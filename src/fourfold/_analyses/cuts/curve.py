@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from fourfold._analyses.cuts.goal import Tables
 from fourfold._analyses.questions.evaluation import Evaluation
 from fourfold._core.arrays import Array
 from fourfold._core.errors import refusal
@@ -14,8 +15,8 @@ from fourfold._words.message import OptionName
 
 def curve_metrics(evaluation: Evaluation) -> Sequence[Metric]:
     plan = evaluation.plan
-    named = [metric for metric in (evaluation.metrics if plan.agreement else plan.metrics) if metric.formula]
-    return plan.cut_metrics or named or CORE
+    named = [metric for metric in (evaluation.metrics if plan.agreement else plan.metrics) if metric.needs == "calls"]
+    return plan.cut_metrics or tuple(dict.fromkeys((*(named or CORE), *filter(None, [plan.cost]))))
 
 
 def _check(evaluation: Evaluation) -> None:
@@ -30,10 +31,13 @@ def curve(evaluation: Evaluation) -> dict[str, Array]:
     _check(evaluation)
     if evaluation.cut_table:
         return dict(evaluation.cut_table)
-    ranking, plan = evaluation.profile.source.evidence.ranking, evaluation.plan
+    evidence, plan = evaluation.profile.source.evidence, evaluation.plan
+    ranking = evidence.ranking
     assert ranking is not None
     cuts = ranking.cuts()
     cells = ranking.cells_at(cuts)
+    priced = evidence.costs.ranking(plan.cost.arguments) if evidence.costs and plan.cost else None
+    tables = Tables(cells, priced and priced.cells_at(cuts))
     is_weighted = ranking.positives.frequencies.weight is not None
     columns = {"threshold": ranking.shown(cuts)}
     columns |= {name: cell if is_weighted else cell.astype(np.int64) for name, cell in cells._asdict().items()}
@@ -42,7 +46,7 @@ def curve(evaluation: Evaluation) -> dict[str, Array]:
         columns["stated_prevalence"] = np.full(len(cuts), plan.prevalences[0])
     for metric in curve_metrics(evaluation):
         is_meaningless = plan.case_control and not plan.prevalences and metric.depends_on_prevalence
-        columns[metric.id] = np.full(len(cuts), np.nan) if is_meaningless else metric.of(cells, plan.populations[0])
+        columns[metric.id] = np.full(len(cuts), np.nan) if is_meaningless else tables.of(metric, plan.populations[0])
     return {name: column[::-1] for name, column in columns.items()}
 
 

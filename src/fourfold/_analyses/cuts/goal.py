@@ -44,6 +44,10 @@ class Goal:
     guarantee: float | None = None
     seed: int = 0
     parts: int = 1
+    # The rows may not stand for the population, so nothing can be guaranteed.
+    is_in_doubt: bool = False
+    # A cost to report, whether or not the goal rests on it.
+    cost: Metric | None = None
 
     def shared(self, parts: int) -> "Goal":
         return replace(self, parts=self.parts * parts)
@@ -56,7 +60,7 @@ class Goal:
 
     @property
     def metrics(self) -> tuple[Metric, ...]:
-        return self.objective, *(rule.metric for rule in self.constraints)
+        return self.objective, *(rule.metric for rule in self.constraints), *filter(None, [self.cost])
 
     @property
     def prices(self) -> Prices | None:

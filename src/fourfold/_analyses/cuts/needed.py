@@ -104,10 +104,12 @@ def needed(ranking: Ranking, *goals: Goal) -> Needed:
 
 def shortage(ranking: Ranking, *goals: Goal) -> tuple[Needed, Finding]:
     """`needed`, and the same in words."""
+    if goals[0].is_in_doubt:
+        return (None, None), finding("not_enough_data-doubt")
     positives, negatives = sizes = needed(ranking, *goals)
     wording = {(True, True): "", (True, False): "-positives", (False, True): "-negatives"}
     key = wording.get((bool(positives), bool(negatives)), "-never")
-    if key == "-never" and getattr(goals[0].population, "doubt", None):
+    if key == "-never" and goals[0].population.doubt:
         key = "-prevalence"
     if not key and ranking.positives.frequencies.cluster is not None:
         key = "-clusters"

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from fourfold._analyses.cuts.findings import promise
 from fourfold._analyses.cuts.goal import Goal
+from fourfold._analyses.cuts.group_population import group_population
 from fourfold._analyses.cuts.search import SearchStatus, worst_status
 from fourfold._analyses.findings.samples import FEW_CASES, row_findings
 from fourfold._analyses.plan import Plan
@@ -53,14 +54,17 @@ class GroupChoices:
 def choose_each(study: Study, goal: Goal, plan: Plan) -> GroupChoices:
     assert study.grouping is not None
     whole = study.evidence()
-    shared = replace(
-        goal.shared(len(study.grouping.names)), population=goal.population.for_subgroups(*whole.class_totals)
-    )
-    # The areas that take draws say nothing about a cut, and would take most of the time.
-    own_plan = replace(plan, metrics=plan.metrics or (() if plan.agreement else (*FROM_COUNTS, AUC)))
-    groups = tuple(
-        GroupChoice(name, choose(part.evidence(), shared, own_plan, ranged=False)) for name, part in study.subgroups()
-    )
+    shared, totals = goal.shared(len(study.grouping.names)), whole.class_totals
+
+    def choice_of(evidence: Evidence) -> Choice:
+        own = goal.population if plan.case_control else group_population(goal.population, totals, evidence)
+        # A known shift in odds leaves a plain share of the group's own rows, which is easier to certify.
+        sought = own if plan.case_control or goal.population.doubt else goal.population.for_subgroups(*totals)
+        # The areas that take draws say nothing about a cut, and would take most of the time.
+        own_plan = replace(plan, metrics=(*FROM_COUNTS, AUC), stated=() if own.is_sample else (own,))
+        return choose(evidence, replace(shared, population=sought), own_plan, ranged=False)
+
+    groups = tuple(GroupChoice(name, choice_of(part.evidence())) for name, part in study.subgroups())
     return GroupChoices(goal, plan, study.rows, groups, (*_findings(groups, goal, whole), *row_findings(study.rows)))
 
 

@@ -47,8 +47,8 @@ def choose(evidence: Evidence, goal: Goal, plan: Plan, study: Study | None = Non
     """`ranged` is whether to find where the cut falls in resamples."""
     ranking = evidence.ranking
     assert ranking is not None
-    candidates = Candidates(ranking, ranking.cuts(), getattr(evidence, "costs", None))
-    found = search(ranking, goal, candidates.cuts, getattr(evidence, "costs", None))
+    candidates = Candidates(ranking, ranking.cuts(), evidence.costs)
+    found = search(ranking, goal, candidates.cuts, evidence.costs)
     if found.status != "found":
         return _missed(evidence, found, goal, plan)
     tied, chosen = tuple(ranking.shown(found.cuts).tolist()), found.cuts[:1]
@@ -83,7 +83,7 @@ def _held_out(evidence: Evidence, candidates: Candidates, chosen: Floats, goal: 
     calls, *amounts = cases.outputs
     # Costs are counted at the evidence's threshold, so each row stands on the side of it that it was called on.
     costs = RowCosts(cases.with_outputs(np.where(calls, np.inf, -np.inf)), amounts[0]) if amounts else None
-    return replace(evidence, calls=cases.with_outputs(calls).pooled(), **({"costs": costs} if costs else {}))
+    return replace(evidence, calls=cases.with_outputs(calls).pooled(), costs=costs)
 
 
 def _found_findings(choice: Choice, evidence: Evidence) -> Iterator[Finding]:
@@ -100,9 +100,7 @@ def _found_findings(choice: Choice, evidence: Evidence) -> Iterator[Finding]:
 def _missed(evidence: Evidence, found: Search, goal: Goal, plan: Plan) -> Choice:
     ranking = evidence.ranking
     assert ranking is not None
-    evaluation = evaluate(
-        evidence, replace(plan, metrics=tuple(each for each in plan.metrics if each.needs != "calls"))
-    )
+    evaluation = evaluate(evidence, replace(plan, metrics=tuple(m for m in plan.metrics if m.needs != "calls")))
     choice = Choice(goal, found.status, evaluation, ())
     if not len(found.cuts):
         is_one_class = found.status == "not_enough_data"

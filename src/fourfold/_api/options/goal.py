@@ -19,7 +19,7 @@ class Goals(Costs):
 
     @property
     def has_goal(self) -> bool:
-        return bool(self.given.keys() & Goals.options.keys() - {"lang"})
+        return bool(self.given.keys() & Goals.options.keys() - Costs.options.keys())
 
     def goal(self, plan: Plan) -> Goal:
         self.refuse_together("maximize", "minimize")
@@ -28,9 +28,9 @@ class Goals(Costs):
             raise refusal("error.no_goal")
         if len(plan.stated) > 1:
             raise refusal("error.one_prevalence")
-        objective = self.objective(name)
-        for metric in (objective, *(rule.metric for rule in self.subject_to)):
-            if metric.formula is None:
+        objective, rules = self.objective(name), tuple(map(self.priced_rule, self.subject_to))
+        for metric in (objective, *(rule.metric for rule in rules)):
+            if metric.needs != "calls":
                 raise refusal("error.not_from_counts", metric=metric.id)
             if metric in AGREEMENT and not plan.agreement:
                 raise refusal("error.needs_agreement", metric=metric.id)
@@ -38,7 +38,15 @@ class Goals(Costs):
                 raise refusal("error.needs_prevalence", metric=metric.id)
         if self.guarantee is not None:
             self.require_all("subject_to")
-            for rule in self.subject_to:
+            for rule in rules:
                 target_of(rule)
-        is_raised = self.maximize is not None
-        return Goal(objective, is_raised, self.subject_to, plan.populations[0], self.guarantee, plan.inference.seed)
+        return Goal(
+            objective,
+            self.maximize is not None,
+            rules,
+            plan.populations[0],
+            self.guarantee,
+            plan.inference.seed,
+            is_in_doubt=bool(plan.cautions),
+            cost=None if plan.case_control and not plan.stated else plan.cost,
+        )
