@@ -3,11 +3,12 @@
 from dataclasses import dataclass, replace
 
 from fourfold._analyses.cuts.goal import Goal
+from fourfold._analyses.plan import Plan
 from fourfold._analyses.zones.bands import Decision
 from fourfold._core.errors import refusal
 from fourfold._core.metrics.catalogue import AGREEMENT, METRICS
 from fourfold._core.metrics.rules import Rule
-from fourfold._core.summaries.cells import Cells, Population
+from fourfold._core.summaries.cells import Cells
 from fourfold._stats.guarantee import target_of
 from fourfold._words.message import OptionName
 
@@ -19,29 +20,36 @@ _STRICT, _LOOSE = Cells(100.0, 900.0, 1.0, 999.0), Cells(999.0, 1.0, 900.0, 100.
 class TwoGoals:
     rule_out: tuple[Rule, ...]
     rule_in: tuple[Rule, ...]
-    population: Population
+    plan: Plan
     guarantee: float | None = None
-    seed: int = 0
 
-    def check(self) -> None:
-        """A rule that only gets easier in the direction of the search would give the very last score."""
-        for option, other, rules in (("rule_out", "rule_in", self.rule_out), ("rule_in", "rule_out", self.rule_in)):
-            for rule in rules:
-                if rule.metric.formula is None:
-                    raise refusal("error.not_a_rule_of_a_cut", option=OptionName(option), rule=rule.text)
-                if rule.metric in AGREEMENT:
-                    raise refusal("error.needs_agreement", metric=rule.metric.id)
-                if self.guarantee is not None:
-                    target_of(rule)
-                gain = (rule.metric.of(_STRICT) - rule.metric.of(_LOOSE)) * (1 if rule.at_least else -1)
-                if gain * (1 if option == "rule_out" else -1) > 1e-9:
-                    raise refusal(f"error.reversed_{option}", rule=rule.text, other=OptionName(other, rule.text))
+    def __post_init__(self) -> None:
+        for rule in self.rule_out:
+            self._check(rule, "rule_out", "rule_in")
+        for rule in self.rule_in:
+            self._check(rule, "rule_in", "rule_out")
+
+    def _check(self, rule: Rule, option: Decision, other: Decision) -> None:
+        metric = rule.metric
+        if metric.formula is None:
+            raise refusal("error.not_a_rule_of_a_cut", option=OptionName(option), rule=rule.text)
+        if metric in AGREEMENT:
+            raise refusal("error.needs_agreement", metric=metric.id)
+        if metric.depends_on_prevalence and self.plan.case_control and not self.plan.stated:
+            raise refusal("error.needs_prevalence", metric=metric.id)
+        # A rule that only gets easier in the direction of the search would give the very last score.
+        gain = (metric.of(_STRICT) - metric.of(_LOOSE)) * (1 if rule.at_least == (option == "rule_out") else -1)
+        if gain > 1e-9:
+            raise refusal(f"error.reversed_{option}", rule=rule.text, other=OptionName(other, rule.text))
+        if self.guarantee is not None:
+            target_of(rule)
 
     @property
     def one_cut(self) -> Goal:
         """Of a cut that is to serve both."""
-        rules = (*self.rule_out, *self.rule_in)
-        return Goal(METRICS["youden"], True, rules, self.population, self.guarantee, self.seed)
+        rules, plan = (*self.rule_out, *self.rule_in), self.plan
+        population, seed = plan.populations[0], plan.inference.seed
+        return Goal(METRICS["youden"], True, rules, population, self.guarantee, seed, is_in_doubt=bool(plan.cautions))
 
     def each(self) -> dict[Decision, Goal]:
         """The fewest positive calls that rule out safely, and the most that rule in. They share the risk."""

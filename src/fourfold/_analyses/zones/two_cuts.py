@@ -58,8 +58,8 @@ def _found(sides: Sequence[Side]) -> dict[Decision, float]:
     return {side.decision: side.cut for side in sides if side.status == "found" and side.cut is not None}
 
 
-def choose_two(evidence: Evidence, goals: TwoGoals, plan: Plan) -> TwoCuts:
-    ranking, each = evidence.ranking, goals.each()
+def choose_two(evidence: Evidence, goals: TwoGoals) -> TwoCuts:
+    ranking, each, plan = evidence.ranking, goals.each(), goals.plan
     assert ranking is not None
     searches = {decision: search(ranking, goal) for decision, goal in each.items()}
     crossed, needed, notes = None, None, []

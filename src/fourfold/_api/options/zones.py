@@ -63,6 +63,4 @@ class TwoRules(Options):
     def two_goals(self, plan: Plan, guarantee: float | None) -> TwoGoals:
         if others := [OptionName(name) for name in _OF_ONE_CUT if name in self.given]:
             raise refusal("error.not_with_two_cuts", options=others)
-        goals = TwoGoals(self.rule_out, self.rule_in, plan.populations[0], guarantee, plan.inference.seed)
-        goals.check()
-        return goals
+        return TwoGoals(self.rule_out, self.rule_in, plan, guarantee)
