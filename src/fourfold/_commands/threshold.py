@@ -7,6 +7,7 @@ from fourfold._analyses.cuts.curve import with_cut_table
 from fourfold._analyses.plan import Plan
 from fourfold._analyses.questions.group_thresholds import choose_each
 from fourfold._analyses.questions.threshold import choose
+from fourfold._analyses.zones.two_cuts import choose_two
 from fourfold._api.command import Command
 from fourfold._api.declaring import Option, column, switch
 from fourfold._api.options.design import Design
@@ -15,9 +16,11 @@ from fourfold._api.options.output import Charts, CutTable
 from fourfold._api.options.planning import ScoreIntervals
 from fourfold._api.options.population import FieldPrevalence, OnePrevalence
 from fourfold._api.options.reading import Reading
+from fourfold._api.options.zones import TwoRules
 from fourfold._api.public import public
 from fourfold._api.threshold_result import EXIT_STATUSES as EXIT_STATUSES
 from fourfold._api.threshold_result import GroupThresholdsResult, ThresholdResult
+from fourfold._api.two_cuts_result import TwoCutsResult
 from fourfold._api.values import Column
 from fourfold._core.errors import refusal
 from fourfold._core.summaries.additive import ScoreTable
@@ -27,6 +30,7 @@ from fourfold._words.message import OptionName
 class ChooseThreshold(
     Command[ThresholdResult],
     Goals,
+    TwoRules,
     FieldPrevalence,
     OnePrevalence,
     Design,
@@ -39,6 +43,7 @@ class ChooseThreshold(
     """The cut that best meets a goal at the `prevalence` where the test will be used.
 
     With `guarantee=0.95`, the constraints in `subject_to` hold in the population with that confidence.
+    `rule_out` and `rule_in` ask for two cuts with a grey zone between them.
     With `by` and `each_group=True`, each group gets a cut of its own. `truth` may be a `ScoreTable`.
 
     Returns
@@ -72,7 +77,10 @@ class ChooseThreshold(
 
     def run(self) -> ThresholdResult:
         plan = self.plan()
-        self.goal(plan)
+        if self.has_two_rules:
+            self.two_goals(plan, self.guarantee)
+        else:
+            self.goal(plan)
         gathered = self.gather(self.truth)
         plan = self.fitted(plan, gathered)
         evidence, study, provenance = gathered[:3]
@@ -83,7 +91,10 @@ class ChooseThreshold(
         # Scores in their first order are needed for subgroups alone, and are half of the memory.
         study = study if study and study.grouping else None
         del gathered
-        record = choose(replace(evidence, calls=None, threshold=None), self.goal(plan), plan, study)
+        evidence = replace(evidence, calls=None, threshold=None)
+        if self.has_two_rules:
+            return self.deliver(TwoCutsResult, choose_two(evidence, self.two_goals(plan, self.guarantee)), provenance)
+        record = choose(evidence, self.goal(plan), plan, study)
         if self.table:
             record = replace(record, evaluation=with_cut_table(record.evaluation))
         return self.deliver(ThresholdResult, record, provenance)
