@@ -118,7 +118,8 @@ class ThresholdResult(Result[Any]):
 
     @property
     def _exit_status(self) -> int:
-        return EXIT_STATUSES[self.status]
+        goal = self._report.record.goal
+        return EXIT_STATUSES[self.status] or (3 if goal.is_in_doubt and goal.constraints else 0)
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,9 @@ def promise(
 ) -> Iterator[Finding]:
     """Whether the constraints will hold in use. A guarantee is advised only where it would be accepted."""
     rules = [rule.text for rule in goal.constraints]
-    if goal.guarantee is not None:
+    if rules and goal.is_in_doubt:
+        yield finding("not_guaranteed-doubt", rules=rules)
+    elif goal.guarantee is not None:
         sign = "<=" if ranking and ranking.lower_is_positive else ">="
         cut = "" if threshold is None else Message("finding.at_cut", sign=sign, threshold=threshold)
         yield finding("guaranteed" + "-pooled" * has_groups, rules=rules, confidence=goal.guarantee, cut=cut)

@@ -7,7 +7,7 @@ from fourfold._analyses.cuts.findings import promise
 from fourfold._analyses.cuts.goal import Goal
 from fourfold._analyses.cuts.group_population import group_population
 from fourfold._analyses.cuts.search import SearchStatus, worst_status
-from fourfold._analyses.findings.samples import FEW_CASES, row_findings
+from fourfold._analyses.findings.samples import row_findings
 from fourfold._analyses.plan import Plan
 from fourfold._analyses.questions.threshold import Choice, choose
 from fourfold._analyses.records import Finding, finding
@@ -23,6 +23,7 @@ _ABOUT_THE_CUT = (
     "clears_nobody",
     "held_out_misses",
     "score_reversed",
+    "heavy_weights",
 )
 
 
@@ -65,7 +66,13 @@ def choose_each(study: Study, goal: Goal, plan: Plan) -> GroupChoices:
         return choose(evidence, replace(shared, population=sought), own_plan, ranged=False)
 
     groups = tuple(GroupChoice(name, choice_of(part.evidence())) for name, part in study.subgroups())
-    return GroupChoices(goal, plan, study.rows, groups, (*_findings(groups, goal, whole), *row_findings(study.rows)))
+    return GroupChoices(
+        goal,
+        plan,
+        study.rows,
+        groups,
+        (*map(Finding, plan.cautions), *_findings(groups, goal, whole), *row_findings(study.rows)),
+    )
 
 
 def _findings(groups: tuple[GroupChoice, ...], goal: Goal, whole: Evidence) -> Iterator[Finding]:
@@ -81,5 +88,3 @@ def _findings(groups: tuple[GroupChoice, ...], goal: Goal, whole: Evidence) -> I
         yield from (
             Finding(note.message, each.name) for note in each.choice.findings if note.message.code in _ABOUT_THE_CUT
         )
-    if small := sum(min(each.choice.evaluation.observed.class_rows) < FEW_CASES for each in groups):
-        yield finding("few_cases-groups", small=small, groups=len(groups))

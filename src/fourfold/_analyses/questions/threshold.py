@@ -81,8 +81,8 @@ def figures_at(evidence: Evidence, goal: Goal, plan: Plan) -> Metrics:
 def _held_out(evidence: Evidence, candidates: Candidates, chosen: Floats, goal: Goal) -> Evidence:
     cases = held_out_calls(candidates, chosen, goal)
     calls, *amounts = cases.outputs
-    # Costs are counted at the evidence's threshold, so each row stands on the side of it that it was called on.
-    costs = RowCosts(cases.with_outputs(np.where(calls, np.inf, -np.inf)), amounts[0]) if amounts else None
+    # Costs are counted at the evidence's threshold, so a called row gets a score that reaches any, and others none.
+    costs = RowCosts(cases.with_outputs(np.where(calls, np.inf, np.nan)), amounts[0]) if amounts else None
     return replace(evidence, calls=cases.with_outputs(calls).pooled(), costs=costs)
 
 
@@ -90,7 +90,7 @@ def _found_findings(choice: Choice, evidence: Evidence) -> Iterator[Finding]:
     assert evidence.ranking is not None
     goal, has_groups = choice.goal, bool(choice.evaluation.groups)
     yield from promise(goal, evidence.ranking, choice.threshold, has_groups=has_groups)
-    if has_groups and goal.constraints:
+    if has_groups and goal.constraints and not goal.is_in_doubt:
         yield finding("pooled_only", rules=[rule.text for rule in goal.constraints])
     if len(choice.tied_thresholds) > 1:
         yield finding("tied_thresholds", thresholds=choice.tied_thresholds)

@@ -130,7 +130,9 @@ def _panels(report: Report[GroupChoices], groups: list[GroupChoice]) -> Iterator
             for place, each in enumerate(estimates)
         ]
         bounds = [{"bound": rule.bound} for rule in record.goal.constraints if rule.metric == metric]
-        x = style.number("value", "", {"zero": False}, format="~%" if text_parts.is_percent(metric.id) else "~r")
+        x = style.number(
+            "value", "", {"zero": False, "padding": 12}, format="~%" if text_parts.is_percent(metric.id) else "~r"
+        )
         bars = {"x": style.number("low"), "x2": {"field": "high"}, "y": y}
         spec = style.plot(
             {
