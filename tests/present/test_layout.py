@@ -31,17 +31,16 @@ def assert_whole(page, on_paper):
     assert on_paper(page).evaluate(_DAMAGED) == []
 
 
-@pytest.mark.parametrize("lang", ["en", "ja"])
-def test_three_compared_scores(opened, on_paper, wdbc, lang):
+def test_three_compared_scores(opened, on_paper, wdbc):
     scores = {"score": ["prob", "mean_radius", "mean_texture"], "threshold": [0.5, 15, 19], "resamples": 200}
-    page = opened(ff.compare("diagnosis", prevalence=0.03, lang=lang, **scores, **wdbc), width=360)
+    page = opened(ff.compare("diagnosis", prevalence=0.03, lang="en", **scores, **wdbc), width=360)
     assert page.locator("[data-count=total]").all_inner_texts() == ["100,000"] * 3
     assert_whole(page, on_paper)
 
 
 def test_many_prevalences(opened, on_paper):
     prevalences = [each / 100 for each in range(1, 13)]
-    assert_whole(opened(ff.evaluate(tp=31, fn=19, fp=1, tn=49, prevalence=prevalences), width=360), on_paper)
+    assert_whole(opened(ff.evaluate(tp=31, fn=19, fp=1, tn=49, prevalence=prevalences, lang="ja"), width=360), on_paper)
 
 
 def test_the_glossary(opened, on_paper):

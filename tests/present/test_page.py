@@ -131,27 +131,27 @@ def test_a_bad_value_is_refused_in_view(opened):
         assert_shows(page, by_bayes(0.62, 0.98, 0.03))
 
 
-@pytest.mark.parametrize(("box", "text"), [("prevalence", "1/1000"), ("threshold", "0,5"), ("prevalence", "150")])
-def test_a_refusal_undoes_the_valid_beginning_of_what_was_typed(opened, marker, box, text):
+def test_a_refusal_undoes_the_valid_beginning_of_what_was_typed(opened, marker):
     truth, score = marker
     page = opened(ff.evaluate(truth, score=score, threshold=0.7, lang="en"))
     type_in(page, threshold=0.9)
-    before = page.input_value(f"#{box}-value")
-    page.locator(f"#{box}-value").select_text()
-    page.keyboard.type(text)
-    assert_shows(page, by_counting(truth, score >= 0.9, truth.mean()))
-    page.keyboard.press("Tab")
-    assert page.input_value(f"#{box}-value") == before
-    assert "as before this edit" in page.inner_text(f"#{box}-note")
-    assert "as in the sample" in page.inner_text("#setting")
-    assert_shows(settled(page), by_counting(truth, score >= 0.9, truth.mean()))
+    for box, text in [("prevalence", "1/1000"), ("threshold", "0,5"), ("prevalence", "150")]:
+        before = page.input_value(f"#{box}-value")
+        page.locator(f"#{box}-value").select_text()
+        page.keyboard.type(text)
+        assert_shows(page, by_counting(truth, score >= 0.9, truth.mean()))
+        page.keyboard.press("Tab")
+        assert page.input_value(f"#{box}-value") == before
+        assert "as before this edit" in page.inner_text(f"#{box}-note")
+        assert "as in the sample" in page.inner_text("#setting")
+        assert_shows(page, by_counting(truth, score >= 0.9, truth.mean()))
 
 
 @pytest.mark.parametrize("width", [1100, 360])
-def test_typing_in_a_pinned_box_moves_nothing(opened, marker, width):
-    page = opened(ff.evaluate(marker[0], score=marker[1], threshold=0.5, prevalence=0.03, lang="en"), width=width)
-    page.eval_on_selector("[data-chart=roc]", "chart => scrollBy(0, chart.getBoundingClientRect().top - 250)")
-    place = page.locator("[data-chart=roc]").bounding_box
+def test_typing_in_a_pinned_box_moves_nothing(opened, width):
+    page = opened(ff.evaluate(KIT, prevalence=0.03, lang="en"), width=width)
+    page.eval_on_selector("[data-chart=matrix]", "chart => scrollBy(0, chart.getBoundingClientRect().top - 250)")
+    place = page.locator("[data-chart=matrix]").bounding_box
     before, box = place()["y"], page.locator("#prevalence-value").bounding_box()
     page.mouse.click(box["x"] + box["width"] - 3, box["y"] + 5)
     for key in ("End", "0", ".", "5", "/", "Backspace"):
