@@ -1,4 +1,6 @@
-"""A real local Spark session, over several partitions, gives the local answer."""
+"""A real local Spark, classic or through Connect, gives the local answer."""
+
+import socket
 
 import numpy as np
 import pandas as pd
@@ -14,7 +16,26 @@ pytestmark = pytest.mark.xdist_group("spark")
 
 
 @pytest.fixture(scope="module")
-def frames():
+def cluster():
+    """One Java process serves both kinds of session."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    settings = {
+        "spark.ui.enabled": "false",
+        "spark.sql.shuffle.partitions": "3",
+        "spark.driver.host": "127.0.0.1",
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.plugins": "org.apache.spark.sql.connect.SparkConnectPlugin",
+        "spark.connect.grpc.binding.address": "127.0.0.1",
+        "spark.connect.grpc.binding.port": str(port),
+    }
+    session = SparkSession.builder.master("local[2]").config(map=settings).getOrCreate()
+    yield session, port
+    session.stop()
+
+
+@pytest.fixture(scope="module")
+def frames(cluster):
     truth, scores = binormal(3000)
     rng = np.random.default_rng(1)
     scores[:20], scores[20:24] = np.nan, (0.0, -0.0, np.inf, 0.7)
@@ -30,18 +51,11 @@ def frames():
             "age": rng.uniform(20, 90, 3000),
             "n": rng.integers(0, 4, 3000),
             "w": rng.random(3000) * (rng.random(3000) < 0.9),
+            "ct": np.where(scores < -1, "Undetermined", np.where(scores > 2, "<15", (30 - 5 * scores).round().astype(str))),
             "ward": rng.integers(0, 40, 3000),
         }
     )
-    settings = {
-        "spark.ui.enabled": "false",
-        "spark.sql.shuffle.partitions": "3",
-        "spark.driver.host": "127.0.0.1",
-        "spark.driver.bindAddress": "127.0.0.1",
-    }
-    session = SparkSession.builder.master("local[2]").config(map=settings).getOrCreate()
-    yield local, session.createDataFrame(local).repartition(5).cache()
-    session.stop()
+    return local, cluster[0].createDataFrame(local).repartition(5).cache()
 
 
 @pytest.mark.parametrize(
@@ -51,6 +65,7 @@ def frames():
         (ff.evaluate, {"predicted": "b", "cluster": "ward"}),
         (ff.evaluate, {"score": "single", "threshold": 0.7, "weight": "w", "count": "n", "by": "site"}),
         (ff.evaluate, {"score": "text"}),
+        (ff.evaluate, {"predicted": "ct<=30", "by": "ward:<=9,19"}),
         (ff.evaluate, {"score": "s", "bins": 300, "threshold": 0.123, "lower_is_positive": True}),
         (ff.evaluate, {"score": "s", "bins": 50, "count": "n"}),
         (ff.choose_threshold, {"score": "s", "maximize": "recall", "subject_to": "ppv>=0.6", "guarantee": 0.9}),
@@ -90,3 +105,22 @@ def test_columns_that_spark_would_take_for_numbers_are_refused(frames):
             ff.evaluate("b", data=frame, bins=10, **options)
     with pytest.raises(ff.FourfoldError, match="by its name"):
         ff.evaluate(frame.b, frame.b)
+
+
+def test_spark_connect_with_no_cache(cluster, frames, monkeypatch, tmp_path):
+    from pyspark.errors import AnalysisException
+    from pyspark.sql.connect.session import SparkSession as ConnectSession
+
+    def serverless(_frame):
+        raise AnalysisException("[NOT_SUPPORTED_WITH_SERVERLESS] PERSIST TABLE is not supported")
+
+    monkeypatch.setenv("SPARK_CONNECT_MODE_ENABLED", "1")
+    session = ConnectSession(f"sc://127.0.0.1:{cluster[1]}")
+    try:
+        remote = session.createDataFrame(frames[0])
+        monkeypatch.setattr(type(remote), "cache", serverless)
+        for options in ({"predicted": "a", "by": "site"}, {"score": "ct", "lower_is_positive": True, "bins": 16}):
+            options |= {"positive": "sick", "resamples": 200, "output": tmp_path / "result.md"}
+            assert_same(*(ff.evaluate("the.truth", data=data, **options).to_dict() for data in (frames[0], remote)))
+    finally:
+        session.stop()
