@@ -1,13 +1,13 @@
 """The `fourfold` command."""
 
 import io
-import os
 import shutil
 import sys
 import warnings
 from collections.abc import Sequence
 from itertools import pairwise
 
+from fourfold._cli import streams
 from fourfold._cli.arguments import keywords_of, unknown_word
 from fourfold._commands import command_named, command_names
 from fourfold._core.errors import FourfoldError, FourfoldWarning, refusal, wording
@@ -27,31 +27,26 @@ def main(arguments: Sequence[str] | None = None) -> int:
     lang = _language_in(words)
     # A stream that the shell closed is None.
     sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            # A terminal has its own encoding; what goes to a file or a pipe is UTF-8 everywhere.
-            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+    status = _BAD_INPUT
     try:
-        status, text = _run(words, lang)
-        sys.stdout.write(text)
-        sys.stdout.flush()
+        status, text, is_json = _run(words, lang)
+        streams.write(sys.stdout, text, is_json=is_json)
     except FourfoldError as error:
         return _complain(wording(error, lang), lang)
     except MemoryError:
         return _complain(say(lang, "error.out_of_memory"), lang)
     except KeyboardInterrupt:
-        print(say(lang, "error.interrupted"), file=sys.stderr)
+        streams.complain(say(lang, "error.interrupted") + "\n")
         return _INTERRUPTED
+    except BrokenPipeError:
+        pass
     except OSError as error:
-        # Python would otherwise try again, and complain, as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if not isinstance(error, BrokenPipeError):
-            return _complain(say(lang, "error.unwritable", path=error.filename or "stdout", cause=error.strerror), lang)
+        return _complain(say(lang, "error.unwritable", path=error.filename or "stdout", cause=error.strerror), lang)
     return status
 
 
 def _complain(message: str, lang: Lang) -> int:
-    print(say(lang, "error.prefix") + message, file=sys.stderr)
+    streams.complain(say(lang, "error.prefix") + message + "\n")
     return _BAD_INPUT
 
 
@@ -61,7 +56,8 @@ def _language_in(words: Sequence[str]) -> Lang:
     return next((lang for lang in LANGUAGES if f"--lang={lang}" in map(str.lower, asked)), default_language())
 
 
-def _run(words: list[str], lang: Lang) -> tuple[int, str]:
+def _run(words: list[str], lang: Lang) -> tuple[int, str, bool]:
+    """The exit status, the output, and whether that is JSON."""
     width = min(shutil.get_terminal_size().columns, _WIDEST) if sys.stdout.isatty() else WIDTH
     # The language may come before the command, and `help X` is `X --help`.
     if words and words[0].partition("=")[0] == "--lang":
@@ -70,18 +66,18 @@ def _run(words: list[str], lang: Lang) -> tuple[int, str]:
     if words[:1] == ["help"]:
         words = [*words[1:], "--help"] if words[1:] and words[1] in command_names() else []
     if words[:1] == ["--version"]:
-        return 0, f"fourfold {__version__}\n"
+        return 0, f"fourfold {__version__}\n", False
     if not words or words[0] in ("-h", "--help"):
         from fourfold._cli.help import overview
 
-        return 0, as_text(list(overview(lang)), width) + "\n"
+        return 0, as_text(list(overview(lang)), width) + "\n", False
     if (command := command_named(words[0])) is None:
         raise unknown_word("error.unknown_command", words[0], command_names(), commands=command_names())
     keywords = keywords_of(command, words[1:])
     if keywords is None:
         from fourfold._cli.help import command_help
 
-        return 0, as_text(list(command_help(command, lang)), width) + "\n"
+        return 0, as_text(list(command_help(command, lang)), width) + "\n", False
     if (
         "data" in command.operands
         and "data" not in keywords
@@ -103,5 +99,5 @@ def _run(words: list[str], lang: Lang) -> tuple[int, str]:
             say(lang, "view.verdict_line", rule=each.rule, status=say(lang, f"view.{each.status}"))
             for each in getattr(result, "requirements", ())
         ]
-        sys.stderr.writelines(f"{line}\n" for line in (*verdicts, *(finding.message for finding in result.findings)))
-    return result._exit_status, text
+        streams.complain("".join(f"{line}\n" for line in (*verdicts, *(each.message for each in result.findings))))
+    return result._exit_status, text, result._format == "json"

@@ -1,4 +1,4 @@
-"""The sizes past which input is refused. docs/data.md states them."""
+"""The sizes past which input is refused. docs/files.md states them."""
 
 LINE_CHARACTERS = 4 * 2**20
 COLUMNS = 20_000
@@ -17,3 +17,5 @@ BINS = 2**24
 RESAMPLES = 100_000
 MODELS = 50
 PRINTED_CUTS = 100_000
+# Each takes about 2 kB on its way to JSON.
+JSON_CUTS = 500_000

@@ -46,9 +46,8 @@ def csv_text(header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
 
 
 def csv_file(text: str) -> bytes:
-    """Excel garbles Japanese in UTF-8 unless a byte-order mark comes first."""
-    has_japanese = not text.isascii() and re.search("[\u3000-\uffef]", text)
-    return text.encode("utf-8-sig" if has_japanese else "utf-8", errors="backslashreplace")
+    """Excel garbles all but ASCII, even ○, × and ±, unless a byte-order mark comes first."""
+    return text.encode("utf-8" if text.isascii() else "utf-8-sig", errors="backslashreplace")
 
 
 def as_frame(sheet: Sheet) -> "pl.DataFrame":

@@ -3,9 +3,14 @@
 import io
 import math
 import numbers
-from typing import Any
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
 
 import xlsxwriter
+from xlsxwriter.exceptions import FileCreateError
 
 from fourfold._core.errors import refusal
 from fourfold._present.audit import audit_facts
@@ -66,6 +71,19 @@ def _write_sheet(sheet: Any, table: Sheet, header: Any) -> None:
             write_cell(sheet, row, column, value)
 
 
+@contextmanager
+def new_book(file: IO[bytes] | Path) -> Iterator[Any]:
+    """Its rows wait in temporary files, for which there may be no room."""
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            book = xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": folder})
+            yield book
+            book.close()
+    except (OSError, FileCreateError) as error:
+        cause = error if isinstance(error, OSError) else error.args[0]
+        raise refusal("error.unwritable", path=tempfile.tempdir or ".xlsx", cause=cause.strerror) from None
+
+
 def as_workbook(report: Report[Any]) -> bytes:
     findings = ({"code": each.message.code, "message": report.sentence(each)} for each in report.findings)
     tables = report.sheets() | {
@@ -76,7 +94,7 @@ def as_workbook(report: Report[Any]) -> bytes:
         if (rows := max(map(len, table.columns.values()))) > MOST_ROWS:
             raise refusal("page.too_many_rows", sheet=name, rows=rows, limit=MOST_ROWS)
     file = io.BytesIO()
-    with xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
+    with new_book(file) as book:
         header = book.add_format({"bold": True, "bottom": 1})
         for name, table in tables.items():
             _write_sheet(book.add_worksheet(name), table, header)

@@ -1,13 +1,13 @@
 """A thing to say, kept as a key and its facts until a language is chosen."""
 
 import re
-import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from string import Formatter
 from typing import Any
 
 from fourfold._words import figures
+from fourfold._words.shell import quoted
 from fourfold._words.texts import Lang, template, term
 
 _MOST_LISTED = 20
@@ -33,9 +33,7 @@ class OptionName:
 
     def as_flag(self) -> str:
         flag = "--metric" if self.name == "metrics" else "--" + self.name.replace("_", "-")
-        if not self.value:
-            return flag
-        return f"{flag} {self.value}" if shlex.quote(self.value) == self.value else f'{flag} "{self.value}"'
+        return f"{flag} {quoted(self.value)}" if self.value else flag
 
     def as_keyword(self) -> str:
         return (

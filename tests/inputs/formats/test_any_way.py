@@ -75,7 +75,8 @@ def by_odfpy(path, rows, _rng, merges):
 def by_pandas(path, rows, rng, _merges):
     engine = rng.choice(["openpyxl", "xlsxwriter", "odf"])
     with path.open("wb") as file:
-        pd.DataFrame(rows).to_excel(file, header=False, index=False, engine=engine, startrow=rng.choice([0, 2]))
+        padded = pd.DataFrame([row + [""] * (4 - len(row)) for row in rows])
+        padded.to_excel(file, header=False, index=False, engine=engine, startrow=rng.choice([0, 2]))
 
 
 states = st.sampled_from([1, 1, 0, 0, 0, None])

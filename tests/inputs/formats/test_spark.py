@@ -51,7 +51,9 @@ def frames(cluster):
             "age": rng.uniform(20, 90, 3000),
             "n": rng.integers(0, 4, 3000),
             "w": rng.random(3000) * (rng.random(3000) < 0.9),
-            "ct": np.where(scores < -1, "Undetermined", np.where(scores > 2, "<15", (30 - 5 * scores).round().astype(str))),
+            "ct": np.where(
+                scores < -1, "Undetermined", np.where(scores > 2, "<15", (30 - 5 * scores).round().astype(str))
+            ),
             "ward": rng.integers(0, 40, 3000),
         }
     )
@@ -85,11 +87,11 @@ def test_spark_gives_the_local_answer(frames, function, options):
     [
         (ff.compare, {"score": ["s", "single"]}, "cannot summarise"),
         (ff.evaluate, {"predicted": "a", "errors": "wrong.csv"}, "only summaries"),
-        (ff.evaluate, {"predicted": "a", "weight": "s"}, "--weight"),
-        (ff.evaluate, {"predicted": "a", "count": "w"}, "--count"),
+        (ff.evaluate, {"predicted": "a", "weight": "s"}, "weight="),
+        (ff.evaluate, {"predicted": "a", "count": "w"}, "count="),
         (ff.evaluate, {"score": "site", "bins": 10}, "must hold numbers"),
-        (ff.evaluate, {"probability": "s", "bins": 10}, "--score"),
-        (ff.evaluate, {"score": "s"}, "--bins"),
+        (ff.evaluate, {"probability": "s", "bins": 10}, "score="),
+        (ff.evaluate, {"score": "s"}, "bins="),
     ],
 )
 def test_what_cannot_be_summarised_is_refused(frames, function, options, named, monkeypatch):

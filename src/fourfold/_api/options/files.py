@@ -1,15 +1,16 @@
 """The data, and how a file of them is laid out."""
 
-from functools import partial
+import re
 from typing import Any
 
 from fourfold._api.call import Options
 from fourfold._api.declaring import Option, as_given, one_of, option
 from fourfold._api.values import Whole, text
 from fourfold._core.errors import refusal
-from fourfold._core.spelling import whole_number
+from fourfold._core.spelling import folded, whole_number
 from fourfold._inputs.request import FileOptions
 
+_MOST_HEADER_ROWS = 10
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
 
 
@@ -26,14 +27,24 @@ def _encoding(value: object, name: str) -> str:
     return encoding_named(str(value))
 
 
+def _header_rows(value: object, name: str) -> tuple[int, int]:
+    """The last row, and how many there are."""
+    if not (ends := re.fullmatch(r"(\d{1,6}) ?[-~〜:] ?(\d{1,6})", folded(str(value)))):
+        return whole_number(value, name, least=0, most=10**6), 1
+    first, last = map(int, ends.groups())
+    if not 1 <= first <= last < first + _MOST_HEADER_ROWS:
+        raise refusal("error.bad_header_rows", value=value, most=_MOST_HEADER_ROWS)
+    return last, last - first + 1
+
+
 class Files(Options):
     data: Option[Any, Any] = as_given("input", repeatable=True)
     sheet: Option[str | int, str | None] = option(text)
     encoding: Option[str, str | None] = option(_encoding)
     separator: Option[str, str | None] = option(_separator)
     decimal: Option[str, str | None] = one_of([".", ","])
-    header_row: Option[Whole, int | None] = option(partial(whole_number, least=1, most=10**6))
+    header_row: Option[Whole, tuple[int, int] | None] = option(_header_rows)
 
     @property
     def file_options(self) -> FileOptions:
-        return FileOptions(self.sheet, self.encoding, self.separator, self.decimal, self.header_row)
+        return FileOptions(self.sheet, self.encoding, self.separator, self.decimal, *(self.header_row or ()))

@@ -83,11 +83,15 @@ class _Grouper:
         is_exact = {"string": lambda: cell.rlike(_PLAIN_NUMBER), "bigint": lambda: cell.between(-(2**53), 2**53)}
         return sql.when(~sql.isnan(value) & (is_exact[kind]() if kind in is_exact else True), value)
 
+    def _code(self, column: Column) -> Any:
+        """The numbers that were said to stand for something else."""
+        value, codes = self._number(column), [self._rounded(column, code) for code in self._request.labels.numbers]
+        return sql.when(value.isin(*codes) if codes else sql.lit(False), value)
+
     def _observed(self, column: Column) -> Any:
         """The numbers that measure something. A score that no row has must not take up a bin."""
         count, value = self._selection.count, self._number(column)
-        for code in self._request.labels.numbers:
-            value = sql.when(self._number(column) != self._rounded(column, code), value)
+        value = sql.when(self._code(column).isNull(), value) if self._request.labels.numbers else value
         return sql.when(self._number(count) > 0, value) if count and not column.edges else value
 
     def _rounded(self, column: Column, threshold: float) -> Any:
@@ -104,12 +108,11 @@ class _Grouper:
                 continue
             # One of a bin's own values stands for it, and the driver finds the same bin again.
             keys += [each.alias(f"bin{place}_{at}") for at, each in enumerate(bins)]
-            totals[f"k{place}"] = (sql.max if self._request.lower_is_positive else sql.min)(self._observed(column))
+            strictest = (sql.max if self._request.lower_is_positive else sql.min)(self._observed(column))
             # Any other cell, such as <3 or -999, reaches the driver as it is.
-            is_code = sql.lit(False)
-            for code in self._request.labels.numbers:
-                is_code |= self._number(column) == self._rounded(column, code)
-            keys.append(sql.when(self._number(column).isNull() | is_code, self._text(column)).alias(f"text{place}"))
+            code, text = self._code(column), sql.when(self._number(column).isNull(), self._text(column))
+            keys += [code.alias(f"code{place}"), sql.nullif(text, sql.lit("NaN")).alias(f"text{place}")]
+            totals[f"k{place}"] = sql.coalesce(strictest, sql.min(code))
         for twin in twins:
             differs = ~self._text(twin).eqNullSafe(self._text(twin.twin_of or twin))
             totals[f"differs{twin.index}"] = sql.max(differs)
