@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from fourfold._core.errors import refusal
@@ -19,6 +20,9 @@ def check_targets(paths: Sequence[Path], inputs: Iterable[Origin], extensions: S
     sources = [origin.path for origin in inputs if origin.path and origin.path.exists()]
     for at, path in enumerate(paths):
         try:
+            # `exists` would hide a link that loops.
+            with suppress(FileNotFoundError, NotADirectoryError):
+                path.stat()
             if path.exists() and any(path.samefile(source) for source in sources):
                 raise refusal("error.output_is_input", path=path)
             if path.suffix.lower() not in extensions:
