@@ -1,0 +1,1 @@
+"""The web app: forms made from the commands' declarations, served to one user on this computer."""

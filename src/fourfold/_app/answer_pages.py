@@ -1,0 +1,121 @@
+"""The wait, the answer, its live report and its downloads."""
+
+import io
+from dataclasses import replace
+from importlib.resources import files
+from typing import Any
+
+from flask import Blueprint, abort, render_template, send_file
+from markupsafe import Markup
+from werkzeug.wrappers import Response
+
+from fourfold._app.answer import answer_of
+from fourfold._app.context import draft_at, language, store, to_form
+from fourfold._app.downloads import Download, content_of, downloads_of
+from fourfold._app.fields import spelling
+from fourfold._app.jobs import Job
+from fourfold._app.questions import own_words, questions
+from fourfold._app.store import Draft
+from fourfold._app.uploads import Upload
+from fourfold._core.errors import FourfoldError, wording
+from fourfold._present.report import Report
+from fourfold._words.message import say
+
+pages = Blueprint("answer", __name__)
+# Work that ends within this needs no page of progress.
+_PATIENCE_SECONDS = 1.5
+_POLL_SECONDS = 0.4
+_SAVED = Download(".fourfold")
+# The app's own page already has these parts of the report.
+_EMBEDDED = b"""<style>
+main > :is(header, footer), #answer, #audit, #glossary, #explore > h2, #details > :not(.plots) { display: none; }
+main { max-width: none; padding: 0 2px; }
+</style></head>"""
+
+
+def _job_at(key: str) -> Job:
+    return draft_at(key).job or abort(404)
+
+
+def _report_at(key: str) -> Report[Any]:
+    """In this page's language, naming options as the form does."""
+    report, question = _job_at(key).report or abort(404), questions()[draft_at(key).question]
+    return replace(report, lang=language(), spell=spelling(question, language()))
+
+
+def _progress(job: Job) -> dict[str, Any]:
+    share, lang = job.share_read, language()
+    return {
+        "done": job.done.is_set(),
+        "share": share,
+        "stage": say(
+            lang, "app.stage_working" if share is None else "app.stage_reading", share=int(100 * (share or 0))
+        ),
+        "elapsed": say(lang, "app.elapsed", seconds=job.seconds),
+    }
+
+
+@pages.get("/answer/<key>")
+def show(key: str) -> Response | str:
+    draft, job = draft_at(key), _job_at(key)
+    question = questions()[draft.question]
+    if not job.done.wait(_PATIENCE_SECONDS):
+        return render_template("waiting.html", key=key, question=question, progress=_progress(job))
+    if job.refusal:
+        return to_form(draft.fork(refusal=job.refusal))
+    report = _report_at(key)
+    downloads = {each: each.file_name(report, job) for each in downloads_of(report, job)}
+    can_be_used = _SAVED in downloads and report.kind in ("evaluation", "threshold") and "data" in draft.files
+    return render_template(
+        "answer.html",
+        key=key,
+        question=question,
+        report=report,
+        answer=answer_of(report),
+        downloads=downloads,
+        words=lambda *keys: own_words(language(), *keys),
+        uses=[
+            each for each in questions().values() if can_be_used and each.start == "sheet" and "saved" in each.options
+        ],
+        style=Markup((files("fourfold._present.page") / "assets" / "blocks.css").read_text(encoding="utf-8")),
+    )
+
+
+@pages.get("/answer/<key>/progress")
+def progress(key: str) -> dict[str, Any]:
+    job = _job_at(key)
+    job.done.wait(_POLL_SECONDS)
+    return _progress(job)
+
+
+@pages.get("/answer/<key>/<any(report, embedded):form>")
+def live_report(key: str, form: str) -> Response:
+    page = content_of(Download(".html"), _report_at(key), _job_at(key), store().folder)
+    response = Response(page.replace(b"</head>", _EMBEDDED, 1) if form == "embedded" else page, mimetype="text/html")
+    # The page states its own policy, which allows its scripts and nothing else.
+    response.headers["Content-Security-Policy"] = "frame-ancestors 'self'"
+    return response
+
+
+@pages.get("/answer/<key>/file/<name>")
+def download(key: str, name: str) -> Response:
+    report, job = _report_at(key), _job_at(key)
+    wanted = next((each for each in downloads_of(report, job) if each.key == name), None) or abort(404)
+    # Files are those that the command would write, so they name options by their flags.
+    content = content_of(wanted, replace(report, spell=None), job, store().folder)
+    return send_file(io.BytesIO(content), as_attachment=True, download_name=wanted.file_name(report, job))
+
+
+@pages.get("/answer/<key>/use/<name>")
+def use(key: str, name: str) -> Response:
+    """Carries this result, as if saved and uploaded, to a question about new rows."""
+    report, job = replace(_report_at(key), spell=None), _job_at(key)
+    if name not in questions() or "saved" not in questions()[name].options:
+        abort(404)
+    saved = Upload(_SAVED.file_name(report, job), content_of(_SAVED, report, job, store().folder), store().folder)
+    return to_form(Draft(name, files={"saved": [saved]}))
+
+
+@pages.errorhandler(FourfoldError)
+def refused(error: FourfoldError) -> Response:
+    return Response(wording(error, language()), 422, mimetype="text/plain")

@@ -1,0 +1,57 @@
+"""The files that an answer can be taken away as."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path, PurePath
+from typing import Any, NamedTuple
+
+from fourfold._app import declarations
+from fourfold._app.declarations import DATA
+from fourfold._app.jobs import Job, faults_as_refusals
+from fourfold._app.uploads import on_disk
+from fourfold._present.charts.selection import names as chart_names
+from fourfold._present.output import PICTURES, as_file
+from fourfold._present.report import Report
+
+_FIRST = (".docx", ".xlsx", ".html", ".fourfold")
+
+
+class Download(NamedTuple):
+    """The result itself, one of its charts, or a file of rows that the command writes through an `option`."""
+
+    extension: str
+    chart: str | None = None
+    option: str | None = None
+
+    @property
+    def key(self) -> str:
+        return (self.chart or self.option or "report") + self.extension
+
+    def file_name(self, report: Report[Any], job: Job) -> str:
+        stems = [PurePath(upload.name).stem for upload in job.uploads[:1]] or ["fourfold"]
+        part = self.chart or (self.option != "output" and self.option) or job.command
+        return f"{stems[0]}-{part}{self.extension}"
+
+
+def downloads_of(report: Report[Any], job: Job) -> Iterator[Download]:
+    written = [each for each in declarations.extensions_of(job.command) if each not in PICTURES]
+    # A command that writes no report writes its rows.
+    option = None if ".html" in written else "output"
+    for extension in dict.fromkeys([*(each for each in _FIRST if each in written), *written]):
+        yield Download(extension, option=option)
+    subject = report.subject()
+    if DATA in job.keywords and subject and subject.tests[0].cells:
+        lists = (name for name, each in declarations.options_of(job.command).items() if each.kind == "output")
+        yield from (Download(".csv", option=name) for name in lists if name != "output")
+    yield from (Download(extension, chart) for chart in chart_names(report) for extension in PICTURES)
+
+
+def content_of(download: Download, report: Report[Any], job: Job, folder: Path) -> bytes:
+    # A large file's hash is taken only when a report needs it.
+    with faults_as_refusals(), on_disk(job.uploads):
+        if download.option is None:
+            return as_file(report, Path(download.key), download.chart)
+        with tempfile.TemporaryDirectory(dir=folder) as scratch:
+            target = Path(scratch) / download.key
+            declarations.run(job.command, {**job.keywords, download.option: target})
+            return target.read_bytes()

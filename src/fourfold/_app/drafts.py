@@ -1,0 +1,75 @@
+"""A draft's files as they are read, and the columns proposed from them."""
+
+from typing import NamedTuple
+
+from fourfold._app import declarations
+from fourfold._app.declarations import DATA
+from fourfold._app.entries import keywords_of
+from fourfold._app.jobs import faults_as_refusals
+from fourfold._app.proposal import propose
+from fourfold._app.questions import questions
+from fourfold._app.sheet import Sheet, read_sheet
+from fourfold._app.store import Draft, Entries
+from fourfold._core.errors import FourfoldError
+from fourfold._inputs.request import TEST_ROLES, FileOptions
+
+
+class Reading(NamedTuple):
+    """The data's sheet, and then the truth's if it has its own; or why there is none."""
+
+    sheets: list[Sheet]
+    refusal: FourfoldError | None = None
+
+
+def reading_of(draft: Draft) -> Reading:
+    question = questions()[draft.question]
+    if question.start != "sheet" or DATA not in draft.files:
+        return Reading([])
+    sheets = []
+    try:
+        with faults_as_refusals():
+            sheets.append(read_sheet(draft.files[DATA][0], declarations.file_options(keywords_of(question, draft))))
+            sheets += [read_sheet(upload, FileOptions()) for upload in draft.files.get("truth_file", ())]
+    except FourfoldError as error:
+        return Reading(sheets, error)
+    return Reading(sheets)
+
+
+def suited_to_sheet(draft: Draft) -> Draft:
+    """With only the columns that its sheet has, and proposals where none is chosen."""
+    question, (sheets, _) = questions()[draft.question], reading_of(draft)
+    if not sheets:
+        return draft
+    names = {column.name for sheet in sheets for column in sheet.columns}
+    gone = {
+        name
+        for name, option in question.options.items()
+        if option.kind == "column" and not names.issuperset(draft.entries.get(name, ()))
+    }
+    entries = {key: values for key, values in draft.entries.items() if key.partition(".")[0] not in gone}
+    if len(sheets[0].sheets) > 1 and sheets[0].name:
+        # The sheet that is analysed must be the one that is shown.
+        entries["sheet"] = [sheets[0].name]
+    # A saved test knows its own columns.
+    roles = [name for name in question.leading if "saved" not in question.options or name not in ("truth", *TEST_ROLES)]
+    proposed = propose(sheets[0].columns, roles, entries, question.tests)
+    added: Entries = {name: [*entries.get(name, ()), *values] for name, values in proposed.items()}
+    return draft.fork(entries=entries | added, proposed=draft.proposed | added)
+
+
+def asked_anew(draft: Draft, name: str) -> Draft:
+    """The same files under another question. What says how to read them carries over; the old goal does not."""
+    old, new = questions()[draft.question], questions()[name]
+    kept = {
+        key
+        for key, option in new.options.items()
+        if key in new.leading or (key not in old.leading and option.section in ("columns", "labels", "file"))
+    }
+    entries = {
+        key: values if new.options[option].repeats and new.tests >= old.tests else values[:1]
+        for key, values in draft.entries.items()
+        if (option := key.partition(".")[0]) in kept
+    }
+    entries |= {key: values for key, values in draft.entries.items() if key in kept and key not in old.leading}
+    files = {key: uploads for key, uploads in draft.files.items() if key in new.options}
+    return suited_to_sheet(draft.fork(question=name, entries=entries, files=files))

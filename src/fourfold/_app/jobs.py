@@ -1,0 +1,67 @@
+"""A command at work, in a thread of its own, so that pages can say how far it has come."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from fourfold._app import declarations
+from fourfold._app.uploads import Upload, on_disk
+from fourfold._core.errors import FourfoldError, refusal
+from fourfold._inputs import progress
+from fourfold._present.report import Report
+
+
+@contextmanager
+def faults_as_refusals() -> Iterator[None]:
+    """A fault of ours must not lose what was typed. Its trace goes to the terminal."""
+    try:
+        yield
+    except FourfoldError:
+        raise
+    except MemoryError:
+        raise refusal("error.out_of_memory") from None
+    except Exception as error:
+        logging.getLogger("fourfold").exception("The app met a fault.")
+        raise refusal("app.fault", name=type(error).__name__) from None
+
+
+class Job:
+    def __init__(self, command: str, keywords: Mapping[str, Any], uploads: Sequence[Upload]) -> None:
+        self.command, self.keywords, self.uploads = command, keywords, uploads
+        self.report: Report[Any] | None = None
+        self.refusal: FourfoldError | None = None
+        self.done = threading.Event()
+        self._began = time.monotonic()
+        self._read, self._total = 0, 0
+        # A daemon, so that the app can stop at any time.
+        threading.Thread(target=self._work, daemon=True).start()
+
+    @property
+    def seconds(self) -> int:
+        return int(time.monotonic() - self._began)
+
+    @property
+    def share_read(self) -> float | None:
+        """None unless a file of known size is being read."""
+        return self._read / self._total if self._read < self._total else None
+
+    def _advance(self, amount: int, total: int | None) -> None:
+        self._read = amount + (self._read if total == self._total and self._read < self._total else 0)
+        self._total = total or 0
+
+    def _work(self) -> None:
+        progress.watcher.set(self._advance)
+        try:
+            with faults_as_refusals(), on_disk(self.uploads):
+                report = declarations.run(self.command, self.keywords)
+                # Figures that wait until they are wanted are worked out now, while progress shows.
+                report.document()
+                self.report = report
+        except FourfoldError as error:
+            # Its trace would keep every row that was read.
+            self.refusal = FourfoldError(*error.args)
+        finally:
+            self.done.set()

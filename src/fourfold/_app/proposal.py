@@ -1,0 +1,82 @@
+"""The likeliest column for each role. A form shows it as a proposal, for its user to check."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from fourfold._app.sheet import Content, SheetColumn
+from fourfold._app.store import Entries
+from fourfold._core.spelling import folded
+from fourfold._inputs.request import TEST_ROLES
+
+
+def _words(english: str, japanese: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![a-z])({english})(?![a-z])|{japanese}")
+
+
+_NAMES_ROWS = _words("id|no|name|date|day|time|sample|specimen|index|age|sex|gender", "番号|検体|日付|氏名|年齢|性別")
+_HINTS = {
+    "truth": _words(
+        "truth|true|label|actual|reference|ref|gold|diagnosis|outcome|disease|status|pcr|culture|biopsy|pathology",
+        "正解|実際|参照|基準|確定|診断|病理|培養|疾患|真|良否",
+    ),
+    "test": _words(
+        "pred|predicted|prediction|call|test|kit|result|score|prob|probability|model|ai",
+        "予測|判定|推定|検査|キット|結果|スコア|確率",
+    ),
+    "time": _words("date|day|time|timestamp|month|week", "日付|日時|年月|日$"),
+    "study": _words("study|site|centre|center|hospital|author", "研究|施設|病院|著者"),
+}
+_COUNTS = {"tp", "fn", "fp", "tn"}
+_CLASSES: tuple[Content, ...] = ("calls", "two_words")
+_NUMBERS: tuple[Content, ...] = ("probabilities", "numbers")
+
+
+def propose(columns: Sequence[SheetColumn], roles: Collection[str], chosen: Entries, tests: int = 1) -> Entries:
+    """Columns for those of the `roles` that have none `chosen`."""
+    if {folded(column.name) for column in columns} >= _COUNTS:
+        return {}
+    taken = {name for role in roles for name in chosen.get(role, ())}
+    free = [column for column in columns if column.name and column.name not in taken]
+    proposed: Entries = {}
+
+    def take(role: str, candidates: Sequence[SheetColumn]) -> None:
+        if candidates:
+            proposed.setdefault(role, []).extend(column.name for column in candidates)
+            free[:] = [column for column in free if column not in candidates]
+
+    for role in ("time", "study"):
+        if role in roles and not chosen.get(role):
+            take(role, [column for column in free if _is_hinted(column, role)][:1])
+    if "truth" in roles and not chosen.get("truth"):
+        classes = _likeliest(free, _CLASSES, "truth", "test")
+        measured = [column for column in _likeliest(free, _NUMBERS, "truth", "test") if _is_hinted(column, "truth")]
+        # A lone column of calls is the test's, unless its name says otherwise or a score stands beside it.
+        is_lone = len(classes) == 1 and _is_hinted(classes[0], "test") and not _is_hinted(classes[0], "truth")
+        take("truth", (measured if is_lone else classes)[:1])
+    filled = [role for role in TEST_ROLES if role in roles and chosen.get(role)]
+    wanted = tests - sum(len(chosen[role]) for role in filled)
+    calls = [each for each in _likeliest(free, _CLASSES, "test", "truth") if _is_a_call(each)]
+    numbers = _likeliest(free, _NUMBERS, "test", "truth")
+    offers = {"predicted": calls, "score": numbers, "probability": []}
+    for role in filled or [role for role in TEST_ROLES if role in roles]:
+        if 0 < wanted <= len(offers[role]):
+            take(role, offers[role][:wanted])
+            break
+    return proposed
+
+
+def _is_hinted(column: SheetColumn, role: str) -> bool:
+    return _HINTS[role].search(folded(column.name)) is not None
+
+
+def _is_a_call(column: SheetColumn) -> bool:
+    return column.content == "calls" or _is_hinted(column, "test")
+
+
+def _likeliest(columns: Sequence[SheetColumn], contents: Sequence[Content], role: str, rival: str) -> list[SheetColumn]:
+    fitting = [
+        column
+        for column in columns
+        if column.content in contents and (_is_hinted(column, role) or not _NAMES_ROWS.search(folded(column.name)))
+    ]
+    return sorted(fitting, key=lambda column: (not _is_hinted(column, role), _is_hinted(column, rival)))

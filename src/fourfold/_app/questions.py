@@ -1,0 +1,80 @@
+"""Users' questions, each of which leads to a command."""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Literal
+
+from fourfold._app import declarations
+from fourfold._app.declarations import DATA, Option
+from fourfold._words.message import say
+from fourfold._words.texts import Lang, topic
+
+Start = Literal["sheet", "saved", "numbers", "more"]
+COUNTS = ("tp", "fn", "fp", "tn")
+_SECTIONS_OF_A_FILE = ("columns", "labels", "file")
+
+
+def own_words(lang: Lang, *keys: str) -> str:
+    """The first of these texts that the app has, if any."""
+    return next((say(lang, f"app.{key}") for key in keys if key in topic("app")), "")
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    """questions.toml says what each of these means."""
+
+    name: str
+    command: str
+    start: Start
+    steps: Mapping[str, Sequence[str]]
+    one_of: Sequence[str] = ()
+    beside: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    tests: int = 1
+    answers_at_once: bool = False
+
+    @cached_property
+    def options(self) -> dict[str, Option]:
+        """Those that its form has. A command that takes a file or four counts is two questions."""
+        declared = declarations.options_of(self.command)
+        asked = {name: each for name, each in declared.items() if each.kind != "output"}
+        if self.start == "sheet":
+            return {name: each for name, each in asked.items() if name not in COUNTS}
+        if DATA not in asked:
+            return asked
+        return {
+            name: each
+            for name, each in asked.items()
+            if each.kind not in ("column", "input") and each.section not in _SECTIONS_OF_A_FILE
+        }
+
+    @property
+    def leading(self) -> list[str]:
+        return [name for names in self.steps.values() for name in names if name in self.options]
+
+    def title(self, lang: Lang) -> str:
+        return own_words(lang, f"question_{self.name}") or say(lang, f"help.command_{self.command}")
+
+    def about(self, lang: Lang) -> str:
+        return own_words(lang, f"about_{self.name}")
+
+    def brief(self, lang: Lang) -> str:
+        return own_words(lang, f"brief_{self.name}") or self.title(lang)
+
+
+@cache
+def questions() -> dict[str, Question]:
+    layouts = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    commands = declarations.commands()
+    found = {name: Question(name, **layout) for name, layout in layouts.items() if layout["command"] in commands}
+    laid_out = {each.command for each in found.values()}
+    return found | {name: _plain_question(name) for name in commands if name not in laid_out}
+
+
+def _plain_question(command: str) -> Question:
+    options = declarations.options_of(command)
+    first = next(iter(options.values())).section
+    leading = [name for name, each in options.items() if each.section == first or each.is_required]
+    return Question(command, command, "sheet" if DATA in options else "more", {"plain": leading})

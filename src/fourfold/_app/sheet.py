@@ -1,0 +1,76 @@
+"""The top of a file, as the commands will read it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+from weakref import WeakKeyDictionary
+
+from fourfold._app.uploads import Upload
+from fourfold._core.spelling import plain_number
+from fourfold._inputs.labels.vocabulary import MISSING, label_key, usual
+from fourfold._inputs.reading import Source
+from fourfold._inputs.request import FileOptions, Request
+
+Content = Literal["calls", "two_words", "probabilities", "numbers", "other"]
+# A measured column may hold a few words, such as "Undetermined".
+_NUMERIC_SHARE = 0.5
+
+
+@dataclass(frozen=True)
+class SheetColumn:
+    name: str
+    cells: Sequence[str]
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.content in ("probabilities", "numbers")
+
+    @cached_property
+    def content(self) -> Content:
+        keys = [key for key in map(label_key, self.cells) if key not in MISSING]
+        numbers = [number for key in keys if (number := plain_number(key.replace(",", ".").lstrip("<>≤≥"))) is not None]
+        if keys and sum(usual(key) is not None for key in keys) >= 0.9 * len(keys):
+            return "calls"
+        if len(set(keys)) == 2:
+            return "two_words"
+        if len(numbers) <= _NUMERIC_SHARE * len(keys):
+            return "other"
+        return "probabilities" if all(0 <= number <= 1 for number in numbers) else "numbers"
+
+
+@dataclass(frozen=True)
+class Sheet:
+    columns: Sequence[SheetColumn]
+    name: str | None
+    sheets: Sequence[str]
+    encoding: str | None
+    header_row: int | None
+
+    @property
+    def rows(self) -> int:
+        return max((len(column.cells) for column in self.columns), default=0)
+
+
+_KNOWN: WeakKeyDictionary[Upload, dict[FileOptions, Sheet]] = WeakKeyDictionary()
+
+
+def read_sheet(upload: Upload, options: FileOptions) -> Sheet:
+    """Remembered for as long as the upload is, since a large workbook takes seconds to open."""
+    known = _KNOWN.setdefault(upload, {})
+    if options not in known:
+        known[options] = _read(upload, options)
+    return known[options]
+
+
+def _read(upload: Upload, options: FileOptions) -> Sheet:
+    request = Request("app", (), (), needs_truth=False, file=options)
+    with upload.on_disk(), next(Source(upload, request).tables()) as table:
+        columns = [
+            SheetColumn(
+                " ".join(name.strip().splitlines()), [row[place] if place < len(row) else "" for row in table.top_rows]
+            )
+            for place, name in enumerate(table.header)
+        ]
+        origin = table.origin
+        return Sheet(columns, origin.sheet, table.sheets, origin.encoding, origin.header_row)

@@ -1,0 +1,172 @@
+// Conveniences only: every page works without this file.
+"use strict";
+document.documentElement.classList.add("scripts");
+const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+const setBusy = (element, isBusy) => element?.setAttribute("aria-busy", isBusy);
+
+function complain(beside, text) {
+  all("[data-complaint]").forEach((each) => each.remove());
+  const note = Object.assign(document.createElement("p"), { className: "refusal", textContent: text, role: "alert" });
+  note.dataset.complaint = "";
+  beside.after(note);
+}
+
+// A new file, or a new way of reading it, is shown at once.
+function refresh(control) {
+  const { form } = control;
+  const size = all("[type=file]", form).flatMap((input) => [...input.files]).reduce((sum, file) => sum + file.size, 0);
+  if (size > Number(document.body.dataset.limit)) {
+    control.value = "";
+    return complain(control.closest(".drop, header, .files"), document.body.dataset.tooLarge);
+  }
+  setBusy(control.closest(".drop, .button"), true);
+  if (form.dataset.refresh) form.action = `${form.dataset.refresh}#${control.id}`;
+  form.submit();
+}
+
+function acceptDrops(input) {
+  addEventListener("dragover", (event) => {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    document.body.classList.add("dragging");
+  });
+  addEventListener("dragleave", () => document.body.classList.remove("dragging"));
+  addEventListener("drop", (event) => {
+    document.body.classList.remove("dragging");
+    if (!event.dataTransfer.files.length || event.target.type === "file") return;
+    event.preventDefault();
+    input.files = event.dataTransfer.files;
+    refresh(input);
+  });
+}
+
+function showChoices(form) {
+  const isFilled = (name) => all(`[name="${name}"]`, form).some((each) => (each.type === "checkbox" ? each.checked : each.value));
+  for (const field of all("[data-beside]", form)) {
+    field.hidden = !(field.dataset.beside.split(" ").some(isFilled) || isFilled(field.dataset.field) || field.querySelector(".refusal"));
+  }
+  const roles = new Map();
+  for (const select of all("select[data-column]", form)) {
+    const option = select.selectedOptions[0];
+    if (select.value && !roles.has(select.value)) roles.set(select.value, select);
+    const refinement = select.parentElement.querySelector(".refinement");
+    if (refinement) refinement.hidden = !("numeric" in option.dataset || refinement.querySelector("input").value);
+  }
+  for (const heading of all(".grid th")) {
+    const select = roles.get(heading.dataset.name);
+    heading.querySelector("small").textContent = select?.dataset.column ?? "";
+    for (const cell of all(`.grid tr > :nth-child(${heading.cellIndex + 1})`)) {
+      if (select) cell.dataset.role = select.name;
+      else delete cell.dataset.role;
+    }
+  }
+}
+
+function watchForm(form) {
+  const keep = () => {
+    const texts = [...new FormData(form)].filter(([, value]) => typeof value === "string");
+    return fetch(form.dataset.keep, { method: "POST", body: new URLSearchParams(texts), keepalive: true }).catch(() => {});
+  };
+  // One at a time, so that an earlier state cannot arrive last.
+  let kept = Promise.resolve();
+  form.addEventListener("input", () => (kept = kept.then(keep)));
+  form.addEventListener("change", ({ target }) => {
+    const field = target.closest(".field");
+    if (target.matches("select[data-column]")) {
+      field.querySelector(".tag")?.remove();
+      all(".refinement input", target.parentElement).forEach((input) => (input.value = ""));
+    }
+    if (field && "oneOf" in field.dataset && target.value) {
+      for (const rival of all("[data-one-of]", form).filter((each) => each !== field)) {
+        all("select[data-column], input", rival).forEach((each) => (each.value = ""));
+        rival.querySelector(".tag")?.remove();
+      }
+    }
+    showChoices(form);
+    kept = kept.then(keep);
+  });
+  form.addEventListener("submit", () => setBusy(form.querySelector("[type=submit]"), true));
+  for (const link of all("a[data-keeps]")) {
+    link.addEventListener("click", async (event) => {
+      if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+      event.preventDefault();
+      await kept;
+      location.href = link.href;
+    });
+  }
+  all("[data-spare]", form).forEach((spare) => spare.remove());
+  for (const button of all("[data-add]", form)) {
+    button.addEventListener("click", () => {
+      const last = all(".entry", button.closest(".field")).at(-1);
+      const copy = last.cloneNode(true);
+      all("input, select[data-column]", copy).forEach((each) => (each.value = ""));
+      all("[id]", copy).forEach((each) => each.removeAttribute("id"));
+      last.after(copy);
+      showChoices(form);
+      copy.querySelector("input, select").focus();
+    });
+  }
+  addEventListener("pageshow", () => showChoices(form));
+  showChoices(form);
+  form.querySelector(".refusal")?.focus();
+}
+
+async function followWork(panel) {
+  const bar = panel.querySelector("progress");
+  for (;;) {
+    const state = await fetch(panel.dataset.status).then((reply) => reply.json()).catch(() => ({ done: true }));
+    if (state.done) return location.replace(location.href);
+    panel.querySelector("[role=status]").textContent = state.stage;
+    panel.querySelector("[data-elapsed]").textContent = state.elapsed;
+    if (state.share === null) bar.removeAttribute("value");
+    else bar.value = state.share;
+  }
+}
+
+// A file can take seconds to make, and can be refused.
+async function download(event) {
+  const link = event.currentTarget;
+  event.preventDefault();
+  if (link.ariaBusy === "true") return;
+  setBusy(link, true);
+  try {
+    const reply = await fetch(link.href, { headers: { Accept: "text/plain" } });
+    if (!reply.ok) return complain(link, await reply.text());
+    const href = URL.createObjectURL(await reply.blob());
+    Object.assign(document.createElement("a"), { href, download: link.download }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  } catch {
+    complain(link, document.body.dataset.stopped);
+  } finally {
+    setBusy(link, false);
+  }
+}
+
+function fitFrame(frame) {
+  const fit = () => {
+    const page = frame.contentDocument?.querySelector("main");
+    if (!page) return;
+    setBusy(frame.parentElement, false);
+    new ResizeObserver(() => (frame.style.height = `${page.offsetHeight + 8}px`)).observe(page);
+  };
+  setBusy(frame.parentElement, true);
+  frame.addEventListener("load", fit);
+  if (frame.contentDocument?.readyState === "complete") fit();
+}
+
+addEventListener("DOMContentLoaded", () => {
+  all("[type=file], [data-rereads] :is(input, select)").forEach((each) => each.addEventListener("change", () => refresh(each)));
+  all("[type=file][name=data]").forEach(acceptDrops);
+  all("form[data-keep]").forEach(watchForm);
+  all("[data-status]").forEach(followWork);
+  all("a[download]").forEach((link) => link.addEventListener("click", download));
+  all("iframe").forEach(fitFrame);
+  for (const button of all("[data-copied]")) {
+    button.addEventListener("click", async () => {
+      await navigator.clipboard.writeText(document.getElementById("command").textContent);
+      button.textContent = button.dataset.copied;
+    });
+  }
+});
+// Back may bring a page out of memory, still as it was when it was left.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());

@@ -1,0 +1,67 @@
+"""What the app remembers, in memory alone: forms as they were last left, and the work that they started."""
+
+import secrets
+import threading
+from collections import OrderedDict
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from fourfold._app.uploads import UPLOAD_BYTES, Upload
+from fourfold._core.errors import FourfoldError
+
+if TYPE_CHECKING:
+    from fourfold._app.jobs import Job
+
+Entries = dict[str, list[str]]
+_MOST_DRAFTS = 500
+_MOST_JOBS = 30
+_MOST_BYTES = 5 * UPLOAD_BYTES
+
+
+@dataclass(eq=False)
+class Draft:
+    """A form. Its question and files never change, so a page in another tab cannot come to mean other data."""
+
+    question: str
+    entries: Entries = field(default_factory=dict)
+    files: dict[str, list[Upload]] = field(default_factory=dict)
+    # The columns that were proposed and not chosen, by field.
+    proposed: Entries = field(default_factory=dict)
+    refusal: FourfoldError | None = None
+    job: "Job | None" = None
+
+    @property
+    def uploads(self) -> list[Upload]:
+        return [upload for uploads in self.files.values() for upload in uploads]
+
+    def fork(self, **changes: Any) -> "Draft":
+        return replace(self, **{"refusal": None, "job": None} | changes)
+
+
+class Store:
+    """Forgets what was used longest ago, once it holds too much."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._drafts: OrderedDict[str, Draft] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def add(self, draft: Draft) -> str:
+        key = secrets.token_hex(6)
+        with self._lock:
+            self._drafts[key] = draft
+            for old in [name for name, each in self._drafts.items() if each.job][:-_MOST_JOBS]:
+                del self._drafts[old]
+            while len(self._drafts) > _MOST_DRAFTS or (len(self._drafts) > 1 and self._bytes() > _MOST_BYTES):
+                self._drafts.popitem(last=False)
+        return key
+
+    def get(self, key: str) -> Draft | None:
+        with self._lock:
+            if key in self._drafts:
+                self._drafts.move_to_end(key)
+            return self._drafts.get(key)
+
+    def _bytes(self) -> int:
+        return sum(len(each.content) for each in {each for draft in self._drafts.values() for each in draft.uploads})
