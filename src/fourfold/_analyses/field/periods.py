@@ -12,7 +12,7 @@ from fourfold._analyses.field.population import FieldEstimate, unreliable
 from fourfold._analyses.field.scale import FEW_ROWS
 from fourfold._analyses.plan import Plan
 from fourfold._analyses.records import Metrics
-from fourfold._core.arrays import Ints
+from fourfold._core.arrays import Floats, Ints
 from fourfold._core.estimate import Estimate, undefined
 from fourfold._core.metrics.catalogue import METRICS, Metric
 from fourfold._core.summaries.cases import Cases
@@ -73,6 +73,14 @@ def period_of(
     return Period(start.isoformat(), rows, rate, field.prevalence, expected, labelled, measured, is_lopsided, field)
 
 
+def table_of(counts: Ints, row_weights: Floats | None) -> Cases:
+    """Four counts, each of rows that have one weight."""
+    cases = Cases.of_counts(Cells(*counts))
+    if row_weights is None:
+        return cases
+    return replace(cases, frequencies=Frequencies(4, counts, counts * row_weights, counts * row_weights**2))[counts > 0]
+
+
 def _estimator(calls: Cases, plan: Plan) -> Estimator:
     return Estimator(Evidence("predicted", Rows(calls.frequencies.rows), calls), plan)
 
@@ -101,14 +109,11 @@ def _is_lopsided(calls: Ints) -> bool:
 
 def _measured(labelled: Cells, by_call: tuple[int, int] | None, plan: Plan) -> dict[str, Estimate]:
     """Given all the rows `by_call`, flagged and cleared, the labelled rows stand for them (Begg and Greenes)."""
-    plain = Cases.of_counts(labelled)
-    as_counted = _estimator(plain, plan)
+    as_counted = _estimator(Cases.of_counts(labelled), plan)
     if by_call is None:
         return dict(as_counted.figures(plan.metrics).metrics)
     seen = np.array([labelled.tp + labelled.fp, labelled.fn + labelled.tn])
-    counts, weights = np.array(labelled), np.tile(np.array(by_call) / np.maximum(seen, 1), 2)
-    frequencies = Frequencies(4, counts, counts * weights, counts * weights**2)
-    reweighted = _estimator(replace(plain, frequencies=frequencies)[counts > 0], plan)
+    reweighted = _estimator(table_of(np.array(labelled), np.tile(np.array(by_call) / np.maximum(seen, 1), 2)), plan)
 
     def estimate(metric: Metric) -> Estimate:
         if metric.is_proportion and metric.trials in ({"tp", "fp"}, {"fn", "tn"}):

@@ -10,6 +10,7 @@ from fourfold._analyses.field.scale import FEW_ROWS
 from fourfold._analyses.records import Finding, finding
 from fourfold._core.arrays import Ints
 from fourfold._core.estimate import Estimate, with_interval, without_interval
+from fourfold._core.provenance import Origin
 from fourfold._stats.inference import Inference
 from fourfold._stats.mixture.fit import Mixture
 from fourfold._words.message import Message
@@ -31,7 +32,7 @@ class Band:
     surprise: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class FieldEstimate:
     """`fits` is None where nothing can be checked: for calls, and for a few rows. Only scores have `bands`."""
 
@@ -42,6 +43,9 @@ class FieldEstimate:
     # Whether no prevalence from 0 to 1 explains the rows.
     differs: bool
     lower_is_positive: bool
+    # Under `prevalence_from`: where the rows came from, and what a reader should know of them.
+    origins: tuple[Origin, ...] = ()
+    findings: tuple[Finding, ...] = ()
 
     @property
     def rows(self) -> int:

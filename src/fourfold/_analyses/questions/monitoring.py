@@ -6,17 +6,18 @@ from typing import Literal
 
 import numpy as np
 
-from fourfold._analyses.field.periods import Period, are_apart, period_of
+from fourfold._analyses.field.periods import Period, are_apart, period_of, table_of
 from fourfold._analyses.field.population import FieldEstimate, estimate_field, mismatch
 from fourfold._analyses.field.reference import Reference
 from fourfold._analyses.field.scale import FEW_ROWS
 from fourfold._analyses.findings.requirements import Check, GateStatus, Requirement, judge
 from fourfold._analyses.plan import Plan
-from fourfold._analyses.records import Finding, finding
+from fourfold._analyses.questions.evaluation import Evaluation, kept_evidence
+from fourfold._analyses.records import Finding, Metrics, finding
 from fourfold._core.arrays import Ints
 from fourfold._core.errors import refusal
 from fourfold._core.estimate import Estimate
-from fourfold._core.metrics.catalogue import FROM_COUNTS
+from fourfold._core.metrics.catalogue import AGREEMENT, FROM_COUNTS
 from fourfold._core.metrics.rules import Rule
 from fourfold._core.summaries.evidence import Evidence
 from fourfold._core.summaries.field import FieldCounts
@@ -62,10 +63,27 @@ class Monitoring:
     lists_all: bool = False
 
 
+def followed(evaluation: Evaluation, reference: Reference, held_out: Metrics | None) -> Followed:
+    observed = evaluation.observed
+    tables = [] if reference.obstacle else [kept_evidence(evaluation)]
+    if held_out and tables:
+        positives, negatives = reference.bands.positives.sum(), reference.bands.negatives.sum()
+        tp, tn = positives * held_out["sensitivity"].value, negatives * held_out["specificity"].value
+        counts = np.array([tp, positives - tp, negatives - tn, tn]).round().astype(np.int64)
+        weights = np.repeat(reference.bands.row_weights, 2) if observed.is_weighted else None
+        tables.append(replace(tables[0], calls=table_of(counts, weights)))
+    return Followed(reference, tables, observed.threshold, observed.lower_is_positive)
+
+
+def checked(plan: Plan) -> Plan:
+    for metric in (*plan.metrics, *(rule.metric for rule in plan.requirements)):
+        if not metric.formula or metric in AGREEMENT:
+            raise refusal("error.monitor_needs_calls", metric=metric.id)
+    return plan
+
+
 def monitor(test: Followed, field: FieldCounts, every: str, plan: Plan) -> Monitoring:
     asked = [*plan.metrics, *(rule.metric for rule in plan.requirements)]
-    if odd := [metric.id for metric in asked if metric.needs != "calls"]:
-        raise refusal("error.monitor_needs_calls", metric=odd[0])
     named = [metric.id for metric in asked if metric.id not in ("prevalence", "positive_rate")]
     shown = tuple(dict.fromkeys((*named, *(() if named and plan.metrics else _USUAL))))
     plan = replace(plan, metrics=tuple(dict.fromkeys((*FROM_COUNTS, *asked))))

@@ -4,25 +4,27 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from fourfold._analyses.field.population import FieldEstimate, estimate_field
+from fourfold._analyses.field.population import FieldEstimate, estimate_field, limitations, mismatch
 from fourfold._analyses.field.reference import reference_of
 from fourfold._analyses.field.scale import edges_to_count
 from fourfold._analyses.observed import Observed
+from fourfold._analyses.plan import Plan
+from fourfold._analyses.records import Finding
 from fourfold._api.field.validation import is_table, refuse_other_scale, request_like, test_columns
 from fourfold._core.errors import FourfoldError, refusal
 from fourfold._core.provenance import Provenance
+from fourfold._core.summaries.cells import Population
 from fourfold._core.summaries.evidence import Evidence
 from fourfold._core.summaries.field import FieldCounts
-from fourfold._inputs.field.counting import count_field
+from fourfold._inputs.field.counting import Protect, count_field
 from fourfold._inputs.request import ColumnRef, FileOptions
-from fourfold._stats.inference import Inference
 from fourfold._words.message import Message
 
 
-def estimate_from(
-    data: Any, evidence: Evidence, provenance: Provenance, file: FileOptions, inference: Inference
-) -> tuple[FieldEstimate, Provenance]:
-    """The estimate, and the validation's provenance with the field's files and doubts added."""
+def with_estimate(
+    plan: Plan, data: Any, evidence: Evidence, provenance: Provenance, file: FileOptions, protect: Protect
+) -> Plan:
+    """The plan, for the population that these unlabelled rows come from."""
     observed, reference = Observed.of(evidence), reference_of(evidence)
     if reference is None:
         raise refusal("error.field_one_class")
@@ -35,7 +37,7 @@ def estimate_from(
     file = replace(file, sheet=None) if any(origin.sheet for origin in provenance.origins) else file
     request = request_like(provenance, observed, columns, file)
     try:
-        field, read = count_field(data, request, provenance.columns, edges_to_count(reference))
+        field, read = count_field(data, request, provenance.columns, edges_to_count(reference), protect)
     except FourfoldError as error:
         if (said := error.args[0]).code != "unknown_column":
             raise
@@ -44,9 +46,15 @@ def estimate_from(
     counts = (field.between(reference.bands.edges) if observed.has_scores else field.counts).sum(axis=(0, 1))
     if not counts[reference.bands.are_known].any():
         raise refusal("error.field_obstacle", why=Message("reason.no_known_calls"))
-    estimate = estimate_field(reference, counts, inference, lower_is_positive=observed.lower_is_positive)
-    doubts = (*provenance.doubts, *read.doubts, *_left_out(field, estimate))
-    return estimate, replace(provenance, doubts=doubts, field_origins=read.origins)
+    estimate = estimate_field(reference, counts, plan.inference, lower_is_positive=observed.lower_is_positive)
+    findings = (*limitations(estimate), *map(Finding, (*read.doubts, *_left_out(field, estimate))))
+    cautions = [Message("finding.population_differs", where=mismatch(estimate))] if estimate.differs else []
+    return replace(
+        plan,
+        stated=(Population(estimate.prevalence.value, doubt=estimate.mixture),),
+        cautions=(*cautions, *plan.cautions),
+        estimated=replace(estimate, origins=read.origins, findings=findings),
+    )
 
 
 def _left_out(field: FieldCounts, estimate: FieldEstimate) -> Iterator[Message]:

@@ -13,7 +13,7 @@ _FIELD_WEEKS, _LATER_WEEKS = 4, 8
 _NEW_SCANNER_WEEKS, _NEW_SCANNER_ODDS = 2, 8.0
 
 
-def field_files(wdbc: str) -> dict[str, bytes]:
+def field_files(wdbc: str) -> list[bytes]:
     """field.csv has no truth. later.csv follows it, and has the diagnoses that are known so far."""
     scores: dict[str, list[float]] = {"malignant": [], "benign": []}
     for row in csv.DictReader(wdbc.splitlines()):
@@ -31,4 +31,4 @@ def field_files(wdbc: str) -> dict[str, bytes]:
             field.append(row)
         else:
             later.append(f"{row},{diagnosis}")
-    return {name: "\n".join([*rows, ""]).encode() for name, rows in (("field.csv", field), ("later.csv", later))}
+    return ["\n".join([*rows, ""]).encode() for rows in (field, later)]

@@ -1,6 +1,6 @@
 """Any number of rows from the field, as counts by day, truth and level. Only the counts stay in memory."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,7 +10,7 @@ from fourfold._core import limits
 from fourfold._core.arrays import Array, Floats, Ints
 from fourfold._core.errors import refusal
 from fourfold._core.kernels.floats import rounded
-from fourfold._core.provenance import ColumnUse, Provenance
+from fourfold._core.provenance import ColumnUse, Origin, Provenance
 from fourfold._core.summaries.field import UNLABELLED, FieldCounts
 from fourfold._inputs.collecting.case_tables import CaseTables
 from fourfold._inputs.collecting.table_reader import TableReader
@@ -22,6 +22,8 @@ from fourfold._inputs.reading import Source
 from fourfold._inputs.request import Request
 from fourfold._inputs.selection import Selection
 
+# Told of the files before they are read.
+Protect = Callable[[Iterable[Origin]], None]
 MOST_PERIODS = 2_000
 _TRUTHS = UNLABELLED + 1
 
@@ -65,14 +67,20 @@ class Counter:
 
 
 def count_field(
-    data: Any, request: Request, validated: Sequence[ColumnUse], edges: Floats, calendar: Calendar | None = None
+    data: Any,
+    request: Request,
+    validated: Sequence[ColumnUse],
+    edges: Floats,
+    protect: Protect,
+    calendar: Calendar | None = None,
 ) -> tuple[FieldCounts, Provenance]:
     """With a `calendar`, the request has a column in the role of time."""
     if library_of(data) == "pyspark":
         from fourfold._inputs.field.spark import grouped
 
         data, request = grouped(data, request, edges)
-    tables, outputs = CaseTables(Source(data, request)), Outputs(request, validated)
+    protect((source := Source(data, request)).origins)
+    tables, outputs = CaseTables(source), Outputs(request, validated)
     counter, days, selection = Counter(edges), Days(), Selection("predicted", ())
     for table in tables:
         selection, reader = table.selection, TableReader(table.origin, tables.notes)

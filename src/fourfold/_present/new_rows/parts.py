@@ -55,3 +55,19 @@ def written(cells: Any) -> pl.Series:
     values = cells.to_list() if isinstance(cells, pl.Series) else cells
     texts = ("" if value is None else exact(value) if isinstance(value, float) else str(value) for value in values)
     return pl.Series([text or None for text in texts], dtype=pl.String)
+
+
+def columns_of(frame: Any) -> list[Any]:
+    """The columns of a frame from any library, with their own types."""
+    if not hasattr(frame, "iloc"):
+        is_polars = isinstance(frame, pl.DataFrame)
+        return (frame if is_polars else pl.DataFrame(frame, strict=False, infer_schema_length=None)).get_columns()
+    return [_of_pandas(frame.iloc[:, place]) for place in range(frame.shape[1])]
+
+
+def _of_pandas(column: Any) -> Any:
+    try:
+        return pl.from_pandas(column)
+    except (ImportError, ValueError, TypeError):
+        # Without PyArrow, or with cells of mixed types.
+        return column.astype(object).where(column.notna(), None).tolist()

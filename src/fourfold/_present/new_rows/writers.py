@@ -34,7 +34,7 @@ def _csv(parts: Iterable[Part], path: Path) -> None:
                 style = {"separator": ";", "decimal_comma": _has_commas(rows)} if part.separator == ";" else {}
                 header = _csv_column([*part.header, *part.added.columns], part).to_frame().transpose()
                 opening = header.write_csv(include_header=False, **style)
-                # Excel garbles Japanese in UTF-8 unless a byte-order mark comes first.
+                # Excel garbles UTF-8 unless a byte-order mark comes first.
                 is_ascii = opening.isascii() and rows.head(1000).write_csv().isascii()
                 file.write(b"" if is_ascii else codecs.BOM_UTF8)
                 file.write(opening.encode())
@@ -67,11 +67,10 @@ def _parquet(parts: Iterable[Part], path: Path) -> None:
 
 
 def _workbook(parts: Iterable[Part], path: Path) -> None:
-    import xlsxwriter
+    from fourfold._present.workbook import new_book, write_cell
 
-    from fourfold._present.workbook import write_cell
-
-    with xlsxwriter.Workbook(path, {"constant_memory": True, "remove_timezone": True}) as book:
+    with new_book(path) as book:
+        book.remove_timezone = True
         sheet = book.add_worksheet()
         formats = {kind: book.add_format({"num_format": pattern}) for kind, pattern in _TIME_FORMATS.items()}
         for row, cells in enumerate(_workbook_rows(parts)):

@@ -11,6 +11,7 @@ from fourfold._core.estimate import Estimate
 from fourfold._present import field_parts, study_parts, text_parts
 from fourfold._present.data_parts import Json, estimate_data, estimate_row, metrics_data, number, rows_data
 from fourfold._present.document import Block, Lines, Table
+from fourfold._present.field_data import bands_data
 from fourfold._present.methods import software
 from fourfold._present.report import Report, Sheet
 from fourfold._words import figures
@@ -43,7 +44,7 @@ def data(report: Report[Monitoring]) -> Json:
                 "measured": each.measured and metrics_data(each.measured, lang),
                 "counts": each.labelled._asdict() if each.measured else None,
                 "fits": each.fits,
-                "bands": field_parts.bands_data(each.field),
+                "bands": bands_data(each.field),
             }
             for each in record.periods
         ],

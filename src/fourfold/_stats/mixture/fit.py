@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fourfold._core.arrays import Floats
-from fourfold._core.summaries.cells import Cells
+from fourfold._core.summaries.cells import Cells, Doubt
 from fourfold._stats.inference import Inference, Limits
 from fourfold._stats.mixture.joint_draws import table_draws
 from fourfold._stats.mixture.likelihood import MOST_TILT, Counts, deviance, fit_at_tilt, shares_of
@@ -28,7 +28,7 @@ class _Profile(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Mixture:
+class Mixture(Doubt):
     """Rows in each band, the most negative first. `undecided` marks a middle band of indeterminate calls."""
 
     positives: tuple[float, ...]
