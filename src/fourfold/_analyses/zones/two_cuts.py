@@ -18,6 +18,7 @@ from fourfold._analyses.records import Finding, Metrics, finding
 from fourfold._analyses.zones.bands import Decision, Zoning, with_each, zonings
 from fourfold._analyses.zones.goals import TwoGoals
 from fourfold._core.estimate import Estimate
+from fourfold._core.metrics.catalogue import AUC
 from fourfold._core.summaries.evidence import Evidence
 from fourfold._core.summaries.ranking import Ranking
 
@@ -78,7 +79,7 @@ def choose_two(evidence: Evidence, goals: TwoGoals) -> TwoCuts:
         notes.append(note)
     cuts = _found(sides)
     zones = _zones(evidence, cuts, wary)
-    evaluation = replace(evaluate(evidence, plan), zones=zones)
+    evaluation = replace(evaluate(evidence, replace(plan, metrics=(AUC,))), zones=zones)
     return TwoCuts(
         goals.one_cut,
         worst_status(side.status for side in sides),
@@ -100,19 +101,16 @@ def _uncrossed(ranking: Ranking, both: TwoGoals, own: Searches) -> Searches:
     if len(serving := between[candidates.meeting(goals["rule_out"]) & candidates.meeting(goals["rule_in"])]):
         balanced = replace(both.one_cut, constraints=(), guarantee=None)
         return dict.fromkeys(goals, search(ranking, balanced, serving))
-    for decision, is_clear in zip(goals, (cuts < loosest, cuts > strictest), strict=True):
-        if (moved := search(ranking, goals[decision], cuts[is_clear])).status == "found":
-            return own | {decision: moved}
     return {decision: Search("unreachable", found.cuts) for decision, found in own.items()}
 
 
 def _crossing(crossed: tuple[float, float], found: dict[Decision, float]) -> Finding:
     rule_out, rule_in = crossed
-    cuts = set(found.values())
-    if len(cuts) == 1 and rule_out != rule_in:
-        return finding("cuts_cross", rule_out=rule_out, rule_in=rule_in, threshold=found["rule_in"])
-    wording = ("in_conflict", "same", "moved")[len(cuts)]
-    return finding(f"cuts_cross-{wording}", rule_out=rule_out, rule_in=rule_in)
+    if not found:
+        return finding("cuts_cross-in_conflict", rule_out=rule_out, rule_in=rule_in)
+    if rule_out == rule_in:
+        return finding("cuts_cross-same")
+    return finding("cuts_cross", rule_out=rule_out, rule_in=rule_in, threshold=found["rule_in"])
 
 
 def _allowing_for_choice(plan: Plan) -> Plan:

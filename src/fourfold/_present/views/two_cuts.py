@@ -12,9 +12,6 @@ from fourfold._present.document import Block, Lines
 from fourfold._present.report import Report, Sheet
 from fourfold._words.message import Message
 
-# These concern figures of the whole score, which this view does not show.
-_ASIDES = ("below_baseline", "predictive_values", "few_cases-average_precision")
-
 
 def _rules(side: Side) -> list[str]:
     return [rule.text for rule in side.goal.constraints]
@@ -91,8 +88,7 @@ def document(report: Report[TwoCuts]) -> Iterator[Block]:
     yield from zone_parts.zones_tables(report, evaluation.zones)
     if reached := [_reached(report, side) for side in record.sides if side.achieved]:
         yield Lines(reached)
-    shown = (each for each in report.findings if not each.message.key.removeprefix("finding.").startswith(_ASIDES))
-    yield from text_parts.findings_list(report, shown)
+    yield from text_parts.findings_list(report, report.findings)
     estimates = (estimate for side in record.sides for estimate in (side.achieved or {}).values())
     if note := text_parts.methods_note(report, estimates, evaluation.plan.inference.level):
         yield Lines(note)

@@ -1,0 +1,132 @@
+"""Several studies, pooled."""
+
+import json
+import math
+
+import pytest
+from support import SHARED, answer, codes, refused, rows_of, run
+
+import fourfold as ff
+from fourfold._stats.pooling import fit
+
+STUDIES = {
+    "A": (45, 5, 30, 170),
+    "B": (20, 12, 4, 96),
+    "C": (66, 4, 70, 130),
+    "D": (31, 9, 25, 275),
+    "E": (9, 6, 9, 51),
+}
+
+
+def sheet(studies):
+    return {
+        "study": list(studies),
+        **dict(zip(("TP", "FN", "FP", "TN"), zip(*studies.values(), strict=True), strict=True)),
+    }
+
+
+def pooled(studies, **options):
+    return ff.pool({name: list(column) for name, column in sheet(studies).items()}, **options)
+
+
+@pytest.fixture
+def counts(tmp_path):
+    path = tmp_path / "studies.csv"
+    path.write_text("study,TP,FN,FP,TN\n" + "".join(f"{name},{str(row)[1:-1]}\n" for name, row in STUDIES.items()))
+    return path
+
+
+@pytest.mark.skipif(not (SHARED / "reference").exists(), reason="the outside data is absent")
+def test_the_fit_is_that_of_lme4():
+    expected = json.loads((SHARED / "reference" / "pooled.json").read_text())
+    data = answer("pool", SHARED / "reference" / expected["file"])
+    for rate in ("sensitivity", "specificity"):
+        assert data["metrics"][rate]["value"] == pytest.approx(expected[rate], abs=0.0005)
+    spreads = [*expected["between_study_sd_of_logits"], expected["correlation"]]
+    assert list(data["between_studies"].values()) == pytest.approx(spreads, abs=0.01)
+    assert [study["study"] for study in data["studies"]] == [str(each) for each in range(1, 15)]
+
+
+def test_rows_with_a_study_column_give_what_their_counts_do():
+    rows = [(name, *pair) for name, cells in reversed(STUDIES.items()) for pair in zip(*rows_of(*cells), strict=True)]
+    data = dict(zip(("site", "y", "call"), map(list, zip(*rows, strict=True)), strict=True))
+    expected = pooled(STUDIES).to_dict()
+    for test in ({"predicted": "call"}, {"score": "call", "threshold": 0.5}):
+        found = ff.pool(data, truth="y", study="site", **test).to_dict()
+        assert all(found[key] == expected[key] for key in ("metrics", "prediction", "studies"))
+
+
+def test_a_new_site_is_less_certain_than_the_typical_one_and_predictive_values_follow_bayes():
+    result = pooled(STUDIES, prevalence="4%")
+    hits, alarms = 0.04 * result["sensitivity"].value, 0.96 * (1 - result["specificity"].value)
+    assert result["ppv"].value == pytest.approx(hits / (hits + alarms))
+    for name in ("sensitivity", "specificity", "ppv", "npv", "lr_positive"):
+        typical, new = result[name], result.prediction[name]
+        assert new.low < typical.low < typical.value < typical.high < new.high
+
+
+def test_identical_studies_still_allow_for_a_spread():
+    result = pooled(dict.fromkeys("ABCDEF", (90, 10, 20, 180)))
+    assert (result["sensitivity"].value, result["specificity"].value) == pytest.approx((0.9, 0.9), abs=1e-4)
+    assert codes(result.to_dict()) == ["boundary_fit"]
+    assert result.prediction["sensitivity"].low < ff.evaluate(tp=540, fn=60, fp=1, tn=1)["sensitivity"].low - 0.02
+
+
+def test_no_misses_at_all_do_not_claim_certainty():
+    result = pooled({name: (tp, 0, fp, tn) for name, (tp, _, fp, tn) in STUDIES.items()})
+    assert (result["sensitivity"].value, result["sensitivity"].high) == (1, 1)
+    assert 0.9 < result["sensitivity"].low < 0.99
+    assert "boundary_fit" in codes(result.to_dict())
+
+
+def test_a_study_with_an_empty_class_informs_the_other_rate():
+    result = pooled(STUDIES | {"F": (0, 0, 150, 150)})
+    (note,) = (each.message for each in result.findings if each.code == "empty_class")
+    assert '"F"' in note
+    assert result["specificity"] < pooled(STUDIES)["specificity"] - 0.03
+    assert math.isnan(result.studies[-1].metrics["sensitivity"].value)
+
+
+def test_few_studies_are_answered_with_a_warning_and_one_is_refused():
+    assert "few_studies" not in codes(pooled(STUDIES).to_dict())
+    assert "few_studies" in codes(pooled({name: STUDIES[name] for name in "ABCD"}).to_dict())
+    with pytest.raises(ff.FourfoldError, match="at least two"):
+        pooled({"A": STUDIES["A"]})
+    with pytest.raises(ff.FourfoldError, match="no sensitivity to pool"):
+        pooled({"A": (0, 0, 1, 9), "B": (0, 0, 2, 7)})
+
+
+def test_a_fit_that_runs_away_says_so_and_keeps_its_intervals():
+    data = pooled({"A": (10, 0, 3, 20), "B": (0, 10, 3, 20), "C": (20, 0, 5, 20), "D": (0, 8, 1, 20)}).to_dict()
+    assert (data["converged"], "not_converged" in codes(data)) == (False, True)
+    assert data["prediction"]["sensitivity"]["low"] < 0.01 < 0.99 < data["prediction"]["sensitivity"]["high"]
+
+
+def test_a_search_that_is_cut_short_is_not_called_a_fit(monkeypatch):
+    monkeypatch.setattr(fit, "_ITERATIONS", 1)
+    assert "not_converged" in codes(pooled(STUDIES).to_dict())
+
+
+@pytest.mark.parametrize("lang", ["en", "ja"])
+def test_the_prediction_leads_one_screen(counts, lang):
+    low = answer("pool", counts)["prediction"]["sensitivity"]["low"]
+    lines = run("pool", counts, "--prevalence", "5%", "--lang", lang).out.splitlines()
+    assert (f"{low:.1%}" in lines[0], len(lines) <= 24) == (True, True)
+    assert "45/50" in run("pool", counts, "--table", "studies", "--lang", lang).out
+
+
+def test_rows_need_their_study_named(tmp_path):
+    path = tmp_path / "rows.csv"
+    path.write_text("truth,predicted,place\n1,1,a\n0,0,a\n1,0,b\n0,0,b\n")
+    assert "--study" in refused("pool", path)
+
+
+def test_it_is_saved_drawn_and_reported(counts, tmp_path):
+    outputs = [tmp_path / f"out.{kind}" for kind in ("fourfold", "html", "xlsx", "svg")]
+    data = answer("pool", counts, "--prevalence", "5%", *(word for path in outputs for word in ("-o", path)))
+    loaded = ff.load(outputs[0])
+    assert loaded.to_dict() == data
+    assert "bivariate binomial" in outputs[1].read_text(encoding="utf-8")
+    assert "45/50" in outputs[3].read_text(encoding="utf-8")
+    circles = next(rows for rows in loaded.chart("sroc").datasets.values() if "rows" in rows[0])
+    assert circles[0] == pytest.approx({"x": 30 / 200, "y": 45 / 50, "rows": 250})
