@@ -27,7 +27,7 @@ class Candidates:
         def of(ranking: Ranking) -> Cells:
             return Cells(*(cell[::-1] for cell in ranking.cells_at(self.cuts)))
 
-        return Tables(of(self.ranking), priced and of(priced))
+        return Tables(of(self.ranking), of(priced) if priced else None)
 
     def meeting(self, goal: Goal) -> Bools:
         """Which cuts meet the constraints, and are certified to if that is asked."""

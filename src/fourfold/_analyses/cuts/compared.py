@@ -87,7 +87,7 @@ class ChosenCuts:
 def _cut_at(cuts: Floats, evidence: Evidence, metric: Metric) -> Tables:
     assert evidence.ranking is not None
     priced = evidence.costs.ranking(metric.arguments) if not metric.formula and evidence.costs else None
-    return Tables(evidence.ranking.cells_at(cuts), priced and priced.cells_at(cuts))
+    return Tables(evidence.ranking.cells_at(cuts), priced.cells_at(cuts) if priced else None)
 
 
 def _p_of(spread: Spread) -> float | None:

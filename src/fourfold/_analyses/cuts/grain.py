@@ -55,7 +55,7 @@ def weight_grain(ranking: Ranking, cuts: Floats) -> Grain:
         of_class.append(float(each.max()))
     if is_sampled_by_class(ranking):
         return Grain(Cells(*met), Cells(1.0, 1.0, 1.0, 1.0).scaled(*of_class))
-    above, below = np.maximum(*heaviest)
+    above, below = np.max(heaviest, axis=0)
     # Below the lowest score there is no row to go by.
     below = np.where(below > 0, below, max(of_class))
     return Grain(Cells(*met), Cells(above, below, above, below))

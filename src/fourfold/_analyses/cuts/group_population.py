@@ -39,7 +39,7 @@ class ShiftedShare(Doubt):
         level = (1 + level) / 2 if doubt else level
         wholes = doubt.limits(level) if doubt else (self.whole.prevalence,) * 2
         shares = clopper_pearson(self.positives / rows, rows, Inference(level))
-        low, high = self._moved(np.array(shares), np.array(wholes)).tolist()  # type: ignore[union-attr]
+        low, high = np.asarray(self._moved(np.array(shares), np.array(wholes))).tolist()
         return low, high
 
 

@@ -28,13 +28,14 @@ class Goals(Costs):
             raise refusal("error.no_goal")
         if len(plan.stated) > 1:
             raise refusal("error.one_prevalence")
+        is_estimated = "prevalence_from" in self.given
         objective, rules = self.objective(name), tuple(map(self.priced_rule, self.subject_to))
         for metric in (objective, *(rule.metric for rule in rules)):
             if metric.needs != "calls":
                 raise refusal("error.not_from_counts", metric=metric.id)
             if metric in AGREEMENT and not plan.agreement:
                 raise refusal("error.needs_agreement", metric=metric.id)
-            if metric.depends_on_prevalence and plan.case_control and not plan.stated:
+            if metric.depends_on_prevalence and plan.case_control and not (plan.stated or is_estimated):
                 raise refusal("error.needs_prevalence", metric=metric.id)
         if self.guarantee is not None:
             self.require_all("subject_to")

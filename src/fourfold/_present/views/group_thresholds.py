@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import cast
+from typing import Any, cast
 
 from fourfold._analyses.questions.group_thresholds import GroupChoice, GroupChoices
 from fourfold._analyses.questions.threshold import Choice
@@ -14,7 +14,7 @@ from fourfold._present import study_parts, text_parts
 from fourfold._present.charts import style
 from fourfold._present.charts.datasets import finite
 from fourfold._present.charts.style import Panel
-from fourfold._present.data_parts import Json, estimate_row, group_text, number, rows_data
+from fourfold._present.data_parts import Json, estimate_row, group_text, rows_data
 from fourfold._present.document import Block, Lines, Table
 from fourfold._present.report import Report, Sheet
 from fourfold._present.views import threshold
@@ -24,14 +24,13 @@ from fourfold._words.message import Message
 _MOST_DRAWN = 60
 
 
-def report_of(report: Report[GroupChoices], group: GroupChoice) -> Report[Choice]:
+def report_of(report: Report[Any], group: GroupChoice) -> Report[Choice]:
     return cast("Report[Choice]", replace(report, kind="threshold", record=group.choice))
 
 
 def _prevalence(choice: Choice) -> float | None:
     """The group's own, where one was stated for the whole."""
-    population = choice.goal.population
-    return None if population.is_sample else number(population.prevalence_of(*choice.evaluation.observed.class_totals))
+    return next(iter(choice.evaluation.plan.prevalences), None)
 
 
 def data(report: Report[GroupChoices]) -> Json:
@@ -51,7 +50,7 @@ def data(report: Report[GroupChoices]) -> Json:
 
 
 def sheets(report: Report[GroupChoices]) -> Iterator[tuple[str, Sheet]]:
-    cuts, estimates = [], []
+    cuts, estimates = list[Json](), list[Json]()
     for each in report.record.groups:
         choice, counts = each.choice, each.choice.evaluation.observed.counts
         head: Json = {"group": group_text(each.group), "status": choice.status, "threshold": choice.threshold}
