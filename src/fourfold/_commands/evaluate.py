@@ -20,7 +20,7 @@ from fourfold._api.options.planning import (
     Verdicts,
 )
 from fourfold._api.options.population import FieldPrevalence, Prevalences
-from fourfold._api.options.reading import Reading
+from fourfold._api.options.reading import JoinedCalls
 from fourfold._api.options.risks import Risks
 from fourfold._api.options.zones import Zones
 from fourfold._api.public import public
@@ -40,13 +40,14 @@ def _csv_path(value: object, name: str) -> Path:
 
 class Evaluate(
     Command[EvaluationResult], Costs, Zones, Risks, FieldPrevalence, Prevalences, Verdicts,
-    Design, Reading, ScoreIntervals, Charts, Steps, CutTable,
+    Design, JoinedCalls, ScoreIntervals, Charts, Steps, CutTable,
     kw_only=False,
 ):  # fmt: skip
     """How good a test is, in the sample and at each `prevalence` where it will be used.
 
     Give the truth with one of `predicted` (calls), `score` or `probability`: as arrays, or as the names of
     columns in `data`. Or give a `ConfusionMatrix` or a `ScoreTable` in place of the truth, or four counts.
+    `data` may also be a sheet with the columns TP, FP, FN and TN.
 
     Returns
     -------
@@ -67,7 +68,7 @@ class Evaluate(
     operands = ("data",)
 
     truth: Option[Column | ConfusionMatrix | ScoreTable, Any] = column()
-    predicted: Option[Column, Any] = column()
+    predicted: Option[Column, Any] = column(repeatable=True)
     _: KW_ONLY
     score: Option[Column, Any] = column()
     probability: Option[Column, Any] = column()
@@ -77,7 +78,6 @@ class Evaluate(
     fp: Option[Whole, int | None] = option(whole_number)
     tn: Option[Whole, int | None] = option(whole_number)
     errors: Option[FilePath, Path | None] = option(_csv_path, kind="output")
-    id: Option[Column, Any] = column()
 
     def run(self) -> EvaluationResult:
         plan = self.plan()
