@@ -5,6 +5,9 @@ from ._api.gates import Verdict as Verdict
 from ._api.metric_table import MetricTable as MetricTable
 from ._api.result import Finding as Finding
 from ._api.result import Result as Result
+from ._api.threshold_result import GroupThreshold as GroupThreshold
+from ._api.threshold_result import GroupThresholdsResult as GroupThresholdsResult
+from ._api.threshold_result import ThresholdResult as ThresholdResult
 from ._commands.compare import ComparisonResult as ComparisonResult
 from ._commands.compare import Pair as Pair
 from ._commands.compare import compare as compare
@@ -26,7 +29,6 @@ from ._commands.show import load as load
 from ._commands.show import show as show
 from ._commands.summaries import confusion_matrix as confusion_matrix
 from ._commands.summaries import score_table as score_table
-from ._commands.threshold import ThresholdResult as ThresholdResult
 from ._commands.threshold import choose_threshold as choose_threshold
 from ._commands.true_prevalence import TruePrevalenceResult as TruePrevalenceResult
 from ._commands.true_prevalence import true_prevalence as true_prevalence

@@ -21,8 +21,8 @@ from fourfold._api.options.reading import Reading
 from fourfold._api.options.risks import Risks
 from fourfold._api.public import public
 from fourfold._api.result import by_prevalence
+from fourfold._api.threshold_result import EXIT_STATUSES
 from fourfold._api.values import Column, Names, Numbers, listed, text
-from fourfold._commands.threshold import EXIT_STATUSES
 from fourfold._core import limits
 from fourfold._core.errors import refusal, speaking
 from fourfold._core.estimate import Estimate
