@@ -8,7 +8,7 @@ from typing import Any, ClassVar, TypeVar
 from fourfold._api.call import Answer, Call
 from fourfold._api.options.output import Output
 from fourfold._api.result import Result
-from fourfold._api.values import listed
+from fourfold._api.values import is_scalar, listed
 from fourfold._core.errors import flag, refusal
 from fourfold._core.files import check_targets, write_whole
 from fourfold._core.provenance import Origin, Provenance
@@ -63,7 +63,7 @@ class Command(Call[Answer], Output):
             holds_rows = kind == "column" and "data" not in self.given
             is_list = isinstance(value, list | tuple) and len(value) <= _LONGEST_LIST and not holds_rows
             for each in value if is_list else [value]:
-                is_plain = isinstance(each, str | int | float | os.PathLike) or getattr(each, "ndim", None) == 0
+                is_plain = isinstance(each, str | int | float | os.PathLike) or is_scalar(each)
                 words += [] if name in self.operands else [flag(name)]
                 words += [] if kind == "switch" else [str(each) if is_plain else f"<{type(each).__name__}>"]
         return command_line(words)

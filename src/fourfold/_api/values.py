@@ -25,15 +25,16 @@ Column = str | int | Iterable[Any] | Sized | SupportsArray
 Labels = str | float | Sequence[str | float]
 
 
+def is_scalar(value: object) -> bool:
+    """An array of no dimensions. A Spark Connect frame answers any attribute, with a column."""
+    return isinstance(dimensions := getattr(value, "ndim", None), int) and dimensions == 0
+
+
 def listed(value: Any) -> list[Any]:
     """A repeatable flag's keyword takes one value or several."""
     if value is None:
         return []
-    if (
-        isinstance(value, str | bytes | os.PathLike)
-        or not isinstance(value, Iterable)
-        or getattr(value, "ndim", 1) == 0
-    ):
+    if isinstance(value, str | bytes | os.PathLike) or not isinstance(value, Iterable) or is_scalar(value):
         return [value]
     return list(value)
 

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Any, Literal
 
+from fourfold._core import limits
+from fourfold._core.errors import refusal
 from fourfold._core.storing import SAVED
 from fourfold._present.report import Report
 from fourfold._present.terminal import WIDTH, as_text
@@ -34,6 +36,9 @@ def as_format(report: Report[Any], name: Format, width: int = WIDTH) -> str:
     if name == "json":
         import json
 
+        rows = len(report.sheets()["thresholds"].columns["threshold"]) if report.lists_cuts else 0
+        if rows > limits.JSON_CUTS:
+            raise refusal("error.too_many_for_json", rows=rows, limit=limits.JSON_CUTS)
         return json.dumps(report.data(), ensure_ascii=False, indent=2, allow_nan=False) + "\n"
     if name == "csv":
         from fourfold._present.delimited import as_csv
