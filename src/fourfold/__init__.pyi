@@ -8,6 +8,7 @@ from ._api.result import Result as Result
 from ._api.threshold_result import GroupThreshold as GroupThreshold
 from ._api.threshold_result import GroupThresholdsResult as GroupThresholdsResult
 from ._api.threshold_result import ThresholdResult as ThresholdResult
+from ._api.two_cuts_result import TwoCutsResult as TwoCutsResult
 from ._commands.compare import ComparisonResult as ComparisonResult
 from ._commands.compare import Pair as Pair
 from ._commands.compare import compare as compare
