@@ -12,6 +12,7 @@ from fourfold._analyses.estimators.differences import Differences
 from fourfold._analyses.estimators.estimator import Estimator
 from fourfold._analyses.estimators.indeterminate import changed_verdicts
 from fourfold._analyses.findings.requirements import Check, Requirement, judge
+from fourfold._analyses.findings.risks import is_about_risks, setting_findings
 from fourfold._analyses.findings.samples import row_findings, sample_findings
 from fourfold._analyses.plan import Plan
 from fourfold._analyses.questions.evaluation import Evaluation, evaluate
@@ -26,7 +27,7 @@ from fourfold._stats.significance.holm import holm
 from fourfold._words.message import Message
 
 # The metrics whose differences are put into words: they do not overlap, and hold in any population.
-_HEADLINES = ("auc", "sensitivity", "specificity", "ppa", "npa")
+_HEADLINES = ("auc", "sensitivity", "specificity", "ppa", "npa", "brier")
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,8 @@ def compare(
     all_metrics = plan.metrics_for(evidence[0])
     own_plan = replace(plan, metrics=all_metrics, requirements=())
     evaluations = {name: evaluate(evidence[test], own_plan, study, test) for test, name in enumerate(study.tests)}
+    if not plan.metrics:
+        evaluations = {name: replace(each, curves=each.profile.curves) for name, each in evaluations.items()}
     if goal:
         shown = (*all_metrics, goal.objective, *(rule.metric for rule in goal.constraints))
         evaluations = {name: replace(e, profile=e.profile.having(metrics=shown)) for name, e in evaluations.items()}
@@ -98,11 +101,17 @@ def compare(
         Requirement(rule, tuple(_checks(rule, judged, plan)) if rule in plan.requirements else unjudged)
         for rule in rules
     )
+    is_uncut = is_about_risks(evaluations[study.tests[0]].observed, plan)
     findings = (
         *notes,
         *(Finding(note.message, name) for name, each in evaluations.items() if goal for note in constant_call(each)),
-        *_verdicts(pairs, plan),
-        *(Finding(message, name) for name, evaluation in evaluations.items() for message in _about_one(evaluation)),
+        *_verdicts(pairs, plan, ("auc", "brier") if is_uncut else _HEADLINES),
+        *(
+            Finding(message, name)
+            for name, evaluation in evaluations.items()
+            for message in _about_one(evaluation, is_uncut)
+        ),
+        *setting_findings(evidence[0], plan),
         *changed_verdicts(requirements, study, lambda other: compare(other, plan, thresholds).requirements),
         *row_findings(study.rows),
         *sample_findings(evidence[0], plan),
@@ -110,11 +119,11 @@ def compare(
     return Comparison(study.rows, plan, goal, status, evaluations, pairs, group_pairs, requirements, findings)
 
 
-def _about_one(evaluation: Evaluation) -> Iterator[Message]:
+def _about_one(evaluation: Evaluation, is_uncut: bool) -> Iterator[Message]:
     for message in (each.message for each in evaluation.findings):
         if message.code == "score_reversed":
             yield Message("finding.score_reversed-compared", **message.facts)
-        elif message.code in ("low_ppv", "low_npv"):
+        elif message.code == "miscalibrated" or (message.code in ("low_ppv", "low_npv") and not is_uncut):
             yield message
     if found := evaluation.indeterminate:
         yield Message("finding.indeterminate_calls", rate=found.rate.value, calls=found.positive + found.negative)
@@ -179,16 +188,11 @@ def _checks(rule: Rule, pairs: Sequence[Pair], plan: Plan) -> Iterator[Check]:
             yield Check(estimate, status, prevalence, pair.group, (pair.first, pair.second))
 
 
-def _headlines(pair: Pair, plan: Plan) -> list[str]:
-    """Risk models are judged on their probabilities, and not at one cut. Costs and operating points were asked for."""
-    usual = ("auc", "brier") if "brier" in pair.differences and not plan.metrics else (*_HEADLINES, "brier")
-    return [*usual, *(name for name in pair.differences if name == "cost" or "@" in name)]
-
-
-def _verdicts(pairs: Sequence[Pair], plan: Plan) -> Iterator[Finding]:
+def _verdicts(pairs: Sequence[Pair], plan: Plan, headlines: Sequence[str]) -> Iterator[Finding]:
     alpha, tested, is_clear = 1 - plan.inference.level, {}, False
     for pair in pairs:
-        for name in _headlines(pair, plan) if pair.prevalence == plan.populations[0].prevalence else ():
+        asked = [name for name in pair.differences if name == "cost" or "@" in name]
+        for name in (*headlines, *asked) if pair.prevalence == plan.populations[0].prevalence else ():
             estimate = pair.differences.get(name)
             if estimate and estimate.p_adjusted is not None:
                 tested[name] = True
