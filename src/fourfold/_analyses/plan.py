@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from fourfold._analyses.field.population import FieldEstimate
 from fourfold._core.errors import refusal
 from fourfold._core.metrics import catalogue
 from fourfold._core.metrics.catalogue import METRICS, Metric
@@ -35,6 +36,8 @@ class Plan:
     shift_probabilities: bool = False
     # The edges of a score's bands, in its own units.
     zones: tuple[float, ...] | Literal["each"] | None = None
+    # Where the stated prevalence was estimated from unlabelled rows.
+    estimated: FieldEstimate | None = None
 
     @property
     def prevalences(self) -> tuple[float, ...]:

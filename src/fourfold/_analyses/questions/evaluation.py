@@ -91,7 +91,7 @@ def _checks(
             yield Check(estimate, judge(rule, estimate, plan.inference), prevalence, name)
 
 
-def _kept_evidence(record: Evaluation) -> Evidence:
+def kept_evidence(record: Evaluation) -> Evidence:
     """A saved result has only its calls."""
     if record.profile.is_live or record.profile.calls is None:
         return record.profile.source.evidence
@@ -101,11 +101,11 @@ def _kept_evidence(record: Evaluation) -> Evidence:
 def restated(record: Evaluation, population: Population) -> Metrics:
     """The result's metrics in another population: of a saved result, those that follow from its calls."""
     metrics = [each for each in record.metrics if record.profile.is_live or each.formula]
-    return Estimator(_kept_evidence(record), record.plan).figures(metrics, population).metrics
+    return Estimator(kept_evidence(record), record.plan).figures(metrics, population).metrics
 
 
 def estimate_of(record: Evaluation, population: Population, metric: Metric) -> Estimate:
     """A metric that was not asked for at first."""
-    evidence = _kept_evidence(record) if metric.formula else record.profile.source.evidence
+    evidence = kept_evidence(record) if metric.formula else record.profile.source.evidence
     record.plan.check(metric, evidence)
     return Estimator(evidence, record.plan).estimate(metric, population)
