@@ -32,7 +32,8 @@ def loaded(path: object) -> Loaded:
         result = result_type(kind, path)
         if "format" not in envelope:
             raise refusal("error.saved_foreign", path=str(path))
-        (record_type,) = get_args(result.__orig_bases__[0])  # type: ignore[attr-defined]
+        # The view says what it shows. A result class may share its base with one for another record.
+        (record_type,) = get_args(import_module(f"fourfold._present.views.{kind}").data.__annotations__["report"])
         report = report_from(kind, record_type, content_of(envelope, path))
         # A fault is found here, and not by whoever shows the result later.
         report.data(), report.document()
