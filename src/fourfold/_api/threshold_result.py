@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING
 
 from fourfold._analyses.cuts.search import SearchStatus
 from fourfold._analyses.questions.group_thresholds import GroupChoices
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 EXIT_STATUSES: Mapping[SearchStatus, int] = {"found": 0, "unreachable": 1, "not_enough_data": 3}
 
 
-class ThresholdResult(Result[Any]):
+class ThresholdResult(Result[Choice]):
     """What `choose_threshold` returns. `result[name]` is a metric at the chosen cut. It is true if a cut was found.
 
     Examples
@@ -38,7 +38,7 @@ class ThresholdResult(Result[Any]):
 
     @property
     def _choice(self) -> Choice:
-        return cast("Choice", self._report.record)
+        return self._report.record
 
     @property
     def _level(self) -> float:
@@ -52,7 +52,7 @@ class ThresholdResult(Result[Any]):
     @property
     def status(self) -> SearchStatus:
         """Whether a cut was `found`, the goal is `unreachable`, or there is `not_enough_data` to guarantee it."""
-        return cast("SearchStatus", self._report.record.status)
+        return self._report.record.status
 
     @property
     def threshold(self) -> float | None:
@@ -151,7 +151,8 @@ class GroupThresholdsResult(ThresholdResult):
     """
 
     kind = "group_thresholds"
-    _report: Report[GroupChoices]
+    # It shares the `status` and the `goal` of one choice, and `_choice` guards the rest.
+    _report: Report[GroupChoices]  # type: ignore[assignment]
 
     @property
     def _choice(self) -> Choice:

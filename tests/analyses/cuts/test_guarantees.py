@@ -1,5 +1,7 @@
 """Guarantees, against binomial sums and on the studies that would break them."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -116,3 +118,19 @@ def test_under_groups_a_promise_is_of_the_pooled_rows():
     result = ff.choose_threshold(truth, truth + np.linspace(0, 2, 400), by=np.arange(400) // 200, **goal)
     assert "pooled_only" in codes(result.to_dict())
     assert "in the population" not in str(result)
+
+
+def test_a_counted_prevalence_takes_half_the_risk():
+    truth = np.arange(6000) < 1000
+    scores = np.random.default_rng(0).normal(size=6000) + 2.5 * truth
+    goal = {"maximize": "recall", "subject_to": "ppv>=40%", "interval": "none"}
+    counted = ff.choose_threshold(truth, scores, prevalence="15 of 500", guarantee=0.95, **goal)
+    lowest = ff.choose_threshold(truth, scores, prevalence=stats.beta.ppf(0.025, 15, 486), guarantee=0.975, **goal)
+    exact = ff.choose_threshold(truth, scores, prevalence=0.03, guarantee=0.95, **goal)
+    assert counted.threshold == lowest.threshold > exact.threshold
+
+
+def test_nothing_is_guaranteed_of_rows_that_are_in_doubt():
+    truth, goal = np.arange(400) < 200, sure("specificity", "sensitivity>=50%")
+    assert np.isnan(cut_of(replace(goal, is_in_doubt=True), truth, truth * 1.0))
+    assert cut_of(goal, truth, truth * 1.0) == 1

@@ -70,3 +70,11 @@ def test_a_stated_prevalence_moves_the_groups_as_it_does_in_an_evaluation():
 def test_each_group_needs_groups():
     with pytest.raises(ff.FourfoldError, match="by"):
         ff.choose_threshold([0, 1], [1, 2], each_group=True, maximize="youden")
+
+
+def test_a_saved_result_keeps_every_groups_cut(tmp_path):
+    truth, scores, head = heads(rows=100)
+    result = ff.choose_threshold(truth, scores, by=head, each_group=True, prevalence="15 of 500", **FLOOR)
+    result.save(path := tmp_path / "cuts.fourfold")
+    assert ff.load(path).to_dict() == result.to_dict()
+    assert "3 グループすべて" in run("show", path, "--lang", "ja").out
