@@ -16,7 +16,7 @@ from fourfold._core.arrays import Floats, Ints
 from fourfold._core.estimate import Estimate, undefined
 from fourfold._core.metrics.catalogue import METRICS, Metric
 from fourfold._core.summaries.cases import Cases
-from fourfold._core.summaries.cells import Cells, Population
+from fourfold._core.summaries.cells import Cells
 from fourfold._core.summaries.evidence import Evidence
 from fourfold._core.summaries.field import NEGATIVE, POSITIVE, UNLABELLED
 from fourfold._core.summaries.frequencies import Frequencies
@@ -86,8 +86,7 @@ def _estimator(calls: Cases, plan: Plan) -> Estimator:
 
 
 def _expected(field: FieldEstimate, tables: Sequence[Evidence], plan: Plan) -> dict[str, Estimate]:
-    population = Population(field.prevalence.value, doubt=field.mixture)
-    own, *held_out = (Estimator(each, plan).figures(plan.metrics, population).metrics for each in tables)
+    own, *held_out = (Estimator(each, plan).figures(plan.metrics, field.population).metrics for each in tables)
     # A cut that was chosen on the validation's rows flatters them.
     expected = {name: _spanning(each, [other[name] for other in held_out]) for name, each in own.items()}
     return {name: unreliable(each) for name, each in expected.items()} if field.differs else expected

@@ -1,7 +1,8 @@
 """What is the prevalence among these unlabelled rows, and does the validation carry over to them?"""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from fourfold._analyses.records import Finding, finding
 from fourfold._core.arrays import Ints
 from fourfold._core.estimate import Estimate, with_interval, without_interval
 from fourfold._core.provenance import Origin
+from fourfold._core.summaries.cells import Doubt, Population
 from fourfold._stats.inference import Inference
 from fourfold._stats.mixture.fit import Mixture
 from fourfold._words.message import Message
@@ -28,32 +30,31 @@ class Band:
     rows: int
     seen: float
     expected: float
-    # By how many standard errors the two part.
-    surprise: float
 
 
 @dataclass(frozen=True, eq=False)
 class FieldEstimate:
     """`fits` is None where nothing can be checked: for calls, and for a few rows. Only scores have `bands`."""
 
-    mixture: Mixture
+    rows: int
     prevalence: Estimate
+    doubt: Doubt
     fits: bool | None
     bands: tuple[Band, ...]
-    # Whether no prevalence from 0 to 1 explains the rows.
-    differs: bool
     lower_is_positive: bool
+    # Where the rows part from the validation's, if no prevalence from 0 to 1 explains them.
+    mismatch: Message | None = None
     # Under `prevalence_from`: where the rows came from, and what a reader should know of them.
     origins: tuple[Origin, ...] = ()
     findings: tuple[Finding, ...] = ()
 
     @property
-    def rows(self) -> int:
-        return round(sum(self.mixture.field))
+    def differs(self) -> bool:
+        return self.mismatch is not None
 
     @property
-    def worst_band(self) -> Band:
-        return max(self.bands, key=lambda band: abs(band.surprise))
+    def population(self) -> Population:
+        return Population(self.prevalence.value, doubt=self.doubt)
 
 
 def estimate_field(
@@ -77,7 +78,8 @@ def estimate_field(
     compared = tuple(_compared(mixture, ends)) if has_scores else ()
     can_tell = is_checked and len(bands.edges) > 1
     fits = not differs if can_tell or (differs and has_scores) else None
-    return FieldEstimate(mixture, prevalence, fits, compared, differs, lower_is_positive)
+    mismatch = _mismatch(mixture, compared, lower_is_positive) if differs else None
+    return FieldEstimate(round(sum(field)), prevalence, mixture, fits, compared, lower_is_positive, mismatch)
 
 
 def unreliable(estimate: Estimate) -> Estimate:
@@ -85,18 +87,9 @@ def unreliable(estimate: Estimate) -> Estimate:
 
 
 def _compared(mixture: Mixture, ends: list[float | None]) -> Iterator[Band]:
-    rows, expected = np.array(mixture.field), mixture.expected_shares
-    seen = rows / rows.sum()
-    for start, end, *each in zip(
-        ends,
-        ends[1:],
-        rows.astype(int).tolist(),
-        seen.tolist(),
-        expected.tolist(),
-        mixture.residuals.tolist(),
-        strict=False,
-    ):
-        yield Band(start, end, *each)
+    total = sum(mixture.field)
+    for (start, end), rows, expected in zip(pairwise(ends), mixture.field, mixture.expected_shares, strict=True):
+        yield Band(start, end, round(rows), rows / total, float(expected))
 
 
 def span_of(band: Band, *, lower_is_positive: bool) -> Message:
@@ -105,15 +98,13 @@ def span_of(band: Band, *, lower_is_positive: bool) -> Message:
     return Message(f"view.band_{shape}", low=low, high=high)
 
 
-def mismatch(estimate: FieldEstimate) -> Message:
-    """Where the field and the validation part."""
-    if not estimate.bands:
-        mixture = estimate.mixture
+def _mismatch(mixture: Mixture, bands: Sequence[Band], lower_is_positive: bool) -> Message:
+    if not bands:
         low, high = sorted(each[-1] / sum(each) for each in (mixture.positives, mixture.negatives))
-        return Message("finding.parts_in_calls", seen=mixture.field[-1] / estimate.rows, low=low, high=high)
-    band = estimate.worst_band
-    span = span_of(band, lower_is_positive=estimate.lower_is_positive)
-    return Message("finding.parts_in_band", span=span, seen=band.seen, expected=band.expected)
+        return Message("finding.parts_in_calls", seen=mixture.field[-1] / sum(mixture.field), low=low, high=high)
+    worst = bands[int(np.abs(mixture.residuals).argmax())]
+    span = span_of(worst, lower_is_positive=lower_is_positive)
+    return Message("finding.parts_in_band", span=span, seen=worst.seen, expected=worst.expected)
 
 
 def limitations(estimate: FieldEstimate) -> Iterator[Finding]:

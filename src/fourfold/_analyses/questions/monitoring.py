@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from fourfold._analyses.field.periods import Period, are_apart, period_of, table_of
-from fourfold._analyses.field.population import FieldEstimate, estimate_field, mismatch
+from fourfold._analyses.field.population import FieldEstimate, estimate_field
 from fourfold._analyses.field.reference import Reference
 from fourfold._analyses.field.scale import FEW_ROWS
 from fourfold._analyses.findings.requirements import Check, GateStatus, Requirement, judge
@@ -17,7 +17,7 @@ from fourfold._analyses.records import Finding, Metrics, finding
 from fourfold._core.arrays import Ints
 from fourfold._core.errors import refusal
 from fourfold._core.estimate import Estimate
-from fourfold._core.metrics.catalogue import AGREEMENT, FROM_COUNTS
+from fourfold._core.metrics.catalogue import AGREEMENT, CORE, METRICS
 from fourfold._core.metrics.rules import Rule
 from fourfold._core.summaries.evidence import Evidence
 from fourfold._core.summaries.field import FieldCounts
@@ -86,7 +86,7 @@ def monitor(test: Followed, field: FieldCounts, every: str, plan: Plan) -> Monit
     asked = [*plan.metrics, *(rule.metric for rule in plan.requirements)]
     named = [metric.id for metric in asked if metric.id not in ("prevalence", "positive_rate")]
     shown = tuple(dict.fromkeys((*named, *(() if named and plan.metrics else _USUAL))))
-    plan = replace(plan, metrics=tuple(dict.fromkeys((*FROM_COUNTS, *asked))))
+    plan = replace(plan, metrics=tuple(dict.fromkeys((*CORE, METRICS["f1"], METRICS["prevalence"], *asked))))
     has_scores = bool(test.cuts)
     in_bands = (field.between(test.reference.bands.edges) if has_scores else field.counts).sum(axis=1)
     calls = field.between(np.array(test.cuts)) if has_scores else field.counts[..., ::2]
@@ -153,7 +153,7 @@ def _findings(periods: Sequence[Period], rows: Rows, reference: Reference) -> It
         last = differing[-1]
         assert last.field is not None
         yield finding(
-            "population_differs-period", periods=_named(differing), last=last.start, where=mismatch(last.field)
+            "population_differs-period", periods=_named(differing), last=last.start, where=last.field.mismatch
         )
     if apart := [each for each in periods if contradicted(each)]:
         last, name = apart[-1], contradicted(apart[-1])[0]

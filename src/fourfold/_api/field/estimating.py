@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from fourfold._analyses.field.population import FieldEstimate, estimate_field, limitations, mismatch
+from fourfold._analyses.field.population import FieldEstimate, estimate_field, limitations
 from fourfold._analyses.field.reference import reference_of
 from fourfold._analyses.field.scale import edges_to_count
 from fourfold._analyses.observed import Observed
@@ -13,7 +13,6 @@ from fourfold._analyses.records import Finding
 from fourfold._api.field.validation import is_table, refuse_other_scale, request_like, test_columns
 from fourfold._core.errors import FourfoldError, refusal
 from fourfold._core.provenance import Provenance
-from fourfold._core.summaries.cells import Population
 from fourfold._core.summaries.evidence import Evidence
 from fourfold._core.summaries.field import FieldCounts
 from fourfold._inputs.field.counting import Protect, count_field
@@ -48,10 +47,10 @@ def with_estimate(
         raise refusal("error.field_obstacle", why=Message("reason.no_known_calls"))
     estimate = estimate_field(reference, counts, plan.inference, lower_is_positive=observed.lower_is_positive)
     findings = (*limitations(estimate), *map(Finding, (*read.doubts, *_left_out(field, estimate))))
-    cautions = [Message("finding.population_differs", where=mismatch(estimate))] if estimate.differs else []
+    cautions = [Message("finding.population_differs", where=estimate.mismatch)] if estimate.differs else []
     return replace(
         plan,
-        stated=(Population(estimate.prevalence.value, doubt=estimate.mixture),),
+        stated=(estimate.population,),
         cautions=(*cautions, *plan.cautions),
         estimated=replace(estimate, origins=read.origins, findings=findings),
     )
