@@ -231,3 +231,10 @@ def test_zones_are_saved_drawn_and_reported(grades, words, tmp_path):
     drawn = next(rows for rows in loaded.chart("zones").datasets.values() if "value" in rows[0])
     assert [row["value"] for row in drawn] == [zone["probability"]["value"] for zone in data["zones"]]
     assert "likelihood ratio of a band" in outputs[1].read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("lang", ["en", "ja"])
+def test_the_zones_of_a_probability_lead_one_screen(lang):
+    result = ff.evaluate(TRUTH, probability=np.array(GRADES) / 6, zones=[0.3, 0.6], prevalence=0.2, lang=lang)
+    lines = str(result).splitlines()
+    assert (f"{result.zones[-1].probability:.1%}" in " ".join(lines[:2]), len(lines) <= 24) == (True, True)

@@ -150,8 +150,11 @@ def _zones(evidence: Evidence, cuts: dict[Decision, float], plan: Plan) -> tuple
 
 
 def _promises(ranking: Ranking, sides: Sequence[Side]) -> Iterator[Finding]:
-    if rules := tuple(rule for side in sides if side.status == "found" for rule in side.goal.constraints):
-        yield from promise(replace(sides[0].goal, constraints=rules), ranking)
+    found = [side for side in sides if side.status == "found"]
+    rules = tuple(rule for side in found for rule in side.goal.constraints)
+    for each in promise(replace(sides[0].goal, constraints=rules), ranking) if found else ():
+        has_plural = len(found) == 2 and each.message.key in ("finding.guaranteed", "finding.not_guaranteed")
+        yield finding(f"{each.message.code}-both_cuts", **each.message.facts) if has_plural else each
 
 
 def _empty_zones(zonings: Sequence[Zoning]) -> Iterator[Finding]:
