@@ -1,7 +1,7 @@
 """Files that are written whole or not at all, and never over an input."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -35,12 +35,18 @@ def check_targets(paths: Sequence[Path], inputs: Iterable[Origin], extensions: S
             raise refusal("error.unwritable", path=path, cause=error.strerror) from None
 
 
-def write_whole(contents: Mapping[Path, bytes]) -> None:
-    """Each file is finished beside its target, and the targets are replaced only when all are."""
+def write_whole(contents: Mapping[Path, bytes | Callable[[Path], None]]) -> None:
+    """Each file is finished beside its target, and the targets are replaced only when all are.
+
+    A function in place of the bytes streams them to the path that it is given.
+    """
     drafts = {path: path.resolve().with_name(f".fourfold-{os.urandom(6).hex()}.part") for path in contents}
     try:
         for path, draft in drafts.items():
-            draft.write_bytes(contents[path])
+            if callable(content := contents[path]):
+                content(draft)
+            else:
+                draft.write_bytes(content)
             if path.exists():
                 draft.chmod(path.stat().st_mode)
         for path, draft in drafts.items():
