@@ -78,6 +78,12 @@ def _run(words: list[str], lang: Lang) -> tuple[int, str, bool]:
         from fourfold._cli.help import command_help
 
         return 0, as_text(list(command_help(command, lang)), width) + "\n", False
+    if command.command_name == "app":
+        from fourfold._app.server import serve
+        from fourfold._commands.app import App
+
+        serve(App.of(keywords))
+        return 0, "", False
     if (
         "data" in command.operands
         and "data" not in keywords
