@@ -22,7 +22,8 @@ WHOLE = cells(30, 6, 4, 45)
     "text",
     [
         SHEET,
-        "Table 2\n\nsite,True positives,False positives,False negatives,True negatives,N\nA,20,3,2,30,55\nB,10,1,4,15,30\n",
+        "Table 2\n\nsite,True positives,False positives,False negatives,True negatives,N\n"
+        "A,20,3,2,30,55\nB,10,1,4,15,30\n",
         "site,真陽性,偽陽性,偽陰性,真陰性\nA,２０,3,2,30\nB,10,1,4,15\n合計,30,4,6,45\n",
         SHEET + "Total,30,4,6,45\n",
         "site,label,tp,fp,fn,tn\nOverall (n=85),x,30,4,6,45\nA,x,20,3,2,30\nB,x,10,1,4,15\n",
@@ -35,7 +36,8 @@ def test_a_sheet_of_counts_needs_no_flags(text, write):
         cells(20, 2, 3, 30),
         cells(10, 4, 1, 15),
     ]
-    assert "count_unused" not in codes(data)
+    assert not {"count_unused", "rows_added"} & {*codes(data)}
+    assert "rows_added" in codes(answer("evaluate", write(text)))
     assert answer("evaluate", write(text))["metrics"] == ff.evaluate(**WHOLE).to_dict()["metrics"]
 
 
@@ -105,6 +107,12 @@ def test_a_crosstab_with_its_margins():
     table = pd.crosstab(pd.Series([1, 1, 1, 0], name="y"), pd.Series([1, 1, 0, 0], name="p"), margins=True)
     counted = table.stack().reset_index(name="n")
     assert ff.confusion_matrix("y", "p", data=counted, count="n") == ff.ConfusionMatrix(**cells(2, 1, 0, 1))
+
+
+def test_a_pivot_table_with_subtotals(write):
+    rows = ["A,1,1,3", "A,0,0,2", "A Total,,,5", "B,1,0,1", "B 集計,,,1", "Grand Total,,,6"]
+    data = answer("evaluate", write("\n".join(["site,label,predicted,n", *rows])), "--count", "n")
+    assert (data["counts"], data["rows"]["read"]) == (cells(3, 1, 0, 2), 6)
 
 
 def test_what_only_looks_like_a_margin(write):

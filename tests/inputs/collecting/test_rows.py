@@ -77,7 +77,9 @@ def test_groups_that_differ_only_in_case(write):
     assert (len(data["groups"]), '"Male", "male" differ' in said) == (3, True)
 
 
-def test_a_repeated_column_is_read_if_its_cells_are_the_same(write):
+def test_a_repeated_column_is_read_if_its_cells_are_the_same(write, monkeypatch):
+    monkeypatch.setattr(text_stream, "BLOCK_BYTES", 1000)
+    assert answer("evaluate", write("label,score,score\n" + "1,0.50,0.50\n0,,\n" * 400))["rows"]["used"] == 400
     assert answer("evaluate", write("label,score,label\n1,2,1.0\n0,1,0\n"))["rows"]["used"] == 2
     assert "line 3" in refused("evaluate", write("label,score,label\n1,2,1\n0,1,1\n"))
 

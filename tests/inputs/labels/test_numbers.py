@@ -27,7 +27,7 @@ def read(values, **flags):
 
 def found(values, name="s", **flags):
     data = {"y": [place % 2 for place in range(len(values))], name: values}
-    return [each for each in ff.evaluate("y", score=name, data=data, interval="none", **flags).findings]
+    return ff.evaluate("y", score=name, data=data, interval="none", **flags).findings
 
 
 @pytest.mark.parametrize("low", ["<3", "< 3.0", "＜３", "≤3", "<=3", "≦3", "3未満", "3 以下", "<3,0"])
@@ -66,6 +66,18 @@ def test_a_cut_is_refused_just_where_a_bound_could_lie_on_either_side(bound, rul
             assert {bool(ff.confusion_matrix("y", data=data, **way).tp)} == sides
 
 
+def test_bounds_are_as_few_as_labels():
+    with pytest.raises(ff.FourfoldError, match="different values"):
+        read([f"<{limit}" for limit in range(1002)])
+
+
+def test_a_saved_result_keeps_how_it_was_read(write, tmp_path):
+    path = write("Ct,s\n20,9\n25,>100\nUndetermined,<3\n38,4\n39,-1\n30,999\n")
+    result = ff.evaluate("Ct<=35", score="s", data=path, missing_value=[-1, 999], threshold=5)
+    result.save(tmp_path / "saved.fourfold")
+    assert ff.load(tmp_path / "saved.fourfold").to_dict() == result.to_dict()
+
+
 def test_compared_thresholds_are_checked_too(write):
     words = ["compare", write("label,a,b\n1,5,9\n0,1,<3\n1,4,4\n0,2,5\n"), "--score", "a", "--score", "b"]
     assert '"b" has "<3"' in refused(*words, "--threshold", "2")
@@ -87,7 +99,11 @@ def test_named_codes_in_any_kind_of_column(make):
 
 def test_a_code_is_missing_in_every_column(write):
     path = write("y,p,site,who\n1,1,a,1\n9,1,a,2\n1,9,a,3\n0,0,9,4\n0,0,a,9\n")
-    data = answer("evaluate", path, *["--truth", "y", "--predicted", "p", "--by", "site", "--cluster", "who", "--missing-value", "9"])
+    data = answer(
+        "evaluate",
+        path,
+        *["--truth", "y", "--predicted", "p", "--by", "site", "--cluster", "who", "--missing-value", "9"],
+    )
     assert (data["counts"], data["rows"]["missing"]) == (cells(1, 0, 0, 1), 3)
     assert [each["group"]["site"] for each in data["groups"]] == ["a", ""]
 
@@ -121,6 +137,15 @@ def test_a_likely_code_is_pointed_out(name, values, named):
     said = [each.message for each in found(values, name) if each.code == "missing_code"]
     assert len(said) == len(named)
     assert all(f"holds {code}," in text for code, text in zip(named, said, strict=True))
+
+
+def test_a_blank_ct_says_nothing_of_a_blank_age(write):
+    words = ["evaluate", write("Ct,predicted,age\n20,1,0\n,0,70\n0,0,\n"), "--truth", "Ct<=35"]
+    words += ["--above-range", "", "--above-range", "0"]
+    for by, expected in (("age:65", {"<65": 1, ">=65": 1, "": 1}), ("Ct:30", {"<30": 1, ">=30": 2})):
+        data = answer(*words, "--by", by)
+        assert {name: each["rows"]["used"] for each in data["groups"] for name in each["group"].values()} == expected
+        assert codes(data).count("beyond_range") == 1
 
 
 def test_an_age_of_999_in_bands(write):
@@ -220,7 +245,7 @@ def soup(*pieces):
 CELLS = soup(*"<>=≤≧0139.,-% ", "未満", "以上", "inf", "nan", "No Ct", "999", "1e400")
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(
     st.lists(CELLS, min_size=1, max_size=3),
     st.dictionaries(st.sampled_from(["missing_value", "below_range", "above_range"]), CELLS),

@@ -94,7 +94,7 @@ class CaseTables:
             group = Column("by", (naming and naming.name.strip()) or "row", lists_rows=True)
             batches = self._row_names.added_to(batches, read, group)
             selection = replace(selection, columns=(*selection.columns, group))
-        batches = count_tables.unfolded(batches, selection, reader)
+        batches = count_tables.unfolded(batches, selection, reader, self.notes)
         return CaseTable(table.origin, count_tables.as_cases(selection), selection.columns, batches)
 
     def _read_truths(self, source: Tables, names: Names) -> None:

@@ -1,5 +1,6 @@
 """The clusters' names, which may run to millions, and so are kept as keys of 8 bytes."""
 
+import re
 from hashlib import blake2b
 from typing import Any
 
@@ -9,7 +10,6 @@ from fourfold._core.arrays import Array, Bools, Ints
 from fourfold._core.kernels.ordering import dense_ranks, is_new
 from fourfold._core.kernels.parallel import spans
 from fourfold._core.kernels.sorting import sort_in_place
-from fourfold._inputs.collecting.ids import names_of
 from fourfold._inputs.collecting.table_reader import Ready
 from fourfold._inputs.formats import series
 from fourfold._inputs.labels.registry import name_text
@@ -17,6 +17,7 @@ from fourfold._inputs.labels.vocabulary import MISSING
 from fourfold._inputs.request import LabelFlags
 
 _NO_NAME = np.iinfo(np.int64).min
+_WHOLE = re.compile("0|-?[1-9][0-9]{0,18}")
 _BLOCK = 1 << 18
 
 
@@ -27,7 +28,7 @@ class Clusters:
     """
 
     def __init__(self, flags: LabelFlags) -> None:
-        self._missing = [*MISSING, *(name_text(label).lower() for label in flags.missing)]
+        self._missing = MISSING | {name_text(label).lower() for label in flags.missing}
         self._keys: list[Array] = []
         self._size = 0
 
@@ -39,19 +40,25 @@ class Clusters:
         return np.add(codes, self._size - len(keys), dtype=np.int32, casting="unsafe"), (keys == _NO_NAME)[codes]
 
     def _keys_of(self, distinct: Any) -> Array:
-        if isinstance(distinct, np.ndarray) and distinct.dtype.kind in "iu":
-            codes = [int(text) for text in self._missing if text.removeprefix("-").isdecimal() and len(text) < 19]
-            return np.where(np.isin(distinct, codes), _NO_NAME, distinct.astype(np.int64))
-        import polars as pl
+        if isinstance(distinct, list) or (isinstance(distinct, np.ndarray) and distinct.dtype.kind not in "iu"):
+            return np.array([self._key(name_text(value)) for value in distinct], dtype=np.int64)
+        if isinstance(distinct, np.ndarray):
+            keys = distinct.astype(np.int64)
+        else:
+            # Text that is just a whole number needs no Python.
+            whole = distinct.str.to_integer(strict=False)
+            is_text = whole.cast(str).ne_missing(distinct)
+            keys = np.array(whole.fill_null(0).to_numpy())
+            keys[is_text.to_numpy()] = self._keys_of(distinct.filter(is_text).to_list())
+        codes = [int(text) for text in self._missing if _WHOLE.fullmatch(text)]
+        return np.where(np.isin(keys, codes), _NO_NAME, keys)
 
-        names = names_of(distinct).fill_null("")
-        whole = names.cast(pl.Int64, strict=False)
-        keys = np.array(whole.fill_null(0).to_numpy())
-        is_text = whole.cast(pl.String).ne_missing(names)
-        digests = b"".join(blake2b(text.encode(), digest_size=8).digest() for text in names.filter(is_text))
-        keys[is_text.to_numpy()] = np.frombuffer(digests, "<i8")
-        keys[names.str.to_lowercase().is_in(self._missing).to_numpy()] = _NO_NAME
-        return keys
+    def _key(self, name: str) -> int:
+        if name.lower() in self._missing:
+            return _NO_NAME
+        if _WHOLE.fullmatch(name) and abs(int(name)) < 2**63:
+            return int(name)
+        return int.from_bytes(blake2b(name.encode(errors="replace"), digest_size=8).digest(), "little", signed=True)
 
     def renumbered(self, codes: Ints) -> Ints:
         """The codes given out so far, as places in the order of the keys, which no order of rows can change."""
@@ -73,7 +80,7 @@ class Clusters:
 
 def _distinct(cells: Any) -> tuple[Ints, Any]:
     if isinstance(cells, series.Coded):
-        return cells.codes, series.Coded(np.arange(len(cells.values)), cells.values)
+        return cells.codes, list(cells.values)
     if isinstance(cells, np.ndarray):
         codes, size = dense_ranks(cells if cells.dtype.kind == "f" else cells.astype(np.int64).view(np.uint64))
         distinct = np.empty(size, dtype=cells.dtype)

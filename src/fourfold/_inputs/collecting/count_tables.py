@@ -114,7 +114,7 @@ class Margins:
             if kind == everywhere:
                 continue
             word = next(text for bit, text in words.items() if not everywhere >> bit & 1).strip()
-            if whole is not None and np.array_equal(self._sums[kind], whole):
+            if whole is not None and _is_multiple(self._sums[kind], whole):
                 self._notes.doubt(Message("finding.margins_left_out", word=word, place=place))
             elif word == _LEUKAEMIA:
                 self._notes.doubt(Message("finding.margin_kept", word=word, place=place))
@@ -122,6 +122,12 @@ class Margins:
             else:
                 raise refusal("error.margin_differs", word=word, place=place)
         return cases
+
+
+def _is_multiple(sums: Array, whole: Array) -> bool:
+    """Subtotals and a grand total that are named in one column make twice the whole."""
+    times = max(1, sums.sum() // max(1, whole.sum()))
+    return bool(np.array_equal(sums, times * whole))
 
 
 def _may_name_margins(texts: Any) -> bool:
@@ -164,10 +170,13 @@ def as_cases(selection: Selection) -> Selection:
     return replace(selection, columns=(_TRUTH, _CALL, _COUNT, *others))
 
 
-def unfolded(batches: Iterator[Batch], selection: Selection, reader: TableReader) -> Iterator[Batch]:
+def unfolded(batches: Iterator[Batch], selection: Selection, reader: TableReader, notes: Notes) -> Iterator[Batch]:
     """Each row of a sheet as four: TP, FN, FP and TN."""
+    read = 0
     for batch in batches:
         reader.batch = batch
+        if (read := read + batch.size) > 1 and not selection.of("by", "cluster"):
+            notes.doubt(Message("finding.rows_added"))
         counts = np.array([reader.counts(column) for column in selection.of(*CELL_ROLES)]).T.ravel()
         others = {column: cells for column, cells in batch.cells.items() if column.role not in CELL_ROLES}
         rows = part_of(replace(batch, cells=others), np.arange(batch.size).repeat(4))

@@ -10,6 +10,7 @@ from fourfold._core.kernels.floats import as_written
 from fourfold._core.kernels.sorting import sort_in_place
 from fourfold._core.provenance import Origin
 from fourfold._inputs.formats import series
+from fourfold._inputs.formats.forks import refuse_if_forked
 from fourfold._inputs.labels.registry import name_text
 from fourfold._inputs.selection import Column
 from fourfold._inputs.table import Batch
@@ -20,13 +21,11 @@ _MOST_QUOTED = 1 << 20
 
 
 def id_texts(batch: Batch, column: Column) -> Any:
-    return names_of(series.plain(batch.cells[column], column.name))
-
-
-def names_of(cells: Any) -> Any:
-    """What `series.plain` gave as a Polars series, null where blank. Width, padding and 1.0 for 1 are undone."""
+    """A Polars series, null where blank. Width, padding and 1 against 1.0 make no difference."""
+    refuse_if_forked()
     import polars as pl
 
+    cells = series.plain(batch.cells[column], column.name)
     if isinstance(cells, series.Coded):
         texts = pl.Series(list(map(name_text, cells.values)), dtype=pl.String).gather(cells.codes)
     elif isinstance(cells, np.ndarray):

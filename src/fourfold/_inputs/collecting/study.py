@@ -15,7 +15,7 @@ from fourfold._inputs.selection import Column, Selection
 from fourfold._words.message import Message, OptionName
 
 # Findings that say how the data were read, and are no cause for a warning.
-AS_ASKED = ("beyond_range", "calls_combined", "levels_ranked")
+AS_ASKED = ("beyond_range", "calls_combined", "levels_ranked", "rows_added")
 
 
 def request_for_truths(request: Request) -> Request:

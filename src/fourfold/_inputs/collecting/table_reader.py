@@ -17,10 +17,10 @@ from fourfold._inputs.formats.layout import stray_header
 from fourfold._inputs.formats.series import Coded
 from fourfold._inputs.labels.extent import Extent
 from fourfold._inputs.labels.numbers import NumberReader, refuse_mixed_scales
-from fourfold._inputs.labels.stand_ins import StandIns, is_measured, stand_ins
+from fourfold._inputs.labels.stand_ins import StandIns, is_measured, stand_ins, without_bare_ends
 from fourfold._inputs.labels.vocabulary import label_key
 from fourfold._inputs.request import TEST_ROLES, Request
-from fourfold._inputs.selection import CELL_ROLES, Column
+from fourfold._inputs.selection import CELL_ROLES, GROUPING_ROLES, Column
 from fourfold._inputs.table import Batch
 from fourfold._words.message import Message, OptionName
 
@@ -56,6 +56,13 @@ class Notes:
 
     def doubt(self, *messages: Message) -> None:
         self.doubts |= dict.fromkeys(messages)
+
+    def stand_ins(self, column: Column) -> StandIns:
+        """The truth and the tests are read before the groups, so those of them that are numbers are known by now."""
+        read = (each.column for each in self.numbers.values())
+        measures = {each.heading for each in read if is_measured(each) and each.role not in GROUPING_ROLES}
+        is_other = column.role in GROUPING_ROLES and measures and column.heading not in measures
+        return stand_ins(without_bare_ends(self.request.labels) if is_other else self.request.labels, column)
 
     def of_numbers(self, column: Column) -> NumberColumn:
         if (key := (column.role, column.name if column.index < 0 else name_key(column.name))) not in self.numbers:
@@ -102,7 +109,7 @@ class TableReader:
         cells, request = series.plain(cells, column.name), self._notes.request
         known = self._notes.of_numbers(column)
         has_levels = column.role == "score" and getattr(cells, "is_ordered", False)
-        if has_levels and (ranks := _ranks(cells, stand_ins(request.labels, column), known)) is not None:
+        if has_levels and (ranks := _ranks(cells, self._notes.stand_ins(column), known)) is not None:
             return ranks
         if column not in self._readers:
             expects_commas = self.origin.separator == ";"
@@ -111,7 +118,7 @@ class TableReader:
             self._readers[column] = NumberReader(
                 column.heading,
                 request.file.decimal or ("." if is_whole else None),
-                stand_ins(request.labels, column),
+                self._notes.stand_ins(column),
                 known.extent,
                 expects_commas=expects_commas,
             )

@@ -16,7 +16,10 @@ def checked_batches(table: InputTable, selection: Selection) -> Iterator[Batch]:
         if not batch.size:
             continue
         for twin, column in twins.items():
-            if (differs := id_texts(batch, twin).ne_missing(id_texts(batch, column))).any():
+            first, second = id_texts(batch, column), id_texts(batch, twin)
+            # A reader may have parsed one of them, and 0.50 is then 0.5.
+            is_same_number = first.cast(float, strict=False) == second.cast(float, strict=False)
+            if (differs := first.ne_missing(second) & ~is_same_number.fill_null(False)).any():
                 place, places = table.origin.row(batch.number(differs.arg_max())), [column.index + 1, twin.index + 1]
                 raise refusal("error.repeated_column", name=column.heading, place=place, places=places)
         yield replace(batch, cells={column: cells for column, cells in batch.cells.items() if column not in twins})

@@ -1,13 +1,14 @@
 """A column of numbers, however they were typed. Nothing is coerced: what is no number is named."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
+from fourfold._core import limits
 from fourfold._core.arrays import Array, Bools, Floats
 from fourfold._core.errors import refusal
 from fourfold._core.kernels.floats import rounded
@@ -52,15 +53,22 @@ class NumberReader:
             if (is_code := numbers == rounded(code, numbers)).any():
                 numbers = np.where(is_code, numbers.dtype.type(value), numbers)
                 self._note_beyond(text_of(code), value)
-        if isinstance(column, np.ndarray) and math.isinf(blank := self._stand_ins.words[""]):
-            numbers = np.where(np.isnan(column), numbers.dtype.type(blank), numbers)
         if self._extent:
             self._extent.add(numbers)
         return numbers
 
     def _note_beyond(self, text: str, value: float) -> None:
-        if self._extent and text and math.isinf(value):
+        if self._extent and math.isinf(value):
             self._extent.beyond[value < 0].add(text)
+            if len(self._extent.beyond[value < 0]) > limits.LABELS:
+                raise refusal("error.too_many_bounds", column=self._name, limit=limits.LABELS)
+
+    def _with_blanks(self, numbers: Floats, is_blank: Callable[[], Bools]) -> Floats:
+        """Blanks are NaN already, unless they were named as beyond the range."""
+        if math.isnan(value := self._stand_ins.words[""]) or not (blanks := is_blank()).any():
+            return numbers
+        self._note_beyond("", value)
+        return np.where(blanks, numbers.dtype.type(value), numbers)
 
     def _is_bare_above_one(self, numbers: Floats) -> bool:
         large = numbers[np.abs(numbers) > 1]
@@ -74,7 +82,7 @@ class NumberReader:
         if self._is_text:
             self.has_bare_above_one = self.has_bare_above_one or self._is_bare_above_one(column)
         if column.dtype.kind == "f":
-            return column if column.itemsize <= 8 else column.astype(float)
+            return self._with_blanks(column if column.itemsize <= 8 else column.astype(float), lambda: np.isnan(column))
         if column.itemsize == 8 and len(column) and max(-int(column.min()), int(column.max())) > EXACT_INTEGERS:
             self._refuse_inexact((column > EXACT_INTEGERS) | (column < -EXACT_INTEGERS), locate)
         return column.astype(float)
@@ -98,8 +106,8 @@ class NumberReader:
         self._refuse_inexact(is_inexact[column.codes], locate)
         numbers = np.array([float(str(each)) if isinstance(each, np.floating) else each for each in typed], dtype=float)
         self.has_bare_above_one |= self._is_bare_above_one(numbers)
-        numbers[np.isnan(numbers)] = self._stand_ins.words[""]
         held = np.bincount(column.codes, minlength=len(pairs)) > 0
+        numbers = self._with_blanks(numbers, lambda: np.isnan(numbers) & held & is_typed)
         if len(written := np.flatnonzero(held & ~np.array(is_typed, dtype=bool))):
             import polars as pl
 
@@ -116,8 +124,7 @@ class NumberReader:
         is_messy = cells.is_not_null() if self._decimal == "," else parsed.is_null() & cells.is_not_null()
         if self._decimal != "," and not self.has_bare_above_one:
             self.has_bare_above_one = self._is_bare_above_one(numbers)
-        if math.isinf(blank := self._stand_ins.words[""]):
-            numbers = np.where(np.isnan(numbers), blank, numbers)
+        numbers = self._with_blanks(numbers, lambda: np.isnan(numbers) & ~is_messy.to_numpy())
         if is_messy.any():
             places = is_messy.arg_true().to_numpy()
             numbers = numbers.copy()

@@ -47,6 +47,15 @@ def stand_ins(flags: LabelFlags, column: Column) -> StandIns:
     return StandIns(_KNOWN | given, codes, is_measured(column))
 
 
+def without_bare_ends(flags: LabelFlags) -> LabelFlags:
+    """A blank or a 0 that means no amplification says nothing of an age that is blank or 0."""
+    below, above = (
+        tuple(label for label in labels if label.strip() and plain_number(folded(label)) is None)
+        for labels in (flags.below_range, flags.above_range)
+    )
+    return replace(flags, below_range=below, above_range=above)
+
+
 def for_labels(flags: LabelFlags, selection: Selection) -> LabelFlags:
     """A Ct of 0 that is named as missing must not take with it every row whose truth is 0."""
     named = (plain_number(label_key(label)) for label in (*flags.positive, *flags.negative))

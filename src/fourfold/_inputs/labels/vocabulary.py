@@ -9,7 +9,7 @@ from fourfold._core.spelling import folded, name_key
 _BRACKETS = str.maketrans("", "", "()[]{}【】「」『』〔〕〈〉《》")
 _WHOLE = re.compile(r"\+?(-?\d+)(?:[.,]0{1,2}|\.0*)?", re.ASCII)
 _MARGIN = re.compile(
-    r"\(?(all|overall|sum|summe|gesamt|(sub|grand)?totals?|全体|全例|すべて|総?合計|総計|総数|小計|計)\)?:?(\(.*\))?"
+    r"\(?(all|overall|sum|summe|gesamt|(sub|grand)?totals?|全体|全例|すべて|総?合計|総計|総数|小計|計|.+(total|[集小合]計))\)?:?(\(.*\))?"
 )
 # Every such cell holds this, which Polars and Spark can search for quickly.
 MARGIN_HINT = "(?i)all|sum|gesamt|total|全|計|総|すべて|[Ａ-ｚ]"
