@@ -92,6 +92,8 @@ class ColumnUse:
     name: str
     labels: Mapping[str, Meaning] | None = None
     bounds: tuple[Bound, ...] = ()
+    # What follows the name to cut a number into its bands again, such as ":25,30".
+    bands: str = ""
 
     def check_cuts(self, cuts: Iterable[float | None], *, is_closed_above: bool) -> None:
         """Refuses a cut that lies outside the range of measurement."""

@@ -34,11 +34,11 @@ from fourfold._inputs.request import (
 from fourfold._words.message import OptionName
 
 
-def _label(value: Any, name: str) -> str:
+def label(value: Any, name: str) -> str:
     return text_of(value.item() if getattr(value, "ndim", None) == 0 else value)
 
 
-def _warn(text: str) -> None:
+def warn(text: str) -> None:
     """At the caller's own line."""
     depth = 1
     while (frame := sys._getframe(depth)).f_back and frame.f_globals.get("__name__", "").startswith("fourfold."):
@@ -49,12 +49,12 @@ def _warn(text: str) -> None:
 class Reading(Files):
     """Every column option that a call declares is read, in the role of its name."""
 
-    positive: Option[Labels, tuple[str, ...]] = many(_label)
-    negative: Option[Labels, tuple[str, ...]] = many(_label)
-    indeterminate: Option[Labels, tuple[str, ...]] = many(_label)
-    missing_value: Option[Labels, tuple[str, ...]] = many(_label)
-    below_range: Option[Labels, tuple[str, ...]] = many(_label)
-    above_range: Option[Labels, tuple[str, ...]] = many(_label)
+    positive: Option[Labels, tuple[str, ...]] = many(label)
+    negative: Option[Labels, tuple[str, ...]] = many(label)
+    indeterminate: Option[Labels, tuple[str, ...]] = many(label)
+    missing_value: Option[Labels, tuple[str, ...]] = many(label)
+    below_range: Option[Labels, tuple[str, ...]] = many(label)
+    above_range: Option[Labels, tuple[str, ...]] = many(label)
     missing: Option[MissingChoice, MissingChoice] = one_of(MissingChoice, "drop")
     indeterminate_as: Option[IndeterminateChoice, IndeterminateChoice] = one_of(IndeterminateChoice, "exclude")
     count: Option[Column, Any] = column()
@@ -112,7 +112,7 @@ class Reading(Files):
             raise refusal("error.no_usable_rows" + "-sheet" * has_sheet, rows=study.rows)
         doubts = (each for each in provenance.doubts if each.code not in AS_ASKED)
         if messages := (*doubts, *(each.message for each in row_findings(study.rows))):
-            _warn(" ".join(message.text(self.language, OptionName.as_keyword) for message in messages))
+            warn(" ".join(message.text(self.language, OptionName.as_keyword) for message in messages))
         return study, provenance
 
     def gather(self, truth: object, threshold: float | None = None, source: Source | None = None) -> Gathered:

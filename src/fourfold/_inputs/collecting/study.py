@@ -60,7 +60,8 @@ def _use(column: Column, notes: Notes) -> ColumnUse:
     ColumnUse(column.role, column.heading, bounds=bounds).check_cuts(
         column.edges, is_closed_above=column.is_closed_above
     )
-    return ColumnUse(column.role, column.name, bounds=bounds)
+    bands = ":" + "<=" * column.is_closed_above + ",".join(map(repr, column.edges))
+    return ColumnUse(column.role, column.name, bounds=bounds, bands=bands if column.edges and not column.rule else "")
 
 
 def _doubts(notes: Notes, selection: Selection) -> Iterator[Message]:
