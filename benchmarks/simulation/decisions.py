@@ -58,6 +58,20 @@ def operating_points(ledger: Ledger, runs: int = 400) -> None:
                 ledger.cover(Line(point, COVERS), name, source.estimate(find_metric(point), population), truth)
 
 
+def weak_points(ledger: Ledger, runs: int = 400) -> None:
+    """Where the curve is flat, many cuts are nearly the best, and the search has most room for luck."""
+    points = ("ppv@sensitivity=20%", "ppv@sensitivity=80%", "f1@specificity=50%", "sensitivity@ppv=50%")
+    for design, marker in product((_PLAIN[0], Plain(2000, 0.05)), (Marker(0), Marker.with_auc(0.65))):
+        lines = dict.fromkeys(points, Line("Operating points, AUC 0.5 to 0.65", COVERS))
+        if design == _PLAIN[0] and not marker.distance:
+            lines["sensitivity@ppv=35%"] = Line("A useless score, PPV just above the prevalence")
+        for run, sample in samples(design, runs, marker):
+            source = estimator(sample.study([marker]), run)
+            for point, line in lines.items():
+                truth = true_at_point(marker, point, design.prevalence)
+                ledger.cover(line, f"{point}, {design}, {marker}", source.estimate(find_metric(point)), truth)
+
+
 def point_differences(ledger: Ledger, runs: int = 200) -> None:
     designs = (*_PLAIN[:2], WEIGHTED[3], CLUSTERED[4])
     for design, markers in product(designs, (_MARKERS[:1] * 2, _MARKERS)):

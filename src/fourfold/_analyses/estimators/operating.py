@@ -105,7 +105,9 @@ class OperatingEstimator:
 
     def _chosen(self, point: Estimate, drawn: Callable[..., Estimate]) -> Estimate:
         usual, resampled = (partial(drawn, bootstrap=each) for each in (False, True))
-        return with_chosen_interval(point, self._inference, usual, resampled)
+        # An infinite ratio leaves its draws undefined, and so has no interval.
+        with np.errstate(invalid="ignore"):
+            return with_chosen_interval(point, self._inference, usual, resampled)
 
     def _statistic(self, metric: Metric, population: Population) -> Statistic:
         setting = self._setting(population)
