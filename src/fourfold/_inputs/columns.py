@@ -199,14 +199,10 @@ class _Finder:
             if place not in taken
         ]
 
-    def _example(self) -> str | OptionName:
+    def _example(self) -> str:
         """A command of the right shape, with the likeliest columns."""
         request, found = self._request, dict[str, str]()
         for given, roles in ((request.of("truth"), ["truth"]), (request.tests, request.kinds)):
             named = [(role, each.header) for role in roles[:1] for each in given if each.header]
             found |= dict(named[-1:] or [(column.role, column.name) for column in self._conventional(roles)[:1]])
-        if not (request.kinds and request.needs_truth):
-            taken = {place for each in request.columns for place in self.names.places_of(each)}
-            left = (name for place, name in reversed(list(enumerate(self._header))) if name and place not in taken)
-            return OptionName(request.kinds[0] if request.kinds else "truth", next(left, "COLUMN"))
         return suggested_command(request, self._origin.name or "FILE", self._header, self._top_rows, found)

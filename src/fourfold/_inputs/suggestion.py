@@ -43,10 +43,14 @@ def suggested_command(
         kinds.pop(name or "", None)
         return name or "COLUMN"
 
-    truth = found.get("truth") or take("known", "two", "other")
+    truth = (found.get("truth") or take("known", "two", "other")) if request.needs_truth else None
+    if not request.kinds:
+        return command_line(["--truth", truth])
     role = next((role for role in found if role != "truth"), None)
     if role is None:
         has_calls = "known" in kinds.values() or "numbers" not in kinds.values()
         role = request.kinds[0] if has_calls or "score" not in request.kinds else "score"
     test = found.get(role) or (take("known", "two", "other") if role == "predicted" else take("numbers", "other"))
+    if truth is None:
+        return command_line([f"--{role}", test])
     return command_line(["fourfold", request.command, file, "--truth", truth, f"--{role}", test])

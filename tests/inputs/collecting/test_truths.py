@@ -63,7 +63,7 @@ def test_rows_are_matched_by_order_without_an_id(words):
         ("id,predicted\n007,1\n", "id,label\n7,1\n", ["007 is not 7"]),
         (RESULTS, TRUTHS + "e,sikc\n", ["sikc", "line 6 of", "truths.csv"]),
         (RESULTS, "name,label\na,1\n", ["--id", "truths.csv"]),
-        (RESULTS, "id,outcome\na,1\n", ["--truth", "truths.csv"]),
+        (RESULTS, "id,outcome,site\na,1,x\n", ["--truth outcome", "truths.csv"]),
         (RESULTS, "id,label\n", ["no rows", "truths.csv"]),
         (
             RESULTS,

@@ -37,6 +37,11 @@ def read_study(source: Tables, *, may_be_empty: bool) -> tuple[Study, Provenance
     for extent in (each.extent for each in notes.numbers.values() if each.extent):
         extent.refuse_numbers_beyond_bounds()
     study, mappings, doubts = assemble(collector, tables.origins[0])
+    if any(each.code == "unmatched_ids" for each in notes.doubts):
+        # These rows are missing for want of a match, so no meaning of a blank would bring them back.
+        doubts = tuple(
+            Message("finding.many_missing", **each.facts) if each.code == "many_missing" else each for each in doubts
+        )
     uses = [replace(_use(column, notes), labels=mappings.get(column)) for column in columns]
     provenance = Provenance(
         tuple(tables.origins),
