@@ -15,6 +15,7 @@ from simulation.cuts import CONFIDENCE, Flat, Outcome, Scored, goal_of, outcomes
 from simulation.populations import Marker
 from simulation.sampling import DRAWS, Clustered, Design, Weighted, generator, samples
 
+import fourfold as ff
 from fourfold._analyses.cuts.candidates import Candidates
 from fourfold._analyses.cuts.goal import Goal
 from fourfold._analyses.cuts.held_out import held_out_calls
@@ -127,6 +128,33 @@ def clusters() -> Iterator[bool]:
     return _under((Clustered(200, 5, 0.3, "patients", 0.9), *sites))
 
 
+def uncertain_prevalence() -> Iterator[bool]:
+    """The prevalence is counted in a survey of its own, or estimated from unlabelled rows."""
+    flat, marker, truth = Flat(0.3, RARE), Marker(2.5), np.arange(3000) < 300
+
+    def counted(rng: np.random.Generator, _: Scored) -> dict[str, object]:
+        return {"prevalence": f"{max(rng.binomial(500, RARE), 1)} of 500"}
+
+    def estimated(rng: np.random.Generator, population: Scored) -> dict[str, object]:
+        return {"prevalence_from": population.scores(rng.random(10_000) < RARE, rng.standard_normal(10_000))}
+
+    for source, population, rule in (
+        (counted, flat, "ppv>=0.3"),
+        (counted, marker, "positive_rate<=0.04"),
+        (estimated, marker, "ppv>=0.3"),
+        (estimated, marker, "positive_rate<=0.04"),
+    ):
+        name = f"{rule}, {source.__name__} at 3%, {'flat' if population is flat else 'd 2.5'}, 300 / 2700"
+        rng, goal, cuts = generator(name), goal_of("sensitivity", [rule], RARE), []
+        for _ in range(RUNS):
+            scores, keywords = population.scores(truth, rng.standard_normal(len(truth))), source(rng, population)
+            keywords |= {"maximize": "sensitivity", "subject_to": rule, "guarantee": CONFIDENCE, "interval": "none"}
+            cuts.append(ff.choose_threshold(truth, scores, **keywords).threshold)
+        cells = population.cells(np.array([cut for cut in cuts if cut is not None]), RARE)
+        broken = np.count_nonzero(goal.constraints[0].shortfall(goal.constraints[0].metric.of(cells))) / RUNS
+        yield _verdict(f"{name:86} {broken:6.1%} {len(cells.tp) / RUNS:6.1%}", broken <= MOST_BROKEN)
+
+
 def each_group() -> Iterator[bool]:
     """Broken if any one group's constraint is."""
     marker, rng, groups = Marker(2), generator("each group"), 6
@@ -163,7 +191,17 @@ def optimism() -> Iterator[bool]:
 
 SECTIONS = {
     section.__name__: section
-    for section in (ppv, worst_case, other_constraints, budgets, weights, clusters, each_group, optimism)
+    for section in (
+        ppv,
+        worst_case,
+        other_constraints,
+        budgets,
+        weights,
+        clusters,
+        uncertain_prevalence,
+        each_group,
+        optimism,
+    )
 }
 
 
