@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from fourfold._api.call import Call
 from fourfold._api.command import Command
 from fourfold._api.declaring import Option, option
+from fourfold._api.field.example_rows import field_files
 from fourfold._api.public import public
 from fourfold._api.result import Result
 from fourfold._api.values import FilePath
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
     import polars as pl
 
 _SHIPPED = Path(__file__).parents[1] / "_examples"
-_FILES = ("kit.csv", "wdbc.csv", "CREDITS.txt")
+_FILES = ("kit.csv", "kit-sheet.csv", "wdbc.csv", "CREDITS.txt")
+_MADE = ("field.csv", "later.csv")
 _TUMOURS = "--truth diagnosis --positive malignant"
 _GOAL = '--maximize sensitivity --subject-to "ppv>=50%" --prevalence 3%'
 _COMMANDS = {
@@ -26,12 +28,15 @@ _COMMANDS = {
     "view.try_evaluate": "evaluate {kit} --truth pcr --predicted kit --prevalence 3%",
     "view.try_threshold": f"threshold {{wdbc}} {_TUMOURS} --score prob {_GOAL}",
     "view.try_compare": f"compare {{wdbc}} {_TUMOURS} --score prob --score mean_radius",
+    "view.try_field": f"evaluate {{wdbc}} {_TUMOURS} --score prob --threshold 0.5 --prevalence-from {{field}}",
     "view.try_report": f"evaluate {{wdbc}} {_TUMOURS} --probability prob -o report.html",
 }
 
 
 def _write(folder: Path) -> None:
     contents = {folder / name: (_SHIPPED / name).read_bytes() for name in _FILES}
+    made = field_files(contents[folder / "wdbc.csv"].decode())
+    contents |= {folder / name: content for name, content in zip(_MADE, made, strict=True)}
     try:
         for path, content in contents.items():
             if path.exists() and path.read_bytes() != content:
@@ -83,7 +88,8 @@ class ExampleFiles(Command[_Written]):
         _write(self.folder)
         # A name that begins with a dash would be read as a flag.
         paths = [
-            f"./{path}" if str(path).startswith("-") else str(path) for path in (self.folder / name for name in _FILES)
+            f"./{path}" if str(path).startswith("-") else str(path)
+            for path in (self.folder / name for name in (*_FILES, *_MADE))
         ]
         files = {Path(path).stem: quoted(path) for path in paths}
         suffix = f" --lang {self.lang}" if self.lang else ""

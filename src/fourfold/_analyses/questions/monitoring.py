@@ -26,7 +26,7 @@ from fourfold._words.message import Message
 
 Basis = Literal["observed", "expected", "measured"]
 _CROSS_CHECKED = ("sensitivity", "specificity", "ppv", "npv")
-_USUAL = ("ppv", "sensitivity", "npv")
+_USUAL = ("ppv", "sensitivity")
 _PERIODS_NAMED = 3
 
 

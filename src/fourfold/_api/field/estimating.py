@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from fourfold._analyses.field.population import FieldEstimate, estimate_field, limitations
-from fourfold._analyses.field.reference import reference_of
+from fourfold._analyses.field.reference import Reference, reference_of
 from fourfold._analyses.field.scale import edges_to_count
 from fourfold._analyses.observed import Observed
 from fourfold._analyses.plan import Plan
@@ -16,7 +16,7 @@ from fourfold._core.provenance import Provenance
 from fourfold._core.summaries.evidence import Evidence
 from fourfold._core.summaries.field import FieldCounts
 from fourfold._inputs.field.counting import Protect, count_field
-from fourfold._inputs.request import ColumnRef, FileOptions
+from fourfold._inputs.request import ColumnRef, FileOptions, Request
 from fourfold._words.message import Message
 
 
@@ -34,13 +34,7 @@ def with_estimate(
         data, columns = None, (ColumnRef(observed.kind, values=data, name="prevalence_from"),)
     # A sheet that was named is the validation's own, if that was a workbook.
     file = replace(file, sheet=None) if any(origin.sheet for origin in provenance.origins) else file
-    request = request_like(provenance, observed, columns, file)
-    try:
-        field, read = count_field(data, request, provenance.columns, edges_to_count(reference), protect)
-    except FourfoldError as error:
-        if (said := error.args[0]).code != "unknown_column":
-            raise
-        raise refusal("error.field_needs_column", **said.facts, column=said.facts["name"]) from None
+    field, read = _counted(data, request_like(provenance, observed, columns, file), provenance, reference, protect)
     refuse_other_scale(reference, field, read, observed)
     counts = (field.between(reference.bands.edges) if observed.has_scores else field.counts).sum(axis=(0, 1))
     if not counts[reference.bands.are_known].any():
@@ -54,6 +48,23 @@ def with_estimate(
         cautions=(*cautions, *plan.cautions),
         estimated=replace(estimate, origins=read.origins, findings=findings),
     )
+
+
+def _counted(
+    data: Any, request: Request, provenance: Provenance, reference: Reference, protect: Protect
+) -> tuple[FieldCounts, Provenance]:
+    """Where the validation had a column of counts, the field may have it too."""
+    counts = [ColumnRef("count", use.name) for use in provenance.columns if use.role == "count" and data is not None]
+    while True:
+        try:
+            asked = replace(request, columns=(*request.columns, *counts))
+            return count_field(data, asked, provenance.columns, edges_to_count(reference), protect)
+        except FourfoldError as error:
+            if (said := error.args[0]).code != "unknown_column":
+                raise
+            if said.facts["option"].name != "count":
+                raise refusal("error.field_needs_column", **said.facts, column=said.facts["name"]) from None
+            counts = []
 
 
 def _left_out(field: FieldCounts, estimate: FieldEstimate) -> Iterator[Message]:

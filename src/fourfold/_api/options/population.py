@@ -2,12 +2,15 @@
 
 import re
 from dataclasses import replace
+from typing import Any
 
 from fourfold._analyses.plan import Plan
-from fourfold._api.declaring import Option, many
-from fourfold._api.options.planning import Planning
+from fourfold._api.declaring import Option, as_given, many
+from fourfold._api.options.files import Files
+from fourfold._api.options.planning import Gathered, Planning
 from fourfold._api.values import Numbers, inner_proportion
 from fourfold._core.errors import refusal
+from fourfold._core.provenance import Provenance
 from fourfold._core.spelling import folded, whole_number
 from fourfold._core.summaries.cells import Population
 from fourfold._stats.counted import CountedPrevalence
@@ -49,5 +52,21 @@ class OnePrevalence(Prevalences):
         return stated
 
 
-class FieldPrevalence(Planning):
+class FieldPrevalence(Planning, Files):
     """For `evaluate` and `threshold`."""
+
+    prevalence_from: Option[Any, Any] = as_given("input", repeatable=True)
+
+    def plan(self) -> Plan:
+        self.refuse_together("prevalence", "prevalence_from")
+        # Until the rows are read, this stands for the estimate: a goal or a gate may need some prevalence.
+        return replace(super().plan(), stated=(Population(0.5),)) if "prevalence_from" in self.given else super().plan()
+
+    def fitted(self, plan: Plan, gathered: Gathered) -> Plan:
+        plan = super().fitted(plan, gathered)
+        if self.prevalence_from is None:
+            return plan
+        from fourfold._api.field.estimating import with_estimate
+
+        provenance = gathered.provenance or Provenance()
+        return with_estimate(plan, self.prevalence_from, gathered.evidence, provenance, self.file_options, self.protect)

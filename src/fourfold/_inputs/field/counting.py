@@ -1,6 +1,7 @@
 """Any number of rows from the field, as counts by day, truth and level. Only the counts stay in memory."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -21,6 +22,7 @@ from fourfold._inputs.formats.series import library_of
 from fourfold._inputs.reading import Source
 from fourfold._inputs.request import Request
 from fourfold._inputs.selection import Selection
+from fourfold._inputs.table import Batch, InputTable
 
 # Told of the files before they are read.
 Protect = Callable[[Iterable[Origin]], None]
@@ -32,6 +34,24 @@ _TRUTHS = UNLABELLED + 1
 class Calendar:
     every: Every = "week"
     order: DateOrder | None = None
+
+
+class _Unlabelled(Source):
+    """Readers look twice at a row whose first column is blank. Here that must be the test's, as most lack a truth."""
+
+    def tables(self) -> Iterator[AbstractContextManager[InputTable]]:
+        return map(_tests_first, super().tables())
+
+
+@contextmanager
+def _tests_first(opened: AbstractContextManager[InputTable]) -> Iterator[InputTable]:
+    with opened as table:
+
+        def batches(selection: Selection) -> Iterator[Batch]:
+            columns = sorted(selection.columns, key=lambda column: column not in selection.tests)
+            return table.batches(replace(selection, columns=tuple(columns)))
+
+        yield replace(table, batches=batches)
 
 
 class Counter:
@@ -79,7 +99,7 @@ def count_field(
         from fourfold._inputs.field.spark import grouped
 
         data, request = grouped(data, request, edges)
-    protect((source := Source(data, request)).origins)
+    protect((source := _Unlabelled(data, request)).origins)
     tables, outputs = CaseTables(source), Outputs(request, validated)
     counter, days, selection = Counter(edges), Days(), Selection("predicted", ())
     for table in tables:

@@ -10,6 +10,7 @@ from fourfold._present.charts.datasets import finite
 from fourfold._present.charts.style import Panel, Spec, number
 from fourfold._present.report import Report
 from fourfold._present.text_parts import is_percent
+from fourfold._words.texts import metric_label
 
 _DAYS = {"day": 1.0, "week": 7.0, "month": 30.4}
 _TICKS = 4
@@ -22,7 +23,7 @@ def timeline(report: Report[Monitoring]) -> Iterator[Panel]:
     def measured(name: str) -> _Series:
         return "measured", [each.measured[name] if each.measured else None for each in periods]
 
-    yield _panel(report, "positive_rate", [("observed", [each.positive_rate for each in periods])])
+    yield _panel(report, "positive_rate", [("", [each.positive_rate for each in periods])])
     yield _panel(report, "prevalence", [("expected", [each.prevalence for each in periods]), measured("prevalence")])
     for name in report.record.shown:
         yield _panel(report, name, [("expected", [each.expected[name] for each in periods]), measured(name)])
@@ -47,7 +48,7 @@ def _panel(report: Report[Monitoring], name: str, series: Sequence[_Series]) -> 
     y = number(
         "value", "", {"zero": name in ("positive_rate", "prevalence")}, format="~%" if is_percent(name) else "~r"
     )
-    marks = style.symbols("series", [report.say(f"chart.timeline_{basis}") for basis, _ in series])
+    marks = style.symbols("series", [report.say(f"chart.timeline_{basis}") if basis else "" for basis, _ in series])
     shaded = [
         {"from": day - step / 2, "to": day + step / 2}
         for day, each in zip(days, record.periods, strict=True)
@@ -77,7 +78,7 @@ def _panel(report: Report[Monitoring], name: str, series: Sequence[_Series]) -> 
     )
     notes = [report.say("chart.bars", level=record.plan.inference.level)] * any(row["low"] is not None for row in rows)
     notes += [report.say("chart.timeline_shaded")] * bool(shaded) + [report.say("chart.timeline_bound")] * bool(bounds)
-    return Panel(report.say(f"chart.timeline_by_{record.every}", metric=name), [], notes, spec)
+    return Panel(report.say(f"chart.timeline_by_{record.every}", name=metric_label(name, report.lang)), [], notes, spec)
 
 
 def _brief(value: float | None) -> float | None:

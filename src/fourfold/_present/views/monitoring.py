@@ -93,14 +93,16 @@ def _state(period: Period) -> str:
 
 def _answer(report: Report[Monitoring]) -> Iterator[str]:
     last = report.record.periods[-1]
-    when = Message(f"view.period_{report.record.every}", start=last.start)
+    when = Message(f"view.period_{report.record.every}", start=last.start, month=last.start[:7])
     yield report.say(f"view.now_{_state(last)}", when=when, rows=last.rows)
 
 
 def _verdicts(report: Report[Monitoring]) -> Iterator[str]:
     for each, basis in zip(report.record.requirements, report.record.bases, strict=True):
         estimate = text_parts.estimate_text(report, each.rule.metric.id, each.checks[0].estimate)
-        facts = {"verdict": Message(f"view.{each.status}"), "basis": Message(f"view.basis_{basis}")}
+        is_unreliable = basis == "expected" and _state(report.record.periods[-1]) in ("differs", "contradicted")
+        source = Message("view.basis_unreliable" if is_unreliable else f"view.basis_{basis}")
+        facts = {"verdict": Message(f"view.{each.status}"), "basis": source}
         yield report.say("view.period_verdict", rule=each.rule.text, estimate=estimate, **facts)
 
 
@@ -128,7 +130,7 @@ def _periods_table(report: Report[Monitoring], periods: Sequence[Period]) -> Tab
 
 
 def _measured_table(report: Report[Monitoring], periods: Sequence[Period]) -> Iterator[Table]:
-    names = report.record.shown[:3]
+    names = report.record.shown[:2]
     rows = [
         [each.start, figures.count(each.labelled.total)]
         + [text_parts.estimate_text(report, name, each.measured[name]) for name in names]
@@ -136,7 +138,7 @@ def _measured_table(report: Report[Monitoring], periods: Sequence[Period]) -> It
         if each.measured
     ]
     header = [report.say("view.column_measured"), report.say("view.column_labels")]
-    header += [report.say("view.metric_name", metric=name) for name in names]
+    header += [text_parts.label_of(report, name) for name in names]
     if rows:
         yield Table(header, rows, caption=report.say("view.measured_caption"))
 

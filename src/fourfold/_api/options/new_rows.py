@@ -1,0 +1,67 @@
+"""A saved test, and the new rows that it is used on."""
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+from fourfold._analyses.observed import Observed
+from fourfold._api.columns import column_ref
+from fourfold._api.declaring import Option, column, many
+from fourfold._api.field.validation import request_like, test_columns
+from fourfold._api.loading import loaded
+from fourfold._api.options.files import Files
+from fourfold._api.options.reading import label
+from fourfold._api.result import Result
+from fourfold._api.values import Column, Labels
+from fourfold._core.errors import refusal
+from fourfold._core.files import as_path
+from fourfold._core.provenance import Origin, stamp_of
+from fourfold._inputs.request import TEST_ROLES, ColumnRef, LabelFlags, Request
+from fourfold._present.report import Report
+
+
+@lru_cache(maxsize=8)
+def _remembered(path: Path, absolute: Path, stamp: tuple[int, int]) -> object:
+    """A server names the same file for every request. A file that has changed has another stamp."""
+    return loaded(path)
+
+
+class NewRows(Files):
+    """The test's column has the name that it had in the validation, unless one is given. The call declares `saved`."""
+
+    score: Option[Column, Any] = column()
+    probability: Option[Column, Any] = column()
+    predicted: Option[Column, Any] = column()
+    positive: Option[Labels, tuple[str, ...]] = many(label)
+    negative: Option[Labels, tuple[str, ...]] = many(label)
+    indeterminate: Option[Labels, tuple[str, ...]] = many(label)
+    missing_value: Option[Labels, tuple[str, ...]] = many(label)
+
+    @cached_property
+    def validation(self) -> Report[Any]:
+        saved = self.given["saved"]
+        if not isinstance(saved, Result):
+            path = as_path(saved)
+            self.protect([Origin(str(saved), path)])
+            saved = _remembered(path, path.resolve(), stamp_of(path)) if path.is_file() else loaded(path)
+        if not isinstance(saved, Result):
+            raise refusal("error.not_one_test", command=self.command_name)
+        if saved._report.as_read is not None:
+            raise refusal("error.plain_json_for_use", command=self.command_name)
+        self.protect(saved._report.provenance.origins)
+        return saved._report
+
+    def request(
+        self, observed: Observed, others: Sequence[ColumnRef], *, has_data: bool, values: Any = None
+    ) -> Request:
+        """`values` are the test's own, where no table holds them."""
+        self.refuse_together(*TEST_ROLES)
+        named = next((self.given[role] for role in TEST_ROLES if role in self.given), values)
+        if named is None and not has_data:
+            raise refusal("error.no_new_rows", command=self.command_name)
+        provenance = self.validation.provenance
+        own = column_ref(named, has_data, observed.kind)
+        labels = LabelFlags(self.positive, self.negative, self.indeterminate, self.missing_value)
+        tests = (own,) if own else test_columns(provenance, observed)
+        return request_like(provenance, observed, (*tests, *others), self.file_options, labels)

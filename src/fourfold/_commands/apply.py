@@ -1,0 +1,145 @@
+"""`apply`."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import KW_ONLY
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from fourfold._analyses.questions.application import Application
+from fourfold._api.call import Call
+from fourfold._api.command import Command
+from fourfold._api.declaring import Option, as_given, option, required
+from fourfold._api.field.deciders import deciders_of
+from fourfold._api.field.validation import is_table
+from fourfold._api.options.new_rows import NewRows
+from fourfold._api.options.population import stated_population
+from fourfold._api.options.reading import warn
+from fourfold._api.public import public
+from fourfold._api.result import Result
+from fourfold._api.values import FilePath, Number
+from fourfold._core.errors import refusal
+from fourfold._core.files import as_path, check_targets, write_whole
+from fourfold._core.provenance import Origin, Provenance
+from fourfold._core.summaries.cells import Population
+from fourfold._inputs.formats.series import library_of
+from fourfold._inputs.reading import Source
+from fourfold._inputs.request import ColumnRef
+from fourfold._present.report import Report
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from fourfold._api.field.applying import Pass
+
+_EXTENSIONS = (".csv", ".xlsx", ".parquet")
+
+
+class _Applying(NewRows):
+    prevalence: Option[Number, Population | None] = option(stated_population)
+
+    def started(self, rows: Any) -> "Pass":
+        from fourfold._api.field.applying import Pass
+
+        if library_of(rows) == "pyspark":
+            raise refusal("error.apply_to_spark")
+        deciders = deciders_of(self.validation, self.prevalence and self.prevalence.prevalence)
+        data = rows if rows is not None and is_table(rows) else None
+        if deciders.by and data is None:
+            raise refusal("error.apply_needs_groups", columns=deciders.by)
+        values = (
+            None
+            if data is not None
+            else [rows]
+            if isinstance(rows, int | float) or getattr(rows, "ndim", 1) == 0
+            else rows
+        )
+        groups = [ColumnRef("by", name) for name in self._group_headers(deciders.by)]
+        request = self.request(deciders.evaluation.observed, groups, has_data=data is not None, values=values)
+        source = Source(data, request)
+        self.protect(source.origins)
+        return Pass(deciders, source, self.validation.provenance.columns, data)
+
+    def _group_headers(self, names: Sequence[str]) -> list[str]:
+        bands = {use.name: use.bands for use in self.validation.provenance.columns if use.role == "by"}
+        return [name + bands.get(name, "") for name in names]
+
+    def written(self, rows: "Pass", path: Path) -> Application:
+        from fourfold._present.new_rows.writers import WRITERS
+
+        write_whole({path: partial(WRITERS[path.suffix.lower()], rows.parts(is_strict=True))})
+        return rows.summary(str(path))
+
+
+class Apply(Call["pl.DataFrame"], _Applying, kw_only=False):
+    """The call, and the probability of being positive where the test is used, for each new row.
+
+    `saved` is a result of `evaluate` or `choose_threshold`, or the path of one. `scores` are an array, a frame or
+    a file: a frame or a file keeps its own columns. A row with no score gets nulls.
+
+    Returns
+    -------
+    polars.DataFrame
+        With `fourfold_call` and `fourfold_probability`, and `fourfold_zone` if the result has zones. With `output`,
+        the rows stream to that file, and the frame only counts them.
+
+    Examples
+    --------
+    >>> test = ff.evaluate("diagnosis", score="prob", data=ff.example(), positive="malignant", threshold=0.5)
+    >>> ff.apply(test, [0.01, 0.99, None], prevalence="3%")["fourfold_call"].to_list()
+    [False, True, None]
+    """
+
+    saved: Option[Result[Any] | FilePath, Any] = required(as_given("input"))
+    scores: Option[Any, Any] = as_given("input")
+    _: KW_ONLY
+    output: Option[FilePath, Path | None] = option(as_path, kind="output")
+
+    def protect(self, inputs: Iterable[Origin]) -> None:
+        if self.output:
+            check_targets([self.output], inputs, _EXTENSIONS)
+
+    def run(self) -> "pl.DataFrame":
+        import polars as pl
+
+        from fourfold._present.new_rows.parts import as_frame
+
+        self.refuse_together("scores", "data")
+        rows = self.started(self.given.get("scores", self.data))
+        if self.output:
+            done = self.written(rows, self.output)
+            frame = pl.DataFrame({name: [getattr(done, name)] for name in ("rows", "positive", "negative", "blank")})
+        else:
+            first, *more = map(as_frame, rows.parts(is_strict=False))
+            frame = pl.concat([first, *more], how="vertical_relaxed") if more else first
+        if doubts := [
+            each.message.text(self.language) for each in rows.findings if each.message.code != "sample_prevalence"
+        ]:
+            warn(" ".join(doubts))
+        return frame
+
+
+class _Applied(Result[Application]):
+    kind = "application"
+
+
+class ApplyToFile(Command[_Applied], _Applying):
+    """The command's side of `apply`: the rows go to a file, and their totals to the terminal."""
+
+    operands = ("saved", "data")
+    extensions = _EXTENSIONS
+
+    saved: Option[FilePath, Any] = required(as_given("input"))
+
+    def run(self) -> _Applied:
+        rows = self.started(self.data)
+        if len(self.output) != 1:
+            raise refusal("error.apply_needs_output")
+        done = self.written(rows, self.output[0])
+        return self.deliver(_Applied, done, Provenance(tuple(rows.origins)))
+
+    def write(self, report: Report[Any], more_files: object = None) -> None:
+        """The one output holds the rows, and is written already."""
+
+
+apply = public(Apply)
