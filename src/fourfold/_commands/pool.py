@@ -87,7 +87,7 @@ class PoolResult(Result[analysis.Pooling]):
     @property
     def rows(self) -> Rows:
         """What became of every row."""
-        return self._report.record.rows
+        return self._report.record.observed.rows
 
     @property
     def _level(self) -> float:
@@ -135,6 +135,8 @@ class Pool(Command[PoolResult], Reading, Level, Charts, kw_only=False):
         return tuple(replace(each, role="by") if role == "study" else each for each in super().columns(role))
 
     def run(self) -> PoolResult:
+        if self.data is None and self.truth is None:
+            raise refusal("error.nothing_to_pool")
         if self.missing == "reweight":
             raise refusal("error.pooled_unweighted")
         study, provenance = self.read(self.source(threshold=self.threshold, rows_are_groups=True))
@@ -144,7 +146,9 @@ class Pool(Command[PoolResult], Reading, Level, Charts, kw_only=False):
         if threshold is None and study.kind != "predicted":
             self.require_all("threshold")
         tests = [(", ".join(name.values()), own.evidence().at(threshold)) for name, own in study.subgroups()]
-        record = analysis.pool(tests, study.evidence(), tuple(dict.fromkeys(self.prevalence)), Inference(self.level))
+        record = analysis.pool(
+            tests, study.evidence().at(threshold), tuple(dict.fromkeys(self.prevalence)), Inference(self.level)
+        )
         return self.deliver(PoolResult, record, provenance)
 
 

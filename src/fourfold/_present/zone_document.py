@@ -9,7 +9,16 @@ from fourfold._present.document import Block, Lines
 from fourfold._present.report import Report
 
 # These concern a cut or a figure that is not shown.
-_ASIDES = ("low_ppv", "low_npv", "predictive", "uncertain_predictive", "below_baseline", "few_cases-average_precision")
+_ASIDES = (
+    "low_ppv",
+    "low_npv",
+    "predictive",
+    "uncertain_predictive",
+    "below_baseline",
+    "miscalibrated",
+    "probabilities_as_given",
+    "few_cases-average_precision",
+)
 
 
 def is_about_zones(report: Report[Evaluation]) -> bool:

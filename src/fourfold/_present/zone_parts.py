@@ -88,9 +88,9 @@ def zones_lead(report: Report[Any], zonings: Sequence[Zoning]) -> Iterator[str]:
     """How far the score can move a reader's belief: the two outermost zones with anybody in them."""
     for zoning in zonings[:1]:
         has_prior = not math.isnan(zoning.prior)
-        values = [(zone, (zone.probability if has_prior else zone.likelihood_ratio).value) for zone in zoning.zones]
-        if len(known := [(zone, value) for zone, value in values if not math.isnan(value)]) > 1:
-            (first, low), (last, high) = known[0], known[-1]
-            ends = {"first": span_of(zoning, first), "last": span_of(zoning, last), "low": low, "high": high}
+        name = "probability" if has_prior else "likelihood_ratio"
+        if len(known := [zone for zone in zoning.zones if not math.isnan(getattr(zone, name).value)]) > 1:
+            low, high = (estimate_text(report, _FIGURES[name], getattr(known[end], name)) for end in (0, -1))
+            ends = {"first": span_of(zoning, known[0]), "last": span_of(zoning, known[-1]), "low": low, "high": high}
             key = "view.zones_answer" if has_prior else "view.zones_answer-no_prior"
             yield report.say(key, where=_population_of(zoning), **ends)

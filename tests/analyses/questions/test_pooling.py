@@ -126,7 +126,22 @@ def test_it_is_saved_drawn_and_reported(counts, tmp_path):
     data = answer("pool", counts, "--prevalence", "5%", *(word for path in outputs for word in ("-o", path)))
     loaded = ff.load(outputs[0])
     assert loaded.to_dict() == data
+    assert run("show", outputs[0], "--lang", "ja").out == run("pool", counts, "--prevalence", "5%", "--lang", "ja").out
     assert "bivariate binomial" in outputs[1].read_text(encoding="utf-8")
     assert "45/50" in outputs[3].read_text(encoding="utf-8")
     circles = next(rows for rows in loaded.chart("sroc").datasets.values() if "rows" in rows[0])
     assert circles[0] == pytest.approx({"x": 30 / 200, "y": 45 / 50, "rows": 250})
+
+
+def test_a_counted_prevalence_widens_the_predictive_values():
+    exact, counted = (pooled(STUDIES, prevalence=each)["ppv"] for each in ("5%", "3 of 60"))
+    assert counted.value == exact.value
+    assert counted.low < exact.low - 0.03 < exact.high + 0.03 < counted.high
+
+
+def test_a_prevalence_is_of_everyone_tested_though_calls_are_indeterminate():
+    table = [(1, "1", 40), (1, "0", 10), (1, "±", 50), (0, "1", 10), (0, "0", 90)]
+    rows = [{"site": site, "y": y, "call": call, "n": n} for site in "ABCDE" for y, call, n in table]
+    with pytest.warns(ff.FourfoldWarning):
+        result = ff.pool(rows, study="site", truth="y", predicted="call", count="n", prevalence=0.5)
+    assert result["ppv"].value == pytest.approx(40 / 50, abs=1e-3)

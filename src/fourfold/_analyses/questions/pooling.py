@@ -10,6 +10,7 @@ import numpy as np
 from fourfold._analyses.estimators.estimator import Estimator
 from fourfold._analyses.estimators.points import point_estimate
 from fourfold._analyses.findings import samples
+from fourfold._analyses.observed import Observed
 from fourfold._analyses.plan import Plan
 from fourfold._analyses.records import POPULATION, Baseline, Figures, Finding, Metrics, finding
 from fourfold._core.arrays import Floats, Numbers
@@ -58,7 +59,7 @@ class Pooling:
     """`spreads` are the standard deviations of the logits between studies. Points are (specificity, sensitivity)."""
 
     sites: tuple[Site, ...]
-    rows: Rows
+    observed: Observed
     level: float
     metrics: Metrics
     new_site: Metrics
@@ -78,7 +79,7 @@ def pool(
     """Each study's name and calls, and all their rows together."""
     from fourfold._stats.pooling.model import pooled, rates, summary_curve
 
-    sites, rows = tuple(_site(*study, inference) for study in studies), whole.rows
+    sites = tuple(_site(*study, inference) for study in studies)
     counts = np.array([site.counts for site in sites if site.counts.total], dtype=float).reshape(-1, 4)
     _check(counts)
     model = pooled(counts)
@@ -106,7 +107,7 @@ def pool(
     new_site = estimates(_OF_THE_TEST, model.new_study)
     return Pooling(
         sites,
-        rows,
+        Observed.of(whole),
         inference.level,
         estimates(_OF_THE_TEST, model.typical),
         new_site,
@@ -117,7 +118,7 @@ def pool(
         _points(model.typical.outline(inference.level)),
         _points(model.new_study.outline(inference.level)),
         _points(summary_curve(model.fit, counts)),
-        (*_site_findings(sites), *_fit_findings(model, new_site), *samples.row_findings(rows)),
+        (*_site_findings(sites), *_fit_findings(model, new_site), *samples.row_findings(whole.rows)),
     )
 
 

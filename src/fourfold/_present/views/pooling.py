@@ -24,9 +24,10 @@ _RATIOS, _PREDICTIVE = ("lr_positive", "lr_negative"), ("ppv", "npv")
 def data(report: Report[Pooling]) -> Json:
     record, lang = report.record, report.lang
     return {
-        "rows": rows_data(record.rows),
+        "rows": rows_data(record.observed.rows),
         "labels": study_parts.labels_data(report.provenance),
         "level": record.level,
+        "threshold": number(record.observed.threshold),
         "studies": [
             {"study": site.name, "rows": rows_data(site.rows), "counts": site.counts._asdict()}
             | {"metrics": metrics_data(site.metrics, lang)}
@@ -126,11 +127,22 @@ def _sizes(record: Pooling) -> dict[str, int]:
     return {"studies": len(counts), "positives": positives, "negatives": negatives}
 
 
+def _cut(record: Pooling) -> Iterator[dict[str, object]]:
+    if (threshold := record.observed.threshold) is not None:
+        yield {"sign": "<=" if record.observed.lower_is_positive else ">=", "threshold": threshold}
+
+
 def document(report: Report[Pooling]) -> Iterator[Block]:
     record = report.record
     yield Lines([_answer(report)])
-    source = study_parts.source_lines(report, record.rows).lines
-    yield Lines([*source, report.say("view.pooled_studies", **_sizes(record))])
+    source = study_parts.source_lines(report, record.observed.rows).lines
+    yield Lines(
+        [
+            *source,
+            *(report.say("view.cut", **each) for each in _cut(record)),
+            report.say("view.pooled_studies", **_sizes(record)),
+        ]
+    )
     yield _figures_table(report)
     if report.lists_cuts or report.is_manuscript:
         yield _studies_table(report)
@@ -158,6 +170,11 @@ def lead(report: Report[Pooling]) -> Iterator[str]:
 def methods(report: Report[Pooling]) -> Iterator[Message]:
     record = report.record
     yield Message("page.methods_pooled", **_sizes(record))
+    rows = record.observed.rows
+    if causes := "-".join(cause for cause in ("missing", "indeterminate") if getattr(rows, cause)):
+        yield Message(f"page.methods_left_out-{causes}", rows=rows)
+    yield from report.provenance.choices
+    yield from (Message("page.methods_pooled_cut", **each) for each in _cut(record))
     yield Message("page.methods_pooled_fit" if record.has_converged else "page.methods_pooled_medians")
     yield Message("page.methods_pooled_intervals", level=record.level)
     if record.at_prevalence:

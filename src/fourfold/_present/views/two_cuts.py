@@ -1,10 +1,13 @@
 """A cut to rule out, a cut to rule in, and the grey zone between them."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from fourfold._analyses.zones.two_cuts import Side, TwoCuts
 from fourfold._present import methods as sentences
 from fourfold._present import study_parts, text_parts, zone_parts
+from fourfold._present.charts import catalogue
+from fourfold._present.charts.style import Panel
 from fourfold._present.charts.subject import Subject
 from fourfold._present.charts.zones import Charts, zone_charts
 from fourfold._present.data_parts import Json, estimate_row, metrics_data, number, rows_data
@@ -95,10 +98,17 @@ def document(report: Report[TwoCuts]) -> Iterator[Block]:
 
 
 def charts(report: Report[TwoCuts]) -> Charts:
-    return zone_charts(report, report.record.evaluation)
+    """A page's one slider would say nothing of two cuts, so the score's own charts are drawn still."""
+    drawn = _subject(report)
+
+    def panels(name: str) -> list[Panel]:
+        return [panel for _, panel in catalogue.panels(drawn, name)]
+
+    usual = {name: partial(panels, name) for name in ("scores", "roc") if not catalogue.unmet_need(drawn, name)}
+    return {**zone_charts(report, report.record.evaluation), **usual}
 
 
-def subject(report: Report[TwoCuts]) -> Subject:
+def _subject(report: Report[TwoCuts]) -> Subject:
     evaluation = report.record.evaluation
     return Subject.of(report, evaluation.plan, evaluation)
 
@@ -110,4 +120,4 @@ def methods(report: Report[TwoCuts]) -> Iterator[Message]:
         choice.append(Message("page.methods_guarantee", confidence=record.goal.guarantee))
     if record.threshold is not None:
         choice.append(Message("page.methods_one_cut"))
-    return sentences.paragraph(subject(report), choice, ())
+    return sentences.paragraph(_subject(report), choice, ())

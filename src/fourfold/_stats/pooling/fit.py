@@ -44,8 +44,14 @@ def best_fit(classes: tuple[Calls, Calls], margins: tuple[Margin, Margin]) -> Fi
 
     at_start = -of_both_classes(first, second, start)
     bounds = list(zip((-largest - start) / units, (largest - start) / units, strict=True))
-    options = {"maxiter": _ITERATIONS, "gtol": 1e-4, "ftol": 1e-12}
-    found = minimize(loss, np.zeros(5), jac=True, method="L-BFGS-B", bounds=bounds, options=options)
+    found = minimize(
+        loss,
+        np.zeros(5),
+        jac=True,
+        method="L-BFGS-B",
+        bounds=bounds,
+        options={"maxiter": _ITERATIONS, "gtol": 1e-4, "ftol": 1e-12},
+    )
     m, n, a, b, c = parameters = start + found.x * units
     if not (np.abs(found.jac).max() < _FLAT and (np.abs(parameters) < 0.999 * largest).all()):
         return None
