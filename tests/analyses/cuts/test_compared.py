@@ -36,9 +36,10 @@ def test_the_interval_is_that_of_a_plain_bootstrap_of_the_choice():
 def test_a_groups_difference_allows_for_the_choice_too():
     truth, scores = two_scores(np.random.default_rng(2))
     site = np.arange(1000) // 500
-    chosen = ff.compare(truth, score=scores, by=site, **GOAL)
+    chosen = ff.compare(truth, score=scores, by=site, lang="en", **GOAL)
     cuts = [each.to_dict()["threshold"] for each in chosen.evaluations.values()]
     fixed = ff.compare(truth, score=scores, by=site, threshold=cuts, metrics="sensitivity")
     wide, narrow = (each.group_pairs[0].differences["sensitivity"] for each in (chosen, fixed))
+    assert "chooses the thresholds again" in str(chosen)
     assert wide.value == narrow.value
     assert wide.high - wide.low > 1.2 * (narrow.high - narrow.low)

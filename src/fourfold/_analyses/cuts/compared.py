@@ -61,7 +61,7 @@ class ChosenCuts:
                 with np.errstate(invalid="ignore"):
                     spread = Spread(np.asarray(values[first] - values[second]), self._degrees)
                 widen = self._spanning if is_resampled else self._added
-                if not math.isnan(differences[metric.id].value) and spread.p_against_zero() is not None:
+                if math.isfinite(differences[metric.id].value) and spread.p_against_zero() is not None:
                     differences[metric.id] = widen(differences[metric.id], spread, metric)
         return allowed
 

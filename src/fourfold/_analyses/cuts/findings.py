@@ -15,15 +15,18 @@ from fourfold._words.message import Message
 def promise(
     goal: Goal, ranking: Ranking | None = None, threshold: float | None = None, *, has_groups: bool = False
 ) -> Iterator[Finding]:
-    """Whether the constraints will hold in use. A guarantee is advised only where it would be accepted."""
+    """Whether the constraints will hold in use. No `ranking` stands for several compared scores."""
     rules = [rule.text for rule in goal.constraints]
     if rules and goal.is_in_doubt:
         yield finding("not_guaranteed-doubt", rules=rules)
-    elif goal.guarantee is not None:
-        sign = "<=" if ranking and ranking.lower_is_positive else ">="
+    elif goal.guarantee is not None and ranking is None:
+        yield finding("guaranteed-compared", rules=rules, confidence=goal.guarantee)
+    elif goal.guarantee is not None and ranking:
+        sign = "<=" if ranking.lower_is_positive else ">="
         cut = "" if threshold is None else Message("finding.at_cut", sign=sign, threshold=threshold)
         yield finding("guaranteed" + "-pooled" * has_groups, rules=rules, confidence=goal.guarantee, cut=cut)
     elif rules:
+        # A guarantee is advised only where it would be accepted.
         yield finding("not_guaranteed" if all(map(Claim.of, goal.constraints)) else "not_guaranteed-ever", rules=rules)
 
 
