@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from fourfold._analyses.findings.risks import is_about_risks
 from fourfold._analyses.questions.comparison import Comparison, Pair
 from fourfold._core.estimate import Estimate
 from fourfold._core.metrics.catalogue import Metric
@@ -26,7 +27,7 @@ from fourfold._words.texts import Lang
 
 _USUAL = ("auc", "average_precision", "partial_auc", "sensitivity", "specificity", "ppv", "npv", "accuracy", "cost")
 # Risk models are compared on their probabilities, and not at one cut.
-_OF_RISKS = ("auc", "brier", "log_loss", "observed_expected", "calibration_slope", "cost")
+_OF_RISKS = ("auc", "brier", "log_loss", "observed_expected", "calibration_slope")
 
 
 def _p_values(difference: Estimate) -> Json:
@@ -84,12 +85,16 @@ def sheets(report: Report[Comparison]) -> Iterator[tuple[str, Sheet]]:
     yield "requirements", study_parts.requirements_sheet(record.requirements, lang)
 
 
+def _is_uncut(record: Comparison) -> bool:
+    return is_about_risks(next(iter(record.evaluations.values())).observed, record.plan)
+
+
 def shown_metrics(record: Comparison) -> list[Metric]:
     plan, metrics = record.plan, next(iter(record.evaluations.values())).metrics
     if not (plan.metrics or plan.agreement):
         by_id = {metric.id: metric for metric in metrics}
         metrics = (
-            *(by_id[name] for name in (_OF_RISKS if "brier" in by_id else _USUAL) if name in by_id),
+            *(by_id[name] for name in (_OF_RISKS if _is_uncut(record) else (*_USUAL, *_OF_RISKS)) if name in by_id),
             *(rule.metric for rule in plan.requirements),
         )
     is_hidden = plan.case_control and not plan.prevalences
@@ -101,14 +106,15 @@ def _side_by_side(report: Report[Comparison], metrics: Sequence[Metric]) -> Iter
     tests = list(record.evaluations.values())
     for index, prevalence in enumerate(record.plan.prevalences or [None]):
         rows = []
-        if not index and tests[0].observed.threshold is not None:
+        shows_cut = not index and not _is_uncut(record)
+        if shows_cut and tests[0].observed.threshold is not None:
             rows.append(
                 [
                     report.say("view.threshold"),
                     *(figures.exact(each.observed.threshold or 0) for each in tests),
                 ]
             )
-        if not index and (calls := [each.observed.counts for each in tests if each.observed.counts]):
+        if shows_cut and (calls := [each.observed.counts for each in tests if each.observed.counts]):
             cells = report.say("view.cells_agreement") if record.plan.agreement else " / ".join(Cells._fields).upper()
             if tests[0].observed.is_weighted:
                 cells = report.say("view.unweighted", cells=cells)
@@ -179,15 +185,17 @@ def document(report: Report[Comparison]) -> Iterator[Block]:
     yield from _side_by_side(report, metrics)
     yield from net_benefit_tables(report, {figures.shortened(name): each for name, each in record.evaluations.items()})
     yield from _each_test(report, metrics)
+    # Calibration is judged against its ideal, and not against a rival.
+    paired = [each for each in metrics if each.better or each.needs != "probabilities" or record.plan.metrics]
     for pair in record.pairs:
-        yield from _differences(report, pair, metrics)
+        yield from _differences(report, pair, paired)
     yield from _in_groups(report, metrics)
     for pair in record.group_pairs:
-        yield from _differences(report, pair, metrics)
+        yield from _differences(report, pair, paired)
     for name, evaluation in record.evaluations.items():
         yield from indeterminate_table(report, evaluation, name)
     yield from study_parts.requirements_table(report, record.requirements)
-    estimates = [(m.id, pair.differences[m.id]) for pair in pairs for m in metrics if m.id in pair.differences]
+    estimates = [(m.id, pair.differences[m.id]) for pair in pairs for m in paired if m.id in pair.differences]
     yield from text_parts.findings_list(report, report.findings, text_parts.gap_notes(report, estimates))
     notes = text_parts.level_note(report, (each for _, each in estimates), record.plan.inference.level)
     if tests := dict.fromkeys(each.p_method for _, each in estimates if each.p_method):
