@@ -123,11 +123,12 @@ def goal_data(goal: Goal) -> Json:
 
 
 def goal_text(report: Report[Any], goal: Goal) -> str:
+    formula = goal_data(goal)["formula"]
     rules, prevalence = [rule.text for rule in goal.constraints], goal.population.prevalence
     return report.say(
         "view.goal_maximize" if goal.maximize else "view.goal_minimize",
         metric=goal.objective.id,
-        formula=Message("view.goal_formula", formula=goal_data(goal)["formula"]) if goal.objective.arguments else "",
+        formula=Message("view.goal_formula", formula=formula) if goal.objective.arguments and formula else "",
         rules=Message("view.goal_rules", rules=rules) if rules else "",
         where=Message("view.goal_at", prevalence=prevalence) if prevalence else "",
     )
