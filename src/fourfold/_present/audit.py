@@ -29,7 +29,7 @@ def audit_facts(report: Report[Any]) -> Iterator[Fact]:
     yield report.say("page.software"), f"fourfold {__version__}"
     if report.command:
         yield report.say("page.command"), report.command
-    for origin in report.provenance.origins:
+    for origin in report.inputs:
         facts = ((name, getattr(origin, name)) for name in _ORIGIN_FACTS)
         yield from ((report.say(f"page.origin_{name}"), value) for name, value in facts if value is not None)
     yield from _columns(report, agreement=bool(subject and subject.plan.agreement))

@@ -16,6 +16,8 @@ from fourfold._words.message import Message
 _OF_A_POPULATION = ("low_ppv", "low_npv", "predictive_values", "uncertain_predictive_value")
 # With these, the answer may not be of the data that were meant, or of any use.
 _DOUBTS = (
+    "population_differs",
+    "labels_disagree",
     "many_missing",
     "count_unused",
     "missing_code",

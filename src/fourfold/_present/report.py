@@ -9,13 +9,15 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar, c
 
 from fourfold._analyses.records import Finding, finding
 from fourfold._core.arrays import Array
-from fourfold._core.provenance import Provenance
+from fourfold._core.provenance import Origin, Provenance
 from fourfold._present.document import Block
+from fourfold._present.field_data import field_data
 from fourfold._words.message import Message, OptionName, Spelling
 from fourfold._words.terms import Terms
 from fourfold._words.texts import Lang, in_terms, topic
 
 if TYPE_CHECKING:
+    from fourfold._analyses.field.population import FieldEstimate
     from fourfold._present.charts.style import Panel
     from fourfold._present.charts.subject import Subject
 
@@ -81,8 +83,19 @@ class Report(Generic[Record_co]):
         return cast("View", import_module(f"fourfold._present.views.{self.kind}"))
 
     @property
+    def estimated(self) -> "FieldEstimate | None":
+        """The prevalence that unlabelled rows gave, for any record that has a plan or holds an evaluation."""
+        plan = getattr(getattr(self.record, "evaluation", self.record), "plan", None)
+        return cast("FieldEstimate | None", getattr(plan, "estimated", None))
+
+    @property
+    def inputs(self) -> tuple[Origin, ...]:
+        return (*self.provenance.origins, *(self.estimated.origins if self.estimated else ()))
+
+    @property
     def findings(self) -> list[Finding]:
         found: list[Finding] = [*map(Finding, self.provenance.doubts), *getattr(self.record, "findings", ())]
+        found += self.estimated.findings if self.estimated else ()
         if guessed := self.provenance.guessed:
             uses = [Message("view.flag_value", flag=OptionName(use.role), value=use.name) for use in guessed]
             found.append(finding("columns_guessed", columns=uses))
@@ -120,7 +133,8 @@ class Report(Generic[Record_co]):
         if self.as_read is not None:
             return deepcopy(dict(self.as_read))
         findings = [{"code": each.message.code, "message": self.sentence(each)} for each in self.findings]
-        return {"schema": SCHEMA, "kind": self.kind, **self.view.data(self), "findings": findings}
+        estimated = field_data(self.estimated, self.lang)
+        return {"schema": SCHEMA, "kind": self.kind, **self.view.data(self), **estimated, "findings": findings}
 
 
 class View(Protocol):

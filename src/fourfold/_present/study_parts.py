@@ -10,6 +10,7 @@ from fourfold._core.provenance import Provenance
 from fourfold._core.summaries.rows import Rows
 from fourfold._present.data_parts import Json, estimate_data, estimate_row, group_text
 from fourfold._present.document import Block, Lines, Table
+from fourfold._present.field_parts import field_lines
 from fourfold._present.report import Report, Sheet
 from fourfold._present.text_parts import estimate_text, group_label
 from fourfold._words import figures
@@ -28,7 +29,12 @@ def labels_data(provenance: Provenance) -> Json:
 def source_lines(report: Report[Any], rows: Rows, *, agreement: bool = False) -> Lines:
     provenance = report.provenance
     if not provenance.columns:
-        return Lines([report.say("view.given_counts" if rows.read == rows.used else "view.rows", rows=rows)])
+        return Lines(
+            [
+                report.say("view.given_counts" if rows.read == rows.used else "view.rows", rows=rows),
+                *field_lines(report),
+            ]
+        )
     files = [
         figures.shortened(PurePath(origin.name).name) + (f" [{origin.sheet}]" if origin.sheet else "")
         for origin in provenance.origins
@@ -53,7 +59,7 @@ def source_lines(report: Report[Any], rows: Rows, *, agreement: bool = False) ->
     ]
     uses = report.say("view.source" if files else "view.columns", files=files, columns=columns)
     mapped = report.say("view.labels", mapping="; ".join(each.text(report.lang) for each in mapping))
-    return Lines([uses, *[mapped] * bool(mapping), report.say("view.rows", rows=rows)])
+    return Lines([uses, *[mapped] * bool(mapping), report.say("view.rows", rows=rows), *field_lines(report)])
 
 
 def requirements_data(requirements: Sequence[Requirement], lang: Lang) -> Json:

@@ -18,6 +18,7 @@ from fourfold._present import study_parts, text_parts, zone_parts
 from fourfold._present.charts.subject import Subject, paper_metrics
 from fourfold._present.charts.zones import Charts, zone_charts
 from fourfold._present.document import Block, Heading, Lines, Table
+from fourfold._present.field_parts import bands_table
 from fourfold._present.report import Report
 from fourfold._present.risk_parts import net_benefit_tables
 from fourfold._present.text_parts import estimate_text, fraction_text, label_of
@@ -154,6 +155,7 @@ def further_tables(report: Report[Any], record: Evaluation) -> Iterator[Block]:
     if report.is_manuscript:
         reported = drawn.metrics if (drawn := report.subject()) else paper_metrics(record, brief_metrics(record))
         yield metrics_table(report, record, [each for each in reported if each.id in record.sample.metrics])
+    yield from bands_table(report)
     yield from net_benefit_tables(report, {report.say("view.use_model"): record})
     yield from indeterminate_table(report, record)
     yield from _groups(report, record)
