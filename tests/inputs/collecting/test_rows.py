@@ -3,12 +3,15 @@
 import itertools
 
 import numpy as np
+import polars as pl
 import pytest
 from support import answer, assert_same, cells, codes, refused, run
 
 import fourfold as ff
 from fourfold._inputs.collecting import entries
 from fourfold._inputs.formats import text_stream
+from fourfold._inputs.reading import Source
+from fourfold._inputs.request import ColumnRef, Request
 
 
 @pytest.mark.parametrize(("rule", "join"), [("both", all), ("either", any)])
@@ -97,3 +100,18 @@ def test_clusters_are_the_same_in_any_order_batches_and_types(name, write, monke
     path = write("\n".join(["label,predicted,who", *lines, "1,1,NA", "1,1,"]))
     assert_same(answer("evaluate", path, "--cluster", "who")["metrics"], expected)
     assert run("evaluate", path, "--cluster", "who", "--missing", "error").status == 2
+
+
+def test_kept_columns_take_wider_types_as_they_come(write, tmp_path):
+    lines = [f"{row % 2},{row},{row}\n" for row in range(300)]
+    paths = [write("label,score,g\n" + "".join(lines[at : at + 100]), f"{at}.csv") for at in (0, 100, 200)]
+    study, _ = Source(paths, Request("evaluate", (ColumnRef("by", "g"),), ("score",))).read()
+    assert [(int(name["g"]), *part.cases.outputs[0]) for name, part in study.subgroups()] == [
+        (n, n) for n in range(300)
+    ]
+    for score, kind in ((0.7, pl.Float32), (0.123456789012, pl.Float64)):
+        pl.DataFrame({"label": [1], "score": pl.Series([score], dtype=kind)}).write_parquet(
+            tmp_path / f"{kind}.parquet"
+        )
+    for paths in itertools.permutations(tmp_path.glob("*.parquet")):
+        assert ff.score_table(data=paths).scores.tolist() == [0.7, 0.123456789012]
