@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 from fourfold._analyses.questions.sample_size import SampleSize
+from fourfold._present import methods as sentences
 from fourfold._present import text_parts
 from fourfold._present.data_parts import Json
 from fourfold._present.document import Block, Lines, Table
 from fourfold._present.report import Report, Sheet
 from fourfold._words import figures
+from fourfold._words.message import Message
 
 
 def data(report: Report[SampleSize]) -> Json:
@@ -27,10 +29,26 @@ def sheets(report: Report[SampleSize]) -> Iterator[tuple[str, Sheet]]:
     yield "sample_size", Sheet.of([data(report)])
 
 
-def document(report: Report[SampleSize]) -> Iterator[Block]:
+def lead(report: Report[SampleSize]) -> Iterator[str]:
     record = report.record
     key = "view.size_for_width" if record.half_width else "view.size_for_bound"
-    yield Lines([report.say(key, plan=record, bounds=record.lower_bounds)])
+    yield report.say(key, plan=record, bounds=record.lower_bounds)
+
+
+def methods(report: Report[SampleSize]) -> Iterator[Message]:
+    record = report.record
+    key = "page.methods_size_width" if record.half_width else "page.methods_size_bound"
+    yield Message(key, plan=record, bounds=record.lower_bounds)
+    for name, need in record.needs.items():
+        cases = Message(f"view.cases_for_{name}", cases=need.cases)
+        yield Message("page.methods_size_need", metric=name, need=need, cases=cases)
+    yield Message("page.methods_size_subjects", plan=record)
+    yield sentences.software()
+
+
+def document(report: Report[SampleSize]) -> Iterator[Block]:
+    record = report.record
+    yield Lines(list(lead(report)))
     header = [report.say(f"view.{word}") for word in ("metric", "expected", "cases_needed", "subjects_needed")]
     rows = [
         [
@@ -41,5 +59,5 @@ def document(report: Report[SampleSize]) -> Iterator[Block]:
         ]
         for name, need in record.needs.items()
     ]
-    yield Table(header, rows)
+    yield Table(header, rows, caption=report.say("page.caption_sample_size"))
     yield from text_parts.findings_list(report, report.findings)

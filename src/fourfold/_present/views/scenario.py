@@ -100,7 +100,11 @@ def document(report: Report[Scenario]) -> Iterator[Block]:
             *(figures.percent(at.baseline.accuracy, _DECIMALS) for at in populations if at.baseline),
         ]
     )
-    yield Table([report.say("view.prevalence"), *(figures.brief_percent(at.prevalence) for at in populations)], rows)
+    yield Table(
+        [report.say("view.prevalence"), *(figures.brief_percent(at.prevalence) for at in populations)],
+        rows,
+        caption=report.say("page.caption_scenario"),
+    )
     gaps = text_parts.gap_notes(report, ((metric.id, at.metrics[metric.id]) for at in populations for metric in shown))
     yield from text_parts.findings_list(report, report.findings, gaps)
     level = record.premises.inference.level
@@ -128,7 +132,12 @@ def lead(report: Report[Scenario]) -> Iterator[str]:
 def methods(report: Report[Scenario]) -> Iterator[Message]:
     record = report.record
     prevalences = [each.prevalence for each in record.at_prevalence]
-    yield Message("page.methods_scenario", test=record.test, population=record.population, prevalences=prevalences)
+    yield Message(
+        "page.methods_scenario" + "-counted" * record.has_intervals,
+        test=record.test,
+        population=record.population,
+        prevalences=prevalences,
+    )
     if record.rule:
         yield Message(f"page.methods_{record.rule}", first=record.parts[0], second=record.parts[1])
     if record.has_intervals:

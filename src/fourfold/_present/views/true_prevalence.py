@@ -4,10 +4,13 @@ from collections.abc import Iterator
 
 from fourfold._analyses.questions.true_prevalence import TruePrevalence
 from fourfold._core.estimate import Estimate
+from fourfold._present import methods as sentences
 from fourfold._present import text_parts
 from fourfold._present.data_parts import Json, estimate_data, estimate_row
 from fourfold._present.document import Block, Lines, Table
 from fourfold._present.report import Report, Sheet
+from fourfold._words import figures
+from fourfold._words.message import Message
 
 
 def _estimates(record: TruePrevalence) -> dict[str, Estimate]:
@@ -29,6 +32,24 @@ def sheets(report: Report[TruePrevalence]) -> Iterator[tuple[str, Sheet]]:
     )
 
 
+def lead(report: Report[TruePrevalence]) -> Iterator[str]:
+    true = text_parts.estimate_text(report, "prevalence", report.record.true)
+    yield report.say("page.lead_true_prevalence", true=true, apparent=report.record.apparent.value)
+
+
+def methods(report: Report[TruePrevalence]) -> Iterator[Message]:
+    record, test = report.record, report.record.test
+    sensitivity, specificity = (
+        "/".join(map(figures.count, counted)) if counted else figures.brief_percent(share)
+        for share, counted in ((test.sensitivity, test.caught), (test.specificity, test.cleared))
+    )
+    yield Message("page.methods_rogan_gladen", survey=record, sensitivity=sensitivity, specificity=specificity)
+    if method := record.apparent.method:
+        key = "page.methods_survey_draws" if test.is_counted else "page.methods_survey_limits"
+        yield Message(key, level=record.level, method=Message(f"method.{method}"))
+    yield sentences.software()
+
+
 def document(report: Report[TruePrevalence]) -> Iterator[Block]:
     record, estimates = report.record, _estimates(report.record)
     yield Lines([report.say("view.survey", survey=record, test=record.test)])
@@ -36,7 +57,7 @@ def document(report: Report[TruePrevalence]) -> Iterator[Block]:
         [report.say(f"view.{name}"), text_parts.estimate_text(report, "prevalence", each)]
         for name, each in estimates.items()
     ]
-    yield Table(["", report.say("view.estimate")], rows)
+    yield Table(["", report.say("view.estimate")], rows, caption=report.say("page.caption_true_prevalence"))
     yield from text_parts.findings_list(report, report.findings)
     if record.true.method:
         yield Lines(
