@@ -18,7 +18,7 @@ def scores(*last, name="s"):
 
 def suggested(text, flag):
     """Each use of the flag in a message, with its value, as a shell would read it."""
-    found = re.findall(rf"""{flag}(?:=(?=[\s,.;]|$)| (?:"[^"]*"|'[^']*'|[^\s,;、。]+))""", text)
+    found = re.findall(rf"""{flag}(?:=""| (?:"[^"]*"|'[^']*'|[^\s,;、。]+))""", text)
     return [shlex.split(each.removesuffix(".")) for each in found]
 
 

@@ -11,6 +11,8 @@ from fourfold._words.shell import quoted
 from fourfold._words.texts import Lang, template, term
 
 _MOST_LISTED = 20
+# As an option's value, the empty text.
+_BLANK = '""'
 # Japanese sets a Latin name, such as AUC, apart with spaces. This marks a name's ends until that is done.
 _EDGE = "\0"
 _BESIDE_KANA = re.compile("(?<=[ぁ-鿿])\0(?=[A-Za-z])|(?<=[A-Za-z])\0(?=[ぁ-鿿])")
@@ -33,9 +35,14 @@ class OptionName:
 
     def as_flag(self) -> str:
         flag = "--metric" if self.name == "metrics" else "--" + self.name.replace("_", "-")
+        if self.value == _BLANK:
+            # Windows PowerShell drops an empty word of its own.
+            return f"{flag}={_BLANK}"
         return f"{flag} {quoted(self.value)}" if self.value else flag
 
     def as_keyword(self) -> str:
+        if self.value == _BLANK:
+            return f"{self.name}={_BLANK}"
         return (
             f'{self.name}="{self.value}"' if self.value and not self.value.isdecimal() else f"{self.name}={self.value}"
         )
