@@ -101,10 +101,10 @@ def span_of(band: Band, *, lower_is_positive: bool) -> Message:
 def _mismatch(mixture: Mixture, bands: Sequence[Band], lower_is_positive: bool) -> Message:
     if not bands:
         low, high = sorted(each[-1] / sum(each) for each in (mixture.positives, mixture.negatives))
-        return Message("finding.parts_in_calls", seen=mixture.field[-1] / sum(mixture.field), low=low, high=high)
+        return Message("finding.population_differs-calls", seen=mixture.field[-1] / sum(mixture.field), low=low, high=high)
     worst = bands[int(np.abs(mixture.residuals).argmax())]
     span = span_of(worst, lower_is_positive=lower_is_positive)
-    return Message("finding.parts_in_band", span=span, seen=worst.seen, expected=worst.expected)
+    return Message("finding.population_differs-band", span=span, seen=worst.seen, expected=worst.expected)
 
 
 def limitations(estimate: FieldEstimate) -> Iterator[Finding]:

@@ -144,7 +144,7 @@ def _gate(rule: Rule, period: Period, plan: Plan) -> tuple[Check, Basis]:
 
 def _named(periods: Sequence[Period]) -> Message:
     starts = [each.start for each in periods]
-    key = "finding.periods" if len(starts) <= _PERIODS_NAMED else "finding.periods-many"
+    key = "view.periods_named" if len(starts) <= _PERIODS_NAMED else "view.periods_counted"
     return Message(key, starts=starts[:_PERIODS_NAMED], count=len(starts), first=starts[0], last=starts[-1])
 
 
