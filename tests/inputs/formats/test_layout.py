@@ -94,6 +94,17 @@ def test_a_table_with_no_header_is_refused_with_the_flag_that_reads_it(row, flag
 def test_words_as_a_first_row_are_a_case_too(write):
     path = write("陽性,陰性\n陰性,陰性\n陽性,陽性\n")
     assert "--header-row 0" in refused("evaluate", path, "--truth", "陽性", "--predicted", "陰性")
+    path = write("Ann,ill,well\nBo,well,well\nCy,ill,ill\n")
+    assert "--header-row 0" in refused("evaluate", path, "--truth", "ill", "--predicted", "well")
+
+
+@pytest.mark.parametrize(
+    ("header", "words"), [("true,positive", "01"), ("true,pred", ["ham", "spam"]), ("spam,pred", ["ham", "spam"])]
+)
+def test_a_label_may_also_be_a_heading(header, words, write):
+    path = write(f"{header}\n" + "".join(f"{words[y]},{words[p]}\n" for y, p in [*PAIRS, *[(0, 0)] * 20]))
+    truth, calls = header.split(",")
+    assert ff.confusion_matrix(truth, calls, data=path, positive=words[1]).tp == 2
 
 
 def test_numbers_may_name_columns(write):
@@ -143,6 +154,11 @@ def test_a_total_above_the_notes_is_still_found(write):
     assert "line 9" in refused(
         "evaluate", write("id,y,p\n" + lines("{n},{y},{p}") + "Mean,1,0\n* a\n* b\n* c\n"), *NAMED
     )
+
+
+@pytest.mark.parametrize("rows", ["1,1,,x\n1", "1,1,\n1", '1\n"1,",1', "1\n1,1,,", '"1","1","","x"'])
+def test_a_long_row_and_a_short_one_do_not_cancel(rows, write):
+    assert "the header has 2" in refused("evaluate", write(f"y,p\n1,1\n{rows}\n0,0\n"), *NAMED)
 
 
 def test_a_repeated_column_that_differs_is_refused_with_its_row(write):

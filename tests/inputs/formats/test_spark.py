@@ -67,6 +67,7 @@ def frames(cluster):
         (ff.evaluate, {"predicted": "b", "cluster": "ward"}),
         (ff.evaluate, {"score": "single", "threshold": 0.7, "weight": "w", "count": "n", "by": "site"}),
         (ff.evaluate, {"score": "text"}),
+        (ff.evaluate, {"predicted": "b", "by": "n:2", "missing_value": 3, "id": "age"}),
         (ff.evaluate, {"predicted": "ct<=30", "by": "ward:<=9,19"}),
         (ff.evaluate, {"score": "s", "bins": 300, "threshold": 0.123, "lower_is_positive": True}),
         (ff.evaluate, {"score": "s", "bins": 50, "count": "n"}),

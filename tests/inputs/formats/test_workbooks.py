@@ -10,15 +10,7 @@ import xlsxwriter
 from odf import opendocument, table, text
 from support import answer, cells, codes, refused, run
 
-from fourfold._inputs.formats import xlsx as xlsx_format
-
 ROWS = [["label", "score"], [1, 0.9], [0, 0.2], [1, 0.3], [0, 0.6]]
-
-
-@pytest.fixture(autouse=True, params=["parsed", "sieved"])
-def sheet_size(request, monkeypatch):
-    """A large sheet is parsed only if its bytes show a need."""
-    monkeypatch.setattr(xlsx_format, "_TRUSTED_ABOVE", 10**9 * (request.param == "parsed"))
 
 
 def xlsx(path, rows, change=lambda sheet: None):
@@ -150,3 +142,15 @@ def test_damaged_xml_gives_a_result_or_a_refusal(make, part, tmp_path):
             for name, content in (parts | {part: b'"'.join(pieces)}).items():
                 book.writestr(name, content)
         assert run("evaluate", path, "--interval", "none").status in (0, 2)
+
+
+def test_a_far_cell_is_found_though_the_sheet_declares_itself_small(tmp_path):
+    with zipfile.ZipFile(xlsx(tmp_path, ROWS, lambda sheet: sheet.cell(40_000, 600, "stray"))) as book:
+        parts = {name: book.read(name).replace(b'ref="A1:WB40000"', b'ref="A1:B5"') for name in book.namelist()}
+    with zipfile.ZipFile(tmp_path / "small.xlsx", "w") as book:
+        for name, content in parts.items():
+            book.writestr(name, content)
+    assert b"A1:B5" in parts["xl/worksheets/sheet1.xml"]
+    assert "stray cell" in refused("evaluate", tmp_path / "small.xlsx")
+    far = table.TableCell(numbercolumnsrepeated=9_000_000)
+    assert "stray cell" in refused("evaluate", ods(tmp_path, [*ROWS, [far, 1]]))

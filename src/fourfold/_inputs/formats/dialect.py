@@ -54,7 +54,9 @@ class Dialect:
         codes = np.frombuffer(data, dtype=np.uint8)
         quotes = np.flatnonzero(codes == _QUOTE)
         # Before the first byte comes the last, a newline.
-        outside = codes[quotes + np.resize([-1, 1], len(quotes))]
+        beside = quotes + 1
+        beside[::2] -= 2
+        outside = codes[beside]
         is_stray = (outside != _QUOTE) & (outside != _NEWLINE) & (outside != ord(self.separator))
         is_stray[-1] |= len(quotes) % 2 == 1
         if not is_stray.any():

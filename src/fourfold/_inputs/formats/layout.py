@@ -1,5 +1,6 @@
 """Which of a table's first rows are its header. Titles may stand above it, and it may be several rows, or none."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, pairwise, zip_longest
@@ -48,8 +49,8 @@ def find_header(rows: Sequence[Row], request: Request) -> Header | None:
     filled = [at for at, (_, cells) in enumerate(rows) if not is_blank(cells)]
     if given == 0 and filled:
         top_rows = search.below(0)
-        names = [str(place + 1) for place in range(max(map(len, top_rows)))]
-        return Header(0, 0, names, (fit(request, names), min(map(len, top_rows))), top_rows)
+        names = [str(place + 1) for place in range(Counter(map(len, top_rows)).most_common(1)[0][0])]
+        return Header(0, 0, names, (fit(request, names), len(names)), top_rows)
     if given:
         last = next((at for at, (number, _) in enumerate(rows) if number >= given), -1)
         first = max(0, last + 1 - request.file.header_depth)
@@ -142,8 +143,10 @@ class _Search:
         numbered = [cell.strip() for cell in row[not row[0].strip() :]]
         if len(row) > 2 and numbered == list(map(str, range(len(numbered)))):
             return False
-        is_like = [column.could_hold(cell) for cell, column in cells if column.cells]
-        return any(is_like) and all(column.could_hold(cell) for cell, column in cells if column.is_of_values)
+        of_values = [column.has_the_like_of(cell) for cell, column in cells if column.is_of_values]
+        # One word may well be both a heading and a label under it, as cancer is above cancer and normal.
+        words = sum(column.has_the_like_of(cell) for cell, column in cells)
+        return all(of_values) if of_values else words > 1
 
 
 def _stacked(rows: Sequence[list[str]]) -> Iterator[Heading]:

@@ -55,10 +55,23 @@ class Sample:
         """Numbers or labels, in which any other word stands out."""
         return 3 * sum(map(self.is_value, self.cells)) >= len(self.cells) > 0
 
+    def has_the_like_of(self, cell: str) -> bool:
+        """Stricter than `could_hold`: the word true may head a column of 0 and 1, or of other words."""
+        is_label = usual(key := label_key(cell)) in ("positive", "negative") and not is_numeric(cell)
+        if is_label or not self.is_of_values:
+            return key in self._keys or (self._has_label_words if is_label else self._has_shape_of(cell))
+        return self.could_hold(cell)
+
     def could_hold(self, cell: str) -> bool:
         if (key := label_key(cell)) in self._keys:
             return True
-        if key in _ALSO_HEADINGS:
-            return any(usual(each) in ("positive", "negative") and not is_numeric(each) for each in self._keys)
+        return self._has_label_words if key in _ALSO_HEADINGS else self.is_value(cell) or self._has_shape_of(cell)
+
+    @property
+    def _has_label_words(self) -> bool:
+        return any(usual(each) in ("positive", "negative") and not is_numeric(each) for each in self._keys)
+
+    def _has_shape_of(self, cell: str) -> bool:
+        """As S12 has the shape of S7."""
         shape = _shape(cell)
-        return self.is_value(cell) or ("9" in shape and shape in map(_shape, self.cells))
+        return "9" in shape and shape in map(_shape, self.cells)

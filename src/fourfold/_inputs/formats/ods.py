@@ -16,7 +16,7 @@ class _Book(XmlReader):
         super().__init__()
         self.sheets: dict[str, SheetFacts] = {}
         self._facts = SheetFacts()
-        self._rows = self._columns = range(0)
+        self._rows, self._column, self._next = range(0), 0, 0
         self._is_error = False
         # For each column, which merge began there last.
         self._latest: dict[int, int] = {}
@@ -26,23 +26,32 @@ class _Book(XmlReader):
         self._rows, self._latest = range(0), {}
 
     def start_table_row(self, attributes: Attributes) -> None:
-        self._rows, self._columns = _following(self._rows, attributes.get(f"{_TABLE}number-rows-repeated")), range(0)
+        times = max(1, int(attributes.get(f"{_TABLE}number-rows-repeated", 1)))
+        self._rows = range(self._rows.stop, self._rows.stop + times)
+        self._next = 0
         if attributes.get(f"{_TABLE}visibility", "visible") != "visible":
             self._facts.hidden.append(self._rows)
 
     def start_covered_table_cell(self, attributes: Attributes) -> None:
-        self._columns, facts = _following(self._columns, attributes.get(_REPEATS)), self._facts
-        self._is_error = attributes.get(_OWN_TYPE) == "error"
+        self._column = self._next
+        self._next += max(1, int(attributes[_REPEATS])) if _REPEATS in attributes else 1
         if _VALUE_TYPE in attributes:
-            facts.rows, facts.columns = max(facts.rows, self._rows.stop), max(facts.columns, self._columns.stop)
+            self._facts.rows = self._rows.stop
+            if self._next > self._facts.columns:
+                self._facts.columns = self._next
 
     def start_table_cell(self, attributes: Attributes) -> None:
         self.start_covered_table_cell(attributes)
-        facts, row, column = self._facts, self._rows.start, self._columns.start
-        if _VALUE_TYPE in attributes and facts.merges:
-            self._end_merges_before(row, column)
-        elif _VALUE_TYPE not in attributes and _FORMULA in attributes:
+        facts, row, column = self._facts, self._rows.start, self._column
+        if _VALUE_TYPE in attributes:
+            if facts.merges:
+                self._end_merges_before(row, column)
+            if attributes.get(_OWN_TYPE) == "error":
+                self._is_error = True
+                self.listen(True)
+        elif _FORMULA in attributes:
             facts.uncalculated[column].append(row)
+            self.listen(True)
         if _ROWS_SPANNED in attributes or _COLUMNS_SPANNED in attributes:
             down, across = (max(1, int(attributes.get(each, 1))) for each in (_ROWS_SPANNED, _COLUMNS_SPANNED))
             self._latest[column] = len(facts.merges)
@@ -58,20 +67,20 @@ class _Book(XmlReader):
             corner, (bottom, right) = merges[above]
             merges[above] = corner, (min(bottom, row - 1), right)
 
+    def end_table_cell(self) -> None:
+        self._is_error = False
+        self.listen(False)
+
     def end_p(self) -> None:
-        facts, row, column = self._facts, self._rows.start, self._columns.start
-        if self._is_error and facts.rows * facts.columns <= limits.WORKBOOK_CELLS and self._rows.stop <= facts.rows:
+        facts, row, column = self._facts, self._rows.start, self._column
+        if self._is_error and facts.rows * facts.columns <= limits.WORKBOOK_CELLS:
             text = "".join(self.text)
-            places = ((each, other) for each in self._rows for other in self._columns[: facts.columns])
+            places = ((each, other) for each in self._rows for other in range(column, self._next))
             # LibreOffice has errors of its own, such as Err:502.
             facts.errors |= dict.fromkeys(places, text if text.startswith("#") else "#ERROR")
         # A formula whose result is empty text has no type, but it does have a paragraph.
         if facts.uncalculated.get(column, [])[-1:] == [row]:
             facts.uncalculated[column].pop()
-
-
-def _following(last: range, repeats: str | None) -> range:
-    return range(last.stop, last.stop + int(repeats or 1))
 
 
 def ods_facts(archive: zipfile.ZipFile) -> dict[str, SheetFacts]:

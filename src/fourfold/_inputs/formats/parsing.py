@@ -52,13 +52,10 @@ class _Parser:
         (block, is_last), body = item, self._body
         numbers: Sequence[int] | Ints = range(block.first, block.first + block.lines)
         odd_rows: dict[int, list[str]] = {}
-        # Polars refuses a long row. With the right number of separators, there is then no short one either.
-        is_plain = b'"' not in block.data
-        is_even = is_plain and occurrences(block.data, self._dialect.separator) == block.lines * (len(self._texts) - 1)
-        if is_even and (quick := self._frame(block, is_even=True)) is not None:
-            frame = quick
+        if (strict := self._frame(block, is_strict=True)) is not None and self._is_even(strict, block):
+            frame = strict
         else:
-            frame, numbers, odd_rows = self._measured(block)
+            frame, numbers, odd_rows = self._measured(block, strict)
         has_anchor = self._has_anchor(frame[self._anchor])
         suspects = {*odd_rows, *self._suspects(frame, has_anchor)}
 
@@ -75,12 +72,19 @@ class _Parser:
         cells = {column: frame.to_series(column.index) for column in body.selection.columns}
         return Batch(dict(cells), len(frame), numbers)
 
-    def _frame(self, block: Block, *, is_even: bool) -> pl.DataFrame | None:
+    def _is_even(self, frame: pl.DataFrame, block: Block) -> bool:
+        """Polars has refused any long row. A short one would leave a null at its end, and too few separators."""
+        if len(frame) != block.lines or not frame.to_series(-1).has_nulls():
+            return len(frame) == block.lines
+        return b'"' not in block.data and occurrences(block.data, self._dialect.separator) == len(frame) * (
+            frame.width - 1
+        )
+
+    def _frame(self, block: Block, *, is_strict: bool) -> pl.DataFrame | None:
         separator = self._dialect.separator
         # An added row sets the width, and keeps Polars from taking the first bytes for a mark of compression.
-        opening = (
-            b"" if is_even and block.data[:1].isdigit() else separator.join(["0"] * len(self._texts)).encode() + b"\n"
-        )
+        first_row = separator.join(["0"] * len(self._texts)).encode() + b"\n"
+        opening = b"" if is_strict and block.data[:1].isdigit() else first_row
         # The first block stays text, which shows how its numbers are written.
         is_first = block.first == self._body.header.number + 1
         for typed in [self._typed, {}] if self._typed and not is_first else [{}]:
@@ -90,7 +94,7 @@ class _Parser:
                     has_header=False,
                     separator=separator,
                     schema=self._texts | typed,
-                    truncate_ragged_lines=not is_even,
+                    truncate_ragged_lines=not is_strict,
                 )[bool(opening) :]
                 # Only as text does a large number show whether it is an integer that lost digits.
                 ends = (end or 0 for name in typed for end in (frame[name].min(), frame[name].max()))
@@ -98,11 +102,11 @@ class _Parser:
                     return frame
         return None
 
-    def _measured(self, block: Block) -> tuple[pl.DataFrame, Ints, dict[int, list[str]]]:
+    def _measured(self, block: Block, strict: pl.DataFrame | None) -> tuple[pl.DataFrame, Ints, dict[int, list[str]]]:
         """The frame, the line on which each row begins, and the cells of the rows that are too short or long."""
         ends, widths = self._dialect.extents(block.data)
         starts = np.concatenate([[0], ends[:-1]])
-        frame = self._frame(block, is_even=False)
+        frame = self._frame(block, is_strict=False) if strict is None else strict
         if frame is None or len(frame) != len(ends):
             raise refusal("error.bad_quotes", place=self._body.origin.row(block.first))
         lines = np.arange(len(ends) + 1)

@@ -28,21 +28,28 @@ class XmlReader:
 
     def __init__(self) -> None:
         self.text: list[str] = []
+        self._parser = expat.ParserCreate(namespace_separator="}")
+        self._parser.buffer_text = True
+        self._starts: dict[str, Callable[[Attributes], None] | None] = {}
+        self._ends: dict[str, Callable[[], None] | None] = {}
 
     def parse(self, stream: IO[bytes]) -> None:
-        starts: dict[str, Callable[[Attributes], None] | None] = {}
-        ends: dict[str, Callable[[], None] | None] = {}
+        self._parser.StartElementHandler = self._start
+        self._parser.ParseFile(stream)
 
-        def start(tag: str, attributes: Attributes) -> None:
-            if tag not in starts:
-                name = tag.rpartition("}")[2].replace("-", "_")
-                starts[tag], ends[tag] = getattr(self, f"start_{name}", None), getattr(self, f"end_{name}", None)
-            self.text.clear()
-            if handle := starts[tag]:
-                handle(attributes)
+    def listen(self, is_on: bool) -> None:
+        """Text and the ends of elements are most of the calls, so they come only while they are wanted."""
+        self._parser.CharacterDataHandler = self.text.append if is_on else None
+        self._parser.EndElementHandler = self._end if is_on else None
 
-        parser = expat.ParserCreate(namespace_separator="}")
-        parser.buffer_text = True
-        parser.StartElementHandler, parser.CharacterDataHandler = start, self.text.append
-        parser.EndElementHandler = lambda tag: (handle := ends[tag]) and handle()
-        parser.ParseFile(stream)
+    def _start(self, tag: str, attributes: Attributes) -> None:
+        if tag not in self._starts:
+            name = tag.rpartition("}")[2].replace("-", "_")
+            self._starts[tag], self._ends[tag] = (getattr(self, f"{each}_{name}", None) for each in ("start", "end"))
+        self.text.clear()
+        if handle := self._starts[tag]:
+            handle(attributes)
+
+    def _end(self, tag: str) -> None:
+        if handle := self._ends[tag]:
+            handle()

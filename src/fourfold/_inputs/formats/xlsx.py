@@ -14,12 +14,12 @@ _CHUNK = 1 << 22
 _TRUE = ("1", "true")
 # Parsing in Python takes longer than calamine's whole read, so a sheet with none of these bytes is spared it.
 _SIGNS = (b'"e"', b"'e'", b'hidden="1', b'hidden="t', b"hidden='", b"f></", b"v></v", b"v/>", b"v />")
-_TRUSTED_ABOVE = 1 << 20
 
 
 class _XlsxSheet(XmlReader):
     def __init__(self, *, is_stale: bool) -> None:
         super().__init__()
+        self.listen(True)
         self.facts = SheetFacts()
         self._is_stale = is_stale
         self._row = self._column = -1
@@ -77,7 +77,7 @@ def xlsx_facts(archive: zipfile.ZipFile, sheet: str) -> SheetFacts:
     is_stale = any(each.get("fullCalcOnLoad") in _TRUE for each in book.iterfind("{*}calcPr"))
     reader = _XlsxSheet(is_stale=is_stale)
     with archive.open(member) as stream:
-        if member.file_size < _TRUSTED_ABOVE or not _is_ordinary(stream, (*_SIGNS, *[b"f>"] * is_stale)):
+        if not _is_ordinary(stream, (*_SIGNS, *[b"f>"] * is_stale)):
             stream.seek(0)
             reader.parse(stream)
     for column in reader.zeros.keys() - reader.calculated:
@@ -86,14 +86,15 @@ def xlsx_facts(archive: zipfile.ZipFile, sheet: str) -> SheetFacts:
 
 
 def _is_ordinary(stream: IO[bytes], signs: tuple[bytes, ...]) -> bool:
-    """Whether a sheet declares a size within the limit, and shows no sign of anything to report."""
+    """Whether a sheet is within the size that it declares, and shows no sign of anything to report."""
     parser, chunk = ElementTree.XMLPullParser(["start"]), stream.read(_CHUNK)  # type: ignore[var-annotated]
     parser.feed(chunk[:4096])
     declared = [each.get("ref", "") for _, each in parser.read_events() if each.tag.endswith("}dimension")]  # type: ignore[misc,union-attr]
-    if not declared or ":" not in declared[0]:
-        return False
-    row, column = _place(declared[0].partition(":")[2])
-    while chunk and not any(sign in chunk for sign in signs):
+    row, column = _place(declared[0].rpartition(":")[2] if declared else "A1")
+    # Some programs declare nothing, or just A1. A cell far past the declared corner has a longer name.
+    letters, digits = 1 + (column >= 26) + (column >= 702), max(5, len(str(row + 1)))
+    far = re.compile(rb"r=.(?:[A-Z]{%d}|[A-Z]++\d{%d})" % (letters + 1, digits + 1))
+    while chunk and not (any(sign in chunk for sign in signs) or far.search(chunk)):
         chunk = (more := stream.read(_CHUNK)) and chunk[-16:] + more
     return not chunk and (row + 1) * (column + 1) <= limits.WORKBOOK_CELLS
 
