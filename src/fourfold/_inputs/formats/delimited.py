@@ -65,17 +65,23 @@ def _best_reading(lines: list[bytes], separators: str, request: Request) -> tupl
         if separator == " " and not (header and _is_even(header) and all(header.names[1:])):
             dialect = Dialect(separator, is_aligned=True)
             header = find_header(_numbered_rows(lines, dialect), request)
-        if header is None:
+        if header is None or (best and separator == " " and not _is_spaced(header, best[0])):
             continue
-        # Any title has spaces, so they need better evidence than the number of names that they make.
-        if best and separator == " " and header.rank[0] <= best[0].rank[0]:
-            is_better = len(best[0].names) == 1 and not best[0].is_complete and header.rank > best[0].rank
-        else:
-            is_better = best is None or header.rank > best[0].rank
-        best = (header, dialect) if is_better else best
+        if best is None or _merit(header) > _merit(best[0]):
+            best = header, dialect
         if header.is_complete and len(header.names) > 1:
             break
     return best
+
+
+def _merit(header: Header) -> tuple[int, bool, int]:
+    return header.rank[0], len(header.names) > 1, header.rank[1]
+
+
+def _is_spaced(header: Header, rival: Header) -> bool:
+    """Any title has spaces, so they need better evidence than the number of names that they make."""
+    has_rows = any(len(row) >= len(header.names) for row in header.top_rows)
+    return has_rows and (header.rank[0] > rival.rank[0] or len(rival.names) == 1)
 
 
 def _is_even(header: Header) -> bool:
