@@ -154,5 +154,7 @@ def paragraph(subject: Subject, choice: Iterable[Message], estimated: Iterable[M
     if subject.evaluations[0].groups and is_moved:
         yield Message("page.methods_groups_restated")
     yield from _draws(subject, estimated)
+    if not subject.plan.inference.has_intervals:
+        yield Message("page.methods_no_intervals")
     yield from _requirements(subject)
     yield Message("page.methods_software_seed", version=__version__, seed=subject.plan.inference.seed)
