@@ -9,7 +9,6 @@ from scipy.special import expit, logit
 
 from fourfold._analyses.estimators.differences import Differences
 from fourfold._analyses.estimators.estimator import Estimator
-from fourfold._analyses.estimators.subgroups import groups_of
 from fourfold._core.metrics.catalogue import METRICS
 from fourfold._core.summaries.cases import Cases
 from fourfold._core.summaries.cells import SAMPLE, Population
@@ -107,7 +106,7 @@ def _one_grouped_study(
     whole = estimator(study, seed, cut=0.0)
     whole = Estimator(whole.evidence, replace(whole.plan, prevalences=(_RARE.prevalence,)))
     metrics = [METRICS[name] for name in ("sensitivity", "specificity", "ppv", "npv", "auc")]
-    group = next(groups_of(study, whole, metrics))
+    group = subgroups_of(study, whole, metrics)[0][0]
 
     own = np.array([design.prevalence for design in designs])
     shifted = expit(logit(own) + logit(_RARE.prevalence) - logit(np.average(own, weights=sizes)))

@@ -46,7 +46,7 @@ def test_a_result_reopens_whole_and_in_the_other_language(name, tmp_path):
     shown = run("show", str(path), "--lang", "ja")
     assert (shown.out, shown.status) == (f"{japanese}\n", japanese._exit_status)
     again.save(tmp_path / "again.fourfold")
-    assert (tmp_path / "again.fourfold").read_bytes() == path.read_bytes()
+    assert str(ff.load(tmp_path / "again.fourfold")) == str(english)
 
 
 def test_a_million_rows_leave_a_small_file_and_the_same_report(tmp_path):

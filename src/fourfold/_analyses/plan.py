@@ -31,6 +31,11 @@ class Plan:
     cut_metrics: tuple[Metric, ...] = ()
     # Findings under which no gate passes.
     cautions: tuple[Message, ...] = ()
+    # Findings about how the rows were sampled.
+    notes: tuple[Message, ...] = ()
+    # Whether rows are missing more on one side, and the requirements whose verdicts could turn on them.
+    is_lopsided: bool = False
+    unsettled: tuple[str, ...] = ()
     # The metric `cost`, priced, where costs were given.
     cost: Metric | None = None
     shift_probabilities: bool = False
@@ -42,6 +47,11 @@ class Plan:
     @property
     def prevalences(self) -> tuple[float, ...]:
         return tuple(each.prevalence for each in self.stated if each.prevalence is not None)
+
+    @property
+    def is_in_doubt(self) -> bool:
+        """Whether nothing can be guaranteed."""
+        return bool(self.cautions) or self.is_lopsided
 
     @property
     def populations(self) -> tuple[Population, ...]:

@@ -75,9 +75,12 @@ class EvaluationResult(GatedResult[analysis.Evaluation]):
     def at(self, prevalence: Number) -> MetricTable:
         """The metrics at any prevalence, with intervals that rest on the observed counts."""
         with speaking(self._report.lang):
-            if self._report.record.plan.agreement:
+            if (plan := self._report.record.plan).agreement:
                 raise refusal("error.agreement_has_no_prevalence")
-            return self._table(stated_population(prevalence, "prevalence"))
+            asked = stated_population(prevalence, "prevalence")
+            return self._table(
+                next((each for each in plan.stated if replace(each, decided=(1.0, 1.0)) == asked), asked)
+            )
 
     def _table(self, population: Population) -> MetricTable:
         record = self._report.record

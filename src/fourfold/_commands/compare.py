@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, cast
+from typing import Any
 
 from fourfold._analyses.cuts.search import SearchStatus
 from fourfold._analyses.questions import comparison as analysis
@@ -28,9 +28,9 @@ from fourfold._core.errors import refusal, speaking
 from fourfold._core.estimate import Estimate
 from fourfold._core.metrics.names import find_metric
 from fourfold._core.spelling import name_key, number
-from fourfold._core.summaries.evidence import OutputKind, default_threshold
+from fourfold._core.summaries.evidence import Study, default_threshold
 from fourfold._core.summaries.rows import Rows
-from fourfold._inputs.request import TEST_ROLES
+from fourfold._inputs.request import TEST_ROLES, Request
 from fourfold._present.views.threshold import report_of
 from fourfold._words.message import OptionName
 
@@ -202,6 +202,10 @@ class Compare(
     threshold: Option[Numbers | Mapping[str, float], Any] = as_given(repeatable=True)
     lower_is_positive_for: Option[Names, tuple[str, ...]] = many(text)
 
+    def thresholds(self, study: Study, request: Request) -> Sequence[float | None]:
+        cuts = _thresholds(self.threshold, [each.name or each.header or study.kind for each in request.tests])
+        return [None if self.has_goal else default_threshold(study.kind, cut) for cut in cuts]
+
     def run(self) -> ComparisonResult:
         plan = self.plan()
         self.refuse_together(*TEST_ROLES)
@@ -218,9 +222,10 @@ class Compare(
                 raise refusal("error.only_for_scores", option=OptionName(name))
         if self.has_goal:
             self.goal(plan)
-        thresholds = [default_threshold(cast("OutputKind", kind), each) for each in _thresholds(self.threshold, names)]
+        _thresholds(self.threshold, names)
         source = self.source(lower_tests=_places(self.lower_is_positive_for, names))
         study, provenance = self.read(source)
+        thresholds = self.thresholds(study, source.request)
         for test, cut in enumerate(thresholds):
             provenance.check_cuts([cut], lower_is_positive=source.request.is_lower_positive(test), test=test)
         evidence = [study.evidence(test) for test in range(len(names))]

@@ -5,7 +5,7 @@ from typing import Any
 
 from fourfold._api.call import Call
 from fourfold._api.declaring import Option, column, option
-from fourfold._api.options.reading import Reading
+from fourfold._api.options.design import Weights
 from fourfold._api.public import public
 from fourfold._api.values import (
     Column,
@@ -13,15 +13,17 @@ from fourfold._api.values import (
 )
 from fourfold._core.errors import refusal
 from fourfold._core.spelling import number
-from fourfold._core.summaries.additive import ConfusionMatrix, ScoreTable, matrix_of
+from fourfold._core.summaries.additive import ConfusionMatrix, ScoreTable, matrix_of, weighted_matrix_of
 from fourfold._core.summaries.evidence import default_threshold
 from fourfold._core.summaries.rows import Rows
 from fourfold._inputs.collecting.shortcut import complete_ranking, quick_counts, quick_scores
 from fourfold._words.message import OptionName
 
 
-class CountCalls(Call[ConfusionMatrix], Reading, kw_only=False):
+class CountCalls(Call[ConfusionMatrix], Weights, kw_only=False):
     """The four counts of some rows. Matrices add up, and `evaluate` takes them.
+
+    With `weight`, the cells are sums of weights.
 
     Returns
     -------
@@ -49,10 +51,11 @@ class CountCalls(Call[ConfusionMatrix], Reading, kw_only=False):
         evidence = study.evidence().at(default_threshold(study.kind, self.threshold))
         if evidence.calls is None:
             raise refusal("error.flags_needed", options=[OptionName("threshold")])
-        return matrix_of(evidence.calls.counted_cells(), evidence.rows, evidence.excluded_calls)
+        counted = matrix_of(evidence.calls.counted_cells(), evidence.rows, evidence.excluded_calls)
+        return weighted_matrix_of(evidence.calls, evidence.left_out, counted) if evidence.is_weighted else counted
 
 
-class CountScores(Call[ScoreTable], Reading, kw_only=False):
+class CountScores(Call[ScoreTable], Weights, kw_only=False):
     """The positives and negatives at each score. Tables add up; `evaluate` and `choose_threshold` take them.
 
     A table of a `probability` also gives the Brier score, log loss and calibration.

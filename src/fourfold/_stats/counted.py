@@ -18,6 +18,10 @@ class CountedPrevalence(Doubt):
     cases: int
     tested: int
 
+    @property
+    def count(self) -> tuple[int, int]:
+        return self.cases, self.tested
+
     def draws(self, times: int, seed: int, cells: Cells | None = None) -> tuple[Floats, Cells | None]:
         """From Jeffreys' posterior."""
         return np.random.default_rng([seed, _STREAM]).beta(

@@ -3,19 +3,19 @@
 DeLong, DeLong and Clarke-Pearson (1988), Biometrics 44:837. For clusters, Obuchowski (1997), Biometrics 53:567.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from fourfold._core.arrays import Floats
+from fourfold._core.arrays import Floats, Numbers
 from fourfold._core.kernels.ordering import order_of
 from fourfold._core.kernels.parallel import in_order, spans
 from fourfold._core.summaries.cases import Cases
 from fourfold._core.summaries.frequencies import Frequencies
 from fourfold._core.summaries.ranking import Ranking
-from fourfold._stats.design import degrees_of_freedom, small_sample_factor, sum_of_squares, unit_size
+from fourfold._stats.design import degrees_of_freedom, leverage_factors, small_sample_factor, sum_of_squares, unit_size
 
 _BLOCK = 1 << 18
 
@@ -27,6 +27,8 @@ class Auc(NamedTuple):
     variance: float
     size: float
     degrees: float
+    # Of unequal clusters, whose plain variance is too small.
+    jackknife_variance: float = 0.0
 
     @staticmethod
     def of(ranking: Ranking, value: float) -> "Auc":
@@ -37,6 +39,9 @@ class Auc(NamedTuple):
             _variance(ranking, value),
             min(map(unit_size, class_frequencies)),
             degrees_of_freedom(*class_frequencies),
+            0.0
+            if class_frequencies[0].cluster is None
+            else sum_of_squares(_influences(ranking, value, jackknife=True)),
         )
 
 
@@ -58,19 +63,26 @@ def _variance(ranking: Ranking, auc: float) -> float:
     return among_positives / (positives * (positives - 1)) + among_negatives / (negatives * (negatives - 1))
 
 
-def _influences(ranking: Ranking, auc: float) -> Iterator[tuple[Frequencies, Floats]]:
+def _influences(ranking: Ranking, auc: float, *, jackknife: bool = False) -> Iterator[tuple[Frequencies, Floats]]:
     for own, is_positive in zip(ranking.classes, (True, False), strict=True):
+        inflation = _inflation(own.frequencies, jackknife=jackknife)
         for block, frequencies in own.frequencies.blocks():
-            yield frequencies, _influence(ranking, is_positive, own.scores[block], auc)
+            yield frequencies, inflation(frequencies) * _influence(ranking, is_positive, own.scores[block], auc)
 
 
 def _influence(ranking: Ranking, is_positive: bool, ordered: Floats, auc: float) -> Floats:
     """For ascending scores of one class: the placement residual, over that class's weight."""
     own, other = ranking.classes[:: 1 if is_positive else -1]
     placement = other.weight_below(ordered) / other.total
-    return ((placement if is_positive else 1 - placement) - auc) * (
-        small_sample_factor(own.frequencies.units) / own.total
-    )
+    return ((placement if is_positive else 1 - placement) - auc) / own.total
+
+
+def _inflation(whole: Frequencies, *, jackknife: bool) -> Callable[[Frequencies], Numbers]:
+    """For any of a class's entries, the correction for few units."""
+    if whole.cluster is None or not jackknife:
+        return lambda _: small_sample_factor(whole.units)
+    factors = leverage_factors(whole)
+    return lambda part: factors.take(part.cluster, mode="clip")  # type: ignore[call-overload]
 
 
 def _weighted_squares(weights: Floats, residuals: Floats) -> float:
@@ -79,6 +91,7 @@ def _weighted_squares(weights: Floats, residuals: Floats) -> float:
 
 def paired_variance(cases: Cases, rankings: Sequence[Ranking], aucs: Sequence[float]) -> float:
     """Of the first AUC less the second. `cases` hold both scores of each row."""
+    inflations = [_inflation(each.frequencies, jackknife=True) for each in rankings[0].classes]
 
     def influences(job: tuple[slice, bool]) -> tuple[Frequencies, Floats]:
         block, is_positive = job
@@ -87,6 +100,6 @@ def paired_variance(cases: Cases, rankings: Sequence[Ranking], aucs: Sequence[fl
         for scores, ranking, auc, sign in zip(members.outputs, rankings, aucs, (1, -1), strict=True):
             order = order_of(scores)
             difference[order] += sign * _influence(ranking, is_positive, scores[order], auc)
-        return members.frequencies, difference
+        return members.frequencies, difference * inflations[not is_positive](members.frequencies)
 
     return sum_of_squares(in_order(influences, product(spans(cases.frequencies.size, _BLOCK), (True, False)), ahead=2))

@@ -1,4 +1,4 @@
-"""Variances that respect sampling weights and clusters, by linearisation.
+"""Variances that respect sampling weights and clusters, by linearisation and the jackknife.
 
 Kish (1965), Survey Sampling; Korn and Graubard (1998), Survey Methodology 24:193.
 """
@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from fourfold._core.arrays import Array, Bools, Floats, Numbers
-from fourfold._core.summaries.frequencies import Frequencies
+from fourfold._core.summaries.frequencies import Frequencies, ratio
 from fourfold._stats.inference import Inference
 
 
@@ -45,10 +45,22 @@ def small_sample_factor(units: int) -> float:
 
 
 def degrees_of_freedom(*class_frequencies: Frequencies) -> float:
-    """Infinite for plain rows, whose methods use the normal; otherwise one less than the fewest units."""
-    return (
-        math.inf if class_frequencies[0].is_plain else min(frequencies.units for frequencies in class_frequencies) - 1
-    )
+    """Infinite for plain rows, whose methods use the normal. Unequal clusters count as Kish's number of them."""
+    if class_frequencies[0].is_plain:
+        return math.inf
+    fewest = min(frequencies.units for frequencies in class_frequencies) - 1
+    if class_frequencies[0].cluster is None or fewest < 1:
+        return fewest
+    return min(fewest, *(round(unit_size(each), 6) for each in class_frequencies))
+
+
+def leverage_factors(frequencies: Frequencies) -> Floats:
+    """For each cluster, what turns its residual into its jackknife deviation. Equal clusters get √(k / (k − 1))."""
+    assert frequencies.cluster is not None
+    weights = np.zeros(int(frequencies.cluster.max(initial=0)) + 1)
+    for _, part in frequencies.blocks():
+        np.add.at(weights, part.cluster, part.weights)  # type: ignore[arg-type]
+    return ratio(np.full(len(weights), weights.sum()), weights.sum() - weights) / small_sample_factor(frequencies.units)
 
 
 def unit_size(frequencies: Frequencies) -> float:
@@ -87,7 +99,13 @@ def effective_size(is_hit: Bools, frequencies: Frequencies, inference: Inference
         # Nothing shows how alike a cluster's rows are, so assume the worst.
         return unit_size(frequencies)
     share = hits / (hits + misses)
-    variance = sum_of_squares([(frequencies, (is_hit - share) / total)]) * small_sample_factor(units) ** 2
-    kish = total**2 / float(frequencies.squared_weights.sum())
-    shrink = (inference.critical() / inference.critical(units - 1)) ** 2
-    return min(kish, hits * misses / total**2 / variance * shrink) if variance else kish
+    factors = (
+        small_sample_factor(units)
+        if frequencies.cluster is None
+        else leverage_factors(frequencies)[frequencies.cluster]
+    )
+    variance = sum_of_squares([(frequencies, factors * (is_hit - share) / total)])
+    shrink = (inference.critical() / inference.critical(degrees_of_freedom(frequencies))) ** 2
+    # Clusters that agree by chance tell no more than their rows would apart.
+    as_rows = float((frequencies.squared_weights * ((is_hit - share) / total) ** 2).sum())
+    return share * (1 - share) / max(variance / shrink, as_rows)

@@ -37,6 +37,10 @@ class Inference:
         return -float(stdtrit(degrees, self.tail))
 
 
+def hull(*limits: Limits) -> Limits:
+    return min(low for low, _ in limits), max(high for _, high in limits)
+
+
 def two_sided_p(statistic: float, degrees: float = math.inf) -> float:
     if math.isinf(degrees):
         return math.erfc(abs(statistic) / math.sqrt(2))

@@ -1,10 +1,12 @@
-"""The one place where `interval` chooses between a statistic's own method, the bootstrap and no interval."""
+"""The one place where `interval` chooses among the methods, and the ways in which any interval is widened."""
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 from fourfold._core.estimate import Estimate, has_width, without_interval
-from fourfold._stats.inference import Inference
+from fourfold._core.summaries.cells import Population
+from fourfold._stats.inference import Inference, hull
 from fourfold._words.message import Message
 
 
@@ -22,3 +24,33 @@ def with_chosen_interval(
     if resampled and inference.interval == "bootstrap" and has_width(estimate := resampled()):
         return estimate
     return usual()
+
+
+def with_doubt(
+    estimate: Estimate,
+    population: Population,
+    inference: Inference,
+    value_in: Callable[[Population], float],
+    span: tuple[float, float],
+) -> Estimate:
+    """Widened by how far the prevalence's own limits move the value: Zou and Donner (2008), Stat Med 27:1693."""
+    if population.doubt is None or estimate.low is None or estimate.high is None:
+        return estimate
+    value = estimate.value
+    ends = [value_in(population.moved_to(each)) for each in population.doubt.limits(inference.level)]
+    moves = [0.0, *(end - value for end in ends if not math.isnan(end))]
+    low, high = (
+        value - math.hypot(value - estimate.low, min(moves)),
+        value + math.hypot(estimate.high - value, max(moves)),
+    )
+    return replace(estimate, low=max(low, span[0]), high=min(high, span[1]))
+
+
+def widest(first: Estimate, second: Estimate) -> Estimate:
+    """The hull of two intervals for one value, and the larger p-value."""
+    if first.low is None or first.high is None or second.low is None or second.high is None:
+        return first
+    p = first.p if second.p is None else max(first.p or 0, second.p)
+    method = "strata_draws" if second.high - second.low > first.high - first.low else first.method
+    low, high = hull((first.low, first.high), (second.low, second.high))
+    return replace(first, low=low, high=high, method=method, p=p, p_method=first.p_method if p == first.p else "draws")

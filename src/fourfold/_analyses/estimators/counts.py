@@ -1,62 +1,131 @@
 """Any metric of four counts, with the interval that suits it."""
 
 import math
+from dataclasses import replace
 from functools import cached_property, partial
+from typing import Any, cast
+
+import numpy as np
 
 from fourfold._analyses.estimators.choosing import with_chosen_interval
 from fourfold._analyses.estimators.points import point_estimate
+from fourfold._core.arrays import Floats
 from fourfold._core.estimate import Estimate, with_interval, without_interval
 from fourfold._core.metrics.catalogue import PREVALENCE, Metric
 from fourfold._core.summaries.cases import Cases
-from fourfold._core.summaries.cells import SAMPLE, Cells, Population
+from fourfold._core.summaries.cells import SAMPLE, Cells, Doubt, Population
+from fourfold._core.summaries.sampling import is_thin
 from fourfold._stats.design import effective_size
-from fourfold._stats.inference import Inference, Limits
+from fourfold._stats.inference import Inference, Limits, hull
 from fourfold._stats.intervals import ratios
 from fourfold._stats.intervals.proportions import proportion_limits
 from fourfold._stats.resampling.draws import Spread
-from fourfold._stats.resampling.table_draws import table_draws
+from fourfold._stats.resampling.table_draws import decided_draws, row_draws, table_draws
+from fourfold._stats.unmet import unmet_by_call
 from fourfold._words.message import Message
 
 ONE_CALL = (frozenset(("tp", "fp")), frozenset(("fn", "tn")))
 
 
 class CountEstimator:
-    def __init__(self, calls: Cases, inference: Inference) -> None:
+    """`left_out` are the rows whose calls were indeterminate. They matter only at a stated prevalence."""
+
+    def __init__(self, calls: Cases, inference: Inference, left_out: Cases | None = None) -> None:
         self.calls = calls
         self.cells = calls.weighted_cells()
         self.inference = inference
+        self._left_out = left_out
 
     def estimate(self, metric: Metric, population: Population = SAMPLE) -> Estimate:
         population = population if metric.depends_on_prevalence else SAMPLE
         point = point_estimate(metric, self.cells, population)
         if metric == PREVALENCE and population.prevalence is not None and not math.isnan(point.value):
-            return without_interval(population.prevalence, Message("reason.stated"))
+            return self._stated(population.prevalence, population.doubt)
         usual, resampled = (
             partial(method, metric, population, point.value) for method in (self._usual, self._bootstrap)
         )
         return with_chosen_interval(point, self.inference, usual, resampled)
 
+    def _stated(self, prevalence: float, doubt: Doubt | None) -> Estimate:
+        if doubt is None or not self.inference.has_intervals:
+            return without_interval(prevalence, Message("reason.stated"))
+        return with_interval(prevalence, doubt.limits(self.inference.level), doubt.method, (0, 1))
+
     def _bootstrap(self, metric: Metric, population: Population, value: float) -> Estimate:
-        limits = Spread.over(metric.of(self._resampled, population), self.calls).limits(self.inference)
+        limits = Spread.over(self._values(metric, population, self._resampled), self.calls).limits(self.inference)
+        if self._is_thin:
+            # Resampling cannot bring up a case that the sample did not meet.
+            limits = hull(limits, self._row_limits(metric, population, value)[0])
         return with_interval(value, limits, "bootstrap", metric.range)
 
     def _usual(self, metric: Metric, population: Population, value: float) -> Estimate:
-        limits, method = self._limits(metric, population, value)
+        frequencies = self.calls.frequencies
+        if frequencies.cluster is None:
+            return with_interval(value, *self._row_limits(metric, population, value), metric.range)
+        limits, method = self._cluster_limits(metric, population, value)
         if math.isnan(limits[0]):
             return without_interval(value, Message("reason.one_cluster"))
-        suffix = "" if self.calls.frequencies.is_plain else "_effective"
-        return with_interval(value, limits, method + suffix, metric.range)
+        if frequencies.weight is not None:
+            limits = hull(limits, self._row_limits(metric, population, value)[0])
+        return with_interval(value, limits, f"{method}_effective", metric.range)
 
-    def _limits(self, metric: Metric, population: Population, value: float) -> tuple[Limits, str]:
+    def _cluster_limits(self, metric: Metric, population: Population, value: float) -> tuple[Limits, str]:
         if metric.is_proportion and population.is_sample:
             trials = self.calls[self.calls.is_in(metric.trials)]
             size = effective_size(trials.is_in(metric.hits), trials.frequencies, self.inference)
             return ((size, size), "") if math.isnan(size) else proportion_limits(value, size, self.inference)
-        if self.calls.frequencies.is_plain:
-            limits, method = self._closed_form(metric, population)
-            if limits:
-                return limits, method
-        return Spread(metric.of(self._drawn, population)).limits(self.inference), "jeffreys"
+        return Spread(self._values(metric, population, self._drawn)).limits(self.inference), "jeffreys"
+
+    def _row_limits(self, metric: Metric, population: Population, value: float) -> tuple[Limits, str]:
+        """As if the rows were independent."""
+        is_weighted = self.calls.frequencies.weight is not None
+        if metric.is_proportion and population.is_sample:
+            if size := self._even_rows(metric.trials):
+                limits, method = proportion_limits(value, size, self.inference)
+                return limits, method + "_effective" * is_weighted
+            if self.inference.interval == "exact":
+                return self._exact_draws(metric), "strata_draws_exact"
+        elif not (is_weighted or population.doubt):
+            closed, method = self._closed_form(metric, population)
+            if closed:
+                return closed, method
+        drawn = Spread(self._values(metric, population, self._drawn_rows)).limits(self.inference)
+        return drawn, "strata_draws" if is_weighted else "jeffreys"
+
+    def _even_rows(self, cells: frozenset[str]) -> float | None:
+        """The rows in these cells, if they and any that were not met weigh alike."""
+        frequencies = self.calls.frequencies[self.calls.is_in(cells)]
+        if frequencies.weight is None:
+            return frequencies.total
+        rows, unmet = frequencies.weighty_rows, [getattr(self.unmet, cell) for cell in cells]
+        weights = [*unmet, float(frequencies.squared_weights.sum()) / frequencies.total, frequencies.total / rows]
+        return rows if max(weights) <= min(weights) * (1 + 1e-6) else None
+
+    def _exact_draws(self, metric: Metric) -> Limits:
+        """A whole unmet case against each limit, as in Clopper and Pearson's: Fay and Feuer (1997), Stat Med 16:791."""
+        (low, _), (_, high) = (
+            Spread(metric.of(row_draws(self._rows, self.inference, self._one_case_in(cells)))).limits(self.inference)
+            for cells in (metric.trials - metric.hits, metric.hits)
+        )
+        return low, high
+
+    def _one_case_in(self, cells: frozenset[str]) -> Floats:
+        heaviest = max(sorted(cells), key=lambda cell: getattr(self.unmet, cell))
+        return np.array([float(cell == heaviest) for cell in Cells._fields])
+
+    def _values(self, metric: Metric, population: Population, drawn: Cells) -> Floats:
+        """The metric in each draw of the table, and of whatever else about the population was counted."""
+        times, seed = self.inference.resamples, self.inference.seed
+        if population.doubt:
+            prevalences, joint = population.doubt.draws(times, seed, self.cells)
+            if joint and population.prevalence is not None:
+                return np.asarray(metric.of(joint.scaled(prevalences, 1 - prevalences)))
+            population = population.moved_to(prevalences)
+        if self._left_out and population.prevalence is not None:
+            population = replace(
+                population, decided=cast("Any", decided_draws(self.calls, self._left_out, self.inference))
+            )
+        return np.asarray(metric.of(drawn, population))
 
     def _closed_form(self, metric: Metric, population: Population) -> tuple[Limits | None, str]:
         assert metric.formula is not None
@@ -69,8 +138,25 @@ class CountEstimator:
             return ratios.risk_ratio(hits, trials, other_hits, other_trials, self.inference), "log"
         if metric.is_proportion and metric.trials in ONE_CALL and population.prevalence is not None:
             (hit,), (other,) = metric.hits, metric.trials - metric.hits
-            return ratios.predictive_value(self.cells, hit, other, population.prevalence, self.inference), "logit"
+            return ratios.predictive_value(self.cells, hit, other, population, self.inference), "logit"
         return None, ""
+
+    @cached_property
+    def unmet(self) -> Cells:
+        """What a case that the sample did not meet would weigh, in each cell."""
+        return Cells(*unmet_by_call(self.calls).tolist())
+
+    @cached_property
+    def _is_thin(self) -> bool:
+        return is_thin([self.calls.frequencies[each] for each in (self.calls.truth, ~self.calls.truth)])
+
+    @cached_property
+    def _rows(self) -> Cases:
+        return replace(self.calls, frequencies=replace(self.calls.frequencies, cluster=None))
+
+    @cached_property
+    def _drawn_rows(self) -> Cells:
+        return row_draws(self._rows, self.inference)
 
     @cached_property
     def _drawn(self) -> Cells:

@@ -7,9 +7,10 @@ from typing import Any, cast
 
 import numpy as np
 
-from fourfold._analyses.estimators.choosing import with_chosen_interval
+from fourfold._analyses.estimators.choosing import widest, with_chosen_interval, with_doubt
 from fourfold._analyses.estimators.counts import ONE_CALL
 from fourfold._analyses.estimators.estimator import Estimator, SelfPairing
+from fourfold._analyses.estimators.operating import OperatingEstimator
 from fourfold._analyses.estimators.scores import NO_VARIANCE, statistic_for, stretched, unless_flat
 from fourfold._core.arrays import Floats
 from fourfold._core.estimate import Estimate, undefined, why, with_interval, without_interval
@@ -17,6 +18,7 @@ from fourfold._core.metrics.catalogue import AUC, Metric
 from fourfold._core.metrics.rules import TOLERANCE
 from fourfold._core.summaries.cases import Cases
 from fourfold._core.summaries.cells import SAMPLE, Cells, Population
+from fourfold._core.summaries.sampling import is_thin
 from fourfold._stats.delong import paired_variance
 from fourfold._stats.design import degrees_of_freedom, unit_size
 from fourfold._stats.inference import two_sided_p
@@ -27,6 +29,7 @@ from fourfold._stats.resampling.draws import Spread, cell_draws, halves, repeat
 from fourfold._stats.resampling.score_draws import PairedDraws
 from fourfold._stats.significance.kosinski import kosinski_p
 from fourfold._stats.significance.mcnemar import mcnemar_p
+from fourfold._stats.unmet import unmet_by_call
 from fourfold._words.message import Message
 
 # Half a case in each of these joint cells leaves each test with Jeffreys' half, and puts all of it where it
@@ -47,7 +50,7 @@ class Differences:
     def estimate(self, metric: Metric, population: Population) -> Estimate:
         if metric.needs == "scores" and metric != AUC and (linear := metric.ranked.of_auc):
             return stretched(self.estimate(AUC, population), linear[0])
-        population = population if metric.depends_on_prevalence else SAMPLE
+        population = self._tests[0].among_tested(population) if metric.depends_on_prevalence else SAMPLE
         first, second = (test.estimate(metric, population) for test in self._tests)
         value = first.value - second.value
         if math.isnan(value):
@@ -59,15 +62,33 @@ class Differences:
             return without_interval(value, why(first) or why(second) or Message("reason.too_few"))
         own, other = (test.source_of(metric) for test in self._tests)
         if isinstance(own, SelfPairing):
-            return own.difference(cast("Any", other), self._scores, metric, population)
+            paired = own.difference(cast("Any", other), self._scores, metric, population)
+            return self._with_doubt(paired, metric, population) if isinstance(own, OperatingEstimator) else paired
         estimate = self._default(metric, population, value)
         resampled = partial(self._drawn, metric, population, value, bootstrap=True)
         chosen = with_chosen_interval(estimate, self._inference, lambda: estimate, resampled)
-        return replace(chosen, p=estimate.p, p_method=estimate.p_method)
+        if self._is_thin:
+            chosen = widest(chosen, estimate)
+        return self._with_doubt(replace(chosen, p=estimate.p, p_method=estimate.p_method), metric, population)
+
+    def _with_doubt(self, estimate: Estimate, metric: Metric, population: Population) -> Estimate:
+        (first, second), (low, high) = self._tests, metric.range
+        return with_doubt(
+            estimate,
+            population,
+            self._inference,
+            lambda at: first.value(metric, at) - second.value(metric, at),
+            (low - high, high - low),
+        )
+
+    @cached_property
+    def _is_thin(self) -> bool:
+        return any(is_thin(test.evidence.class_frequencies) for test in self._tests)
 
     def _default(self, metric: Metric, population: Population, value: float) -> Estimate:
         if metric == AUC:
-            return self._delong(value)
+            estimate = self._delong(value)
+            return widest(estimate, self._drawn(AUC, SAMPLE, value, bootstrap=False)) if self._is_thin else estimate
         if discordant := self._discordant(metric, population):
             limits = tango_limits(*discordant, self._inference)
             return self._tested(with_interval(value, limits, "tango", (-1, 1)), metric, population)
@@ -141,12 +162,14 @@ class Differences:
     def _joint_calls(self, prior: Floats | None) -> Floats:
         calls = self._calls
         assert calls is not None
-        draw = cell_draws(2 * calls.cell() + ~calls.outputs[1], halves(8), calls.frequencies, prior)
+        draw = cell_draws(
+            2 * calls.cell() + ~calls.outputs[1], halves(8), calls.frequencies, prior, unmet_by_call(calls)
+        )
         return repeat(draw, 8, self._inference.resamples, self._inference.seed)
 
     @cached_property
     def _drawn_calls(self) -> Floats:
-        return self._joint_calls(_WHERE_TESTS_DISAGREE / 2)
+        return self._joint_calls(np.full(8, 0.5) if self._is_thin else _WHERE_TESTS_DISAGREE / 2)
 
     @cached_property
     def _resampled_calls(self) -> Floats:

@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Iterable
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, partial
 
+from fourfold._analyses.estimators.choosing import with_doubt
 from fourfold._analyses.estimators.costs import CostEstimator
 from fourfold._analyses.estimators.counts import CountEstimator
 from fourfold._analyses.estimators.operating import OperatingEstimator
@@ -16,6 +18,7 @@ from fourfold._core.metrics.catalogue import Metric
 from fourfold._core.metrics.statistics import AtPoint, RowCost
 from fourfold._core.summaries.cells import SAMPLE, Cells, Population
 from fourfold._core.summaries.evidence import Evidence
+from fourfold._stats.inference import Inference
 from fourfold._words.message import Message
 
 # These also give their own `difference` from another test's.
@@ -31,7 +34,7 @@ class Estimator:
     @cached_property
     def counts(self) -> CountEstimator:
         assert self.evidence.calls is not None
-        return CountEstimator(self.evidence.calls, self.plan.inference)
+        return CountEstimator(self.evidence.calls, self.plan.inference, self.evidence.left_out)
 
     @cached_property
     def scores(self) -> ScoreEstimator:
@@ -62,19 +65,37 @@ class Estimator:
             population = SAMPLE
         elif self.is_meaningless(population):
             return undefined(Message("reason.case_control"))
-        key = (metric.id, population)
+        key = (metric.id, population := self.among_tested(population))
         if key not in self._known:
-            self._known[key] = self.source_of(metric).estimate(metric, population)
+            source = self.source_of(metric)
+            self._known[key] = source.estimate(metric, population)
+            if isinstance(source, ScoreEstimator | OperatingEstimator):
+                self._known[key] = with_doubt(
+                    self._known[key], population, self.plan.inference, partial(self.value, metric), metric.range
+                )
         return self._known[key]
 
+    def among_tested(self, population: Population) -> Population:
+        """A prevalence is that of everyone tested, whether or not their call was definite."""
+        is_moved = self.evidence.left_out and population.prevalence is not None
+        return replace(population, decided=self.evidence.decided_shares) if is_moved else population
+
+    def value(self, metric: Metric, population: Population) -> float:
+        return self._values_only.estimate(metric, population).value
+
+    @cached_property
+    def _values_only(self) -> "Estimator":
+        return Estimator(self.evidence, replace(self.plan, inference=Inference(interval="none")))
+
     def figures(self, metrics: Iterable[Metric], population: Population = SAMPLE) -> Figures:
+        population = self.among_tested(population)
         prevalence = population.prevalence_of(*self.evidence.class_totals)
         has_baseline = not (self.plan.agreement or self.is_meaningless(population) or math.isnan(prevalence))
         return Figures(
             prevalence,
             self._cells(population),
             {metric.id: self.estimate(metric, population) for metric in metrics},
-            Baseline.at(prevalence) if has_baseline else None,
+            Baseline.at(population.share_in_table(prevalence)) if has_baseline else None,
         )
 
     def curves(self, population: Population) -> Curves:
@@ -90,5 +111,6 @@ class Estimator:
         cells = population.restate(self.counts.cells)
         if not cells.total > 0:
             return None
+        people = cells.total if population.prevalence is None else 1
         # Rounded, so that an expected 1,860 is not 1,859.9999999999998.
-        return Cells(*(float(f"{cell / cells.total * POPULATION:.14g}") for cell in cells))
+        return Cells(*(float(f"{cell / people * POPULATION:.14g}") for cell in cells))

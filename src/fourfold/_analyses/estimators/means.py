@@ -81,7 +81,7 @@ def _drawn(population: Population, inference: Inference) -> Population:
     if population.doubt is None:
         return population
     prevalences: Numbers = population.doubt.draws(inference.resamples, inference.seed)[0]
-    return Population(prevalences)
+    return population.moved_to(prevalences)
 
 
 def _unless_certain(estimate: Estimate) -> Estimate:

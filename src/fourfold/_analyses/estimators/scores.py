@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, cached_property, partial
 
-from fourfold._analyses.estimators.choosing import with_chosen_interval
+from fourfold._analyses.estimators.choosing import widest, with_chosen_interval
 from fourfold._analyses.estimators.points import empty_class
 from fourfold._core.estimate import Estimate, has_width, undefined, with_interval, without_interval
 from fourfold._core.metrics.catalogue import AUC, Metric
@@ -13,6 +13,7 @@ from fourfold._core.metrics.rules import TOLERANCE
 from fourfold._core.metrics.statistics import Setting
 from fourfold._core.summaries.cells import SAMPLE, Population
 from fourfold._core.summaries.ranking import Ranking
+from fourfold._core.summaries.sampling import is_thin
 from fourfold._stats.delong import Auc
 from fourfold._stats.inference import Inference
 from fourfold._stats.intervals.proportions import wilson
@@ -53,7 +54,10 @@ def delong_estimate(auc: Auc, inference: Inference) -> Estimate:
         limits, method = wilson(value, auc.size, inference), "wilson"
     else:
         limits_of = logit_limits if inference.auc_interval == "logit" else plain_limits
-        limits, method = limits_of(value, inference.critical(auc.degrees) * error), f"delong_{inference.auc_interval}"
+        limits, method = (
+            limits_of(value, inference.critical(auc.degrees) * math.sqrt(max(auc.variance, auc.jackknife_variance))),
+            f"delong_{inference.auc_interval}",
+        )
     return replace(with_interval(value, limits, method, (0, 1)), standard_error=error)
 
 
@@ -93,6 +97,9 @@ class ScoreEstimator:
         if min(frequencies.units for frequencies in self._class_frequencies) < 2:
             return with_chosen_interval(point, self.inference, partial(without_interval, point.value, _TOO_FEW))
         resampled = partial(self._drawn, metric, population, point.value, bootstrap=True)
+        if is_thin(self._class_frequencies):
+            # Resampling cannot bring up a case that the sample did not meet.
+            return with_chosen_interval(point, self.inference, usual, lambda: widest(resampled(), usual()))
         return with_chosen_interval(point, self.inference, usual, resampled)
 
     def _drawn(self, metric: Metric, population: Population, value: float, *, bootstrap: bool = False) -> Estimate:
@@ -111,6 +118,8 @@ class ScoreEstimator:
         auc = cache(lambda: Auc.of(self.ranking, point.value))
         estimate = self._with_interval(AUC, SAMPLE, point, lambda: delong_estimate(auc(), self.inference))
         if estimate.low is not None:
+            if is_thin(self._class_frequencies):
+                estimate = widest(estimate, self._drawn(AUC, SAMPLE, point.value))
             estimate = replace(estimate, standard_error=math.sqrt(auc().variance))
         if self.ranking.grid and not math.isnan(point.value):
             lowest, highest = self._bounds(AUC, SAMPLE, point.value)

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,16 +13,22 @@ from fourfold._analyses.estimators.scores import NO_VARIANCE, ScoreEstimator, de
 from fourfold._analyses.findings.samples import FEW_CASES
 from fourfold._analyses.records import Figures, Finding, finding
 from fourfold._core.estimate import Estimate, undefined, why, with_interval, without_interval
-from fourfold._core.metrics.catalogue import METRICS, Metric
+from fourfold._core.metrics.catalogue import AUC, METRICS, PREVALENCE, Metric
 from fourfold._core.summaries.cases import Cases
-from fourfold._core.summaries.cells import SAMPLE, Cells
+from fourfold._core.summaries.cells import SAMPLE, Cells, Population
 from fourfold._core.summaries.evidence import Evidence, Study
 from fourfold._core.summaries.rows import Rows
+from fourfold._core.summaries.sampling import is_thin
 from fourfold._stats.design import degrees_of_freedom
 from fourfold._stats.intervals.newcombe import newcombe_limits
 from fourfold._stats.intervals.wald import plain_limits
 from fourfold._stats.leave_group_out import LeaveGroupOut
 from fourfold._words.message import Message
+
+_FIXED = undefined(Message("reason.fixed_by_group"))
+# Two unrelated tables: a metric that is the same on both, with some cells emptied, says nothing of a test.
+_PROBES = np.array([[7.0, 2, 3, 11], [1, 5, 13, 4]])
+_ENOUGH_TO_POOL = 5
 
 
 @dataclass(frozen=True)
@@ -43,19 +51,33 @@ class _Rests:
         self._calls = Cases.joined(calls) if calls else None
         self._group_of_call = np.repeat(np.arange(len(calls)), [each.frequencies.size for each in calls])
         self._leave_group_out = LeaveGroupOut(ranking) if (ranking := whole.evidence.ranking) else None
+        self._is_thin = is_thin(whole.evidence.class_frequencies)
+        self._latest: tuple[Estimator, Estimator, dict[str, Estimate]] | None = None
 
-    def of_calls(self, index: int) -> Estimator:
-        calls = self._calls and self._calls[self._group_of_call != index].pooled()
-        return Estimator(Evidence("predicted", Rows(), calls), self._whole.plan)
+    def difference(
+        self, index: int, group: Estimator, metric: Metric, population: Population, *, is_apart: bool
+    ) -> Estimate:
+        """The group's figure less that of all other rows, by the group's own plan."""
+        if self._latest is None or self._latest[0] is not group:
+            calls = self._calls[self._group_of_call != index].pooled() if self._calls else None
+            left_out = self._study.without_group(index).evidence().left_out if self._whole.evidence.left_out else None
+            self._latest = group, Estimator(Evidence("predicted", Rows(), calls, left_out=left_out), group.plan), {}
+        _, rest, known = self._latest
+        if metric != AUC:
+            return _difference(group.estimate(metric, population), rest.estimate(metric, population), is_apart=is_apart)
+        if not known:
+            known["auc"] = _auc_difference(group, *self._auc(index, group), is_apart=is_apart)
+        return known["auc"]
 
-    def auc(self, index: int, group: Evidence) -> tuple[Estimate, float]:
+    def _auc(self, index: int, own: Estimator) -> tuple[Estimate, float]:
         """With its degrees of freedom."""
+        group = own.evidence
         assert self._leave_group_out is not None
         assert group.ranking is not None
-        inference = self._whole.plan.inference
+        inference = own.plan.inference
         # The difference rests on DeLong's variance whatever interval was asked for.
         inference = replace(inference, interval="wilson") if inference.interval == "bootstrap" else inference
-        if auc := self._leave_group_out.without(group.ranking):
+        if not self._is_thin and (auc := self._leave_group_out.without(group.ranking)):
             return delong_estimate(auc, inference), auc.degrees
         rest = self._study.without_group(index).evidence()
         assert rest.ranking is not None
@@ -64,28 +86,103 @@ class _Rests:
         )
 
 
-def groups_of(study: Study, whole: Estimator, metrics: Sequence[Metric]) -> Iterator[Group]:
-    """The study is of one test."""
-    shifted = [population.for_subgroups(*whole.evidence.class_totals) for population in whole.plan.stated]
+def in_subgroups(whole: Estimator, population: Population) -> Population:
+    """Each group keeps its own higher or lower prevalence, unless the numbers of cases and controls were chosen."""
+    if whole.plan.case_control:
+        return population
+    return whole.among_tested(population).for_subgroups(*whole.evidence.class_totals)
+
+
+def subgroups_of(
+    study: Study, whole: Estimator, metrics: Sequence[Metric]
+) -> tuple[tuple[Group, ...], tuple[Finding, ...]]:
+    """The groups of one test's study, and the finding that they differ, if they do."""
+    shifted = [in_subgroups(whole, population) for population in whole.plan.stated]
     rests, is_apart = _Rests(study, whole), _clusters_stay_in_groups(study)
+    are_bands = _are_bands_of_score(study)
+    headlines = [] if are_bands else _headlines(whole, metrics)
+    groups, suspects = [], []
     for index, (name, part) in enumerate(study.subgroups()):
-        group, rest = Estimator(part.evidence().at(whole.evidence.threshold), whole.plan), rests.of_calls(index)
-        of_auc = {}
-        if METRICS["auc"] in metrics:
-            of_auc["auc"] = _auc_difference(group, *rests.auc(index, group.evidence), is_apart=is_apart)
+        group = Estimator(part.evidence().at(whole.evidence.threshold), whole.plan)
+        fixed = {metric.id for metric in metrics if _is_fixed(metric, group, are_bands=are_bands)}
+        difference = partial(rests.difference, index, is_apart=is_apart)
         all_figures = []
         for population in (SAMPLE, *shifted):
             figures = group.figures(metrics, population)
-            differences = {
-                metric.id: of_auc.get(metric.id)
-                or _difference(figures.metrics[metric.id], rest.estimate(metric, population), is_apart=is_apart)
-                for metric in metrics
-                if metric.is_proportion or metric.id in of_auc
+            estimates = {
+                name: _FIXED if name in fixed and not math.isnan(each.value) else each
+                for name, each in figures.metrics.items()
             }
-            all_figures.append(replace(figures, differences=differences))
+            differences = {
+                metric.id: _FIXED if estimates[metric.id] is _FIXED else difference(group, metric, population)
+                for metric in metrics
+                if metric.is_proportion or metric == AUC
+            }
+            all_figures.append(replace(figures, metrics=estimates, differences=differences))
         calls, (positives, negatives) = group.evidence.calls, group.evidence.class_frequencies
         counts = calls.counted_cells() if calls else None
-        yield Group(name, part.rows, positives.rows, negatives.rows, counts, all_figures[0], tuple(all_figures[1:]))
+        groups.append(
+            Group(name, part.rows, positives.rows, negatives.rows, counts, all_figures[0], tuple(all_figures[1:]))
+        )
+        suspects += [
+            (groups[-1], metric, group.evidence, difference)
+            for metric in headlines
+            if _excludes_zero(all_figures[0].differences.get(metric.id) or difference(group, metric, SAMPLE))
+        ]
+    # Holm's first step decides whether any group differs: each comparison gets an equal share of the risk.
+    comparisons = len(headlines) * (len(groups) if len(groups) > 2 else 1)
+    level = 1 - (1 - whole.plan.inference.level) / max(comparisons, 1)
+    strict = replace(whole.plan, inference=replace(whole.plan.inference, level=level, interval="exact"))
+    clear = [
+        (found, group, metric, own.value(metric, SAMPLE))
+        for group, metric, evidence, difference in suspects
+        if _excludes_zero(found := difference(own := Estimator(evidence, strict), metric, SAMPLE))
+    ]
+    if not clear:
+        return tuple(groups), ()
+    found, named, metric, value = min(clear, key=lambda each: each[0].value)
+    label = ", ".join(f"{column}={each}" for column, each in named.name.items())
+    key = (
+        "groups_differ"
+        + "-best" * (found.value > 0)
+        + "-many" * (found.value < 0 and len(groups) >= _ENOUGH_TO_POOL and bool(metric.formula))
+    )
+    return tuple(groups), (finding(key, metric=metric.id, group=label, value=value, rest=value - found.value),)
+
+
+def _headlines(whole: Estimator, metrics: Sequence[Metric]) -> list[Metric]:
+    """What the groups are tested on: figures that do not overlap, and that hold at any prevalence."""
+    rates = ("ppa", "npa") if whole.plan.agreement else ("sensitivity", "specificity")
+    return [*(METRICS[name] for name in rates if whole.evidence.calls), *([AUC] if AUC in metrics else [])]
+
+
+def _excludes_zero(estimate: Estimate) -> bool:
+    return (estimate.low or 0) > 0 or (estimate.high or 0) < 0
+
+
+def _are_bands_of_score(study: Study) -> bool:
+    """Whether no two groups' scores overlap, in more rows than chance would arrange so."""
+    assert study.grouping is not None
+    if study.kind == "predicted" or study.rows.used < 10 * len(study.grouping.names):
+        return False
+    scores = study.cases.outputs[0]
+    spans = sorted((own.min(), own.max()) for entries in study.grouping.members() if len(own := scores[entries]))
+    return len(spans) > 1 and all(first[1] < second[0] for first, second in pairwise(spans))
+
+
+def _is_fixed(metric: Metric, group: Estimator, *, are_bands: bool) -> bool:
+    """Whether the group's make-up alone settles the value, as it does the NPV among positives."""
+    if metric.formula is None or metric == PREVALENCE:
+        return False
+    cells = group.counts.cells
+    if not (cells.positives and cells.negatives):
+        held = np.array([cells.positives] * 2 + [cells.negatives] * 2) > 0
+    elif are_bands and not (cells.tp + cells.fp and cells.fn + cells.tn):
+        held = np.array([cells.tp + cells.fp, cells.fn + cells.tn] * 2) > 0
+    else:
+        return False
+    first, second = metric.of(Cells(*(_PROBES * held).T))
+    return bool(np.isclose(first, second))
 
 
 def _clusters_stay_in_groups(study: Study) -> bool:
@@ -112,8 +209,13 @@ def _auc_difference(group: Estimator, rest: Estimate, rest_degrees: float, *, is
     """Unpaired DeLong, unless either variance is not to be trusted."""
     own = group.estimate(METRICS["auc"])
     estimate, errors = _difference(own, rest, is_apart=is_apart), [each.standard_error or 0.0 for each in (own, rest)]
-    is_unreliable = min(errors) ** 2 < NO_VARIANCE or "wilson" in (own.method, rest.method)
-    if estimate.low is None or is_unreliable or group.scores.ranking.is_binned:
+    is_unreliable = min(errors) ** 2 < NO_VARIANCE or {"wilson", "strata_draws"} & {own.method, rest.method}
+    if (
+        estimate.low is None
+        or is_unreliable
+        or group.scores.ranking.is_binned
+        or group.evidence.class_frequencies[0].cluster is not None
+    ):
         return estimate
     degrees = min(degrees_of_freedom(*group.evidence.class_frequencies), rest_degrees)
     margin = group.plan.inference.critical(degrees) * math.hypot(*errors)

@@ -6,18 +6,23 @@ from collections.abc import Iterator
 from fourfold._analyses.plan import Plan
 from fourfold._analyses.records import Figures, Finding, finding
 from fourfold._core.kernels.ordering import ends_of
+from fourfold._core.metrics.catalogue import METRICS
+from fourfold._core.summaries.cells import Cells
 from fourfold._core.summaries.evidence import Evidence
 from fourfold._core.summaries.rows import Rows
+from fourfold._core.summaries.sampling import THIN, heavy_of
+from fourfold._stats.unmet import unmet_by_call
 
 FEW_CASES = 30
 FEW_CLUSTERS = 15
+_HEAVY_SHARE = 0.02
 # Average precision is biased upward when the negatives, times the prevalence, are fewer than this.
 _FEW_FALSE_ALARMS = 10
 
 
 def row_findings(rows: Rows) -> Iterator[Finding]:
-    if rows.missing:
-        yield finding("rows_missing", rows=rows.missing, read=rows.read)
+    if rows.missing > rows.stood_for:
+        yield finding("rows_missing", rows=rows.missing - rows.stood_for, read=rows.read)
     if rows.indeterminate:
         yield finding("rows_indeterminate", rows=rows.indeterminate, read=rows.read)
 
@@ -29,10 +34,44 @@ def sample_findings(evidence: Evidence, plan: Plan) -> Iterator[Finding]:
         yield finding("few_cases", positives=positives.weighty_rows, negatives=negatives.weighty_rows)
     if positives.cluster is not None and min(positives.units, negatives.units) < FEW_CLUSTERS:
         yield finding("few_cases-clusters", positives=positives.units, negatives=negatives.units)
+    yield from _heavy_weights(evidence)
+    yield from _no_errors_in_clusters(evidence)
     if plan.agreement:
         yield finding("agreement")
     elif plan.case_control and not plan.prevalences:
         yield finding("case_control")
+
+
+def _heavy_weights(evidence: Evidence) -> Iterator[Finding]:
+    """Where one more row would move a figure by several points, and count as many of the rows behind it."""
+    if not evidence.is_weighted:
+        return
+    classes, calls = evidence.class_frequencies, evidence.calls
+    if calls is None:
+        unmet = [heavy_of(*([each] if each.sampling == "class" else classes)) for each in classes]
+        bases = [("auc", weight, each) for weight, each in zip(unmet, classes, strict=True)]
+    else:
+        in_cell = dict(zip(Cells._fields, unmet_by_call(calls).tolist(), strict=True))
+        bases = [
+            (each.id, max(in_cell[cell] for cell in each.trials), calls.frequencies[calls.is_in(each.trials)])
+            for each in map(METRICS.__getitem__, ("sensitivity", "specificity", "ppv", "npv"))
+        ]
+    if resting := {
+        name: weight
+        for name, weight, basis in bases
+        if weight * basis.weighty_rows >= THIN * basis.total > 0 and weight >= _HEAVY_SHARE * basis.total
+    }:
+        yield finding("heavy_weights", metrics=list(resting), weight=float(f"{max(resting.values()):.3g}"))
+
+
+def _no_errors_in_clusters(evidence: Evidence) -> Iterator[Finding]:
+    if (calls := evidence.calls) and calls.frequencies.cluster is not None:
+        cells = calls.counted_cells()
+        for name, errors, own in zip(
+            ("sensitivity", "specificity"), (cells.fn, cells.fp), evidence.class_frequencies, strict=True
+        ):
+            if not errors and own.rows >= THIN * own.units > 0:
+                yield finding("no_errors_in_clusters", metric=name, clusters=own.units, rows=own.rows)
 
 
 def score_findings(evidence: Evidence, sample: Figures, plan: Plan) -> Iterator[Finding]:

@@ -94,6 +94,10 @@ class Profile(Deferred[Basis]):
         return reference_of(self.source.evidence) if self.source.tests == 1 else None
 
     @cached_property
+    def left_out(self) -> Cases | None:
+        return self.source.evidence.left_out if self.calls else None
+
+    @cached_property
     def estimates(self) -> tuple[Metrics, ...]:
         """Every count metric: in the sample, then at each stated prevalence."""
         evidence, plan, more, *_ = self.source

@@ -11,7 +11,8 @@ from fourfold._analyses.cuts.search import SearchStatus, search
 from fourfold._analyses.estimators.differences import Differences
 from fourfold._analyses.estimators.estimator import Estimator
 from fourfold._analyses.estimators.indeterminate import changed_verdicts
-from fourfold._analyses.findings.requirements import Check, Requirement, judge
+from fourfold._analyses.estimators.subgroups import in_subgroups
+from fourfold._analyses.findings.requirements import Check, Requirement, verdict
 from fourfold._analyses.findings.risks import is_about_risks, setting_findings
 from fourfold._analyses.findings.samples import row_findings, sample_findings
 from fourfold._analyses.plan import Plan
@@ -87,7 +88,7 @@ def compare(
     metrics = [metric for metric in all_metrics if metric != PREVALENCE or metric in required]
     chosen = ChosenCuts(study, evidence, goal, plan.inference) if goal and status == "found" else None
     pairs = tuple(_pairs(study, evidence, plan, metrics, plan.populations, None, chosen))
-    shifted = [population.for_subgroups(*evidence[0].class_totals) for population in plan.populations]
+    shifted = [in_subgroups(Estimator(evidence[0], plan), population) for population in plan.populations]
     group_pairs = tuple(
         pair
         for name, part in study.subgroups()
@@ -103,6 +104,7 @@ def compare(
     )
     is_uncut = is_about_risks(evaluations[study.tests[0]].observed, plan)
     findings = (
+        *map(Finding, (*plan.cautions, *plan.notes)),
         *notes,
         *(Finding(note.message, name) for name, each in evaluations.items() if goal for note in constant_call(each)),
         *_verdicts(pairs, plan, ("auc", "brier") if is_uncut else _HEADLINES),
@@ -123,7 +125,9 @@ def _about_one(evaluation: Evaluation, is_uncut: bool) -> Iterator[Message]:
     for message in (each.message for each in evaluation.findings):
         if message.code == "score_reversed":
             yield Message("finding.score_reversed-compared", **message.facts)
-        elif message.code == "miscalibrated" or (message.code in ("low_ppv", "low_npv") and not is_uncut):
+        elif message.code in ("miscalibrated", "groups_differ") or (
+            message.code in ("low_ppv", "low_npv") and not is_uncut
+        ):
             yield message
     if found := evaluation.indeterminate:
         yield Message("finding.indeterminate_calls", rate=found.rate.value, calls=found.positive + found.negative)
@@ -166,7 +170,7 @@ def _pairs(
     estimates = []
     for first, second in places:
         both_calls = calls.with_outputs(calls.outputs[first], calls.outputs[second]) if calls else None
-        both_scores = study.cases.with_outputs(study.cases.outputs[first], study.cases.outputs[second])
+        both_scores = study.cases_of(first, second)
         source = Differences(estimators[first], estimators[second], both_calls, both_scores)
         estimates.append([{m.id: source.estimate(m, population) for m in metrics} for population in populations])
     for index, stated in enumerate(plan.populations):
@@ -184,7 +188,7 @@ def _checks(rule: Rule, pairs: Sequence[Pair], plan: Plan) -> Iterator[Check]:
         is_moved = rule.metric.depends_on_prevalence
         if is_moved or pair.prevalence == plan.populations[0].prevalence:
             estimate = pair.differences[rule.metric.id]
-            status, prevalence = judge(rule, estimate, plan.inference), pair.prevalence if is_moved else None
+            status, prevalence = verdict(rule, estimate, plan), pair.prevalence if is_moved else None
             yield Check(estimate, status, prevalence, pair.group, (pair.first, pair.second))
 
 

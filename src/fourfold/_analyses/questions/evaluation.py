@@ -1,15 +1,15 @@
 """How good is this test?"""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from fourfold._analyses.estimators.estimator import Estimator
 from fourfold._analyses.estimators.indeterminate import Indeterminate, changed_verdicts, indeterminate_of
 from fourfold._analyses.estimators.probabilities import Curves
-from fourfold._analyses.estimators.subgroups import Group, group_findings, groups_of
+from fourfold._analyses.estimators.subgroups import Group, group_findings, subgroups_of
 from fourfold._analyses.findings import samples
 from fourfold._analyses.findings.lessons import lessons
-from fourfold._analyses.findings.requirements import Check, Requirement, judge
+from fourfold._analyses.findings.requirements import Check, Requirement, verdict
 from fourfold._analyses.findings.risks import risk_findings
 from fourfold._analyses.observed import Observed
 from fourfold._analyses.plan import Plan
@@ -46,9 +46,10 @@ class Evaluation:
 
 def evaluate(evidence: Evidence, plan: Plan, study: Study | None = None, test: int = 0) -> Evaluation:
     """`study` is where the evidence came from, and gives the subgroups and the indeterminate calls."""
+    plan = replace(plan, stated=tuple(map(Estimator(evidence, plan).among_tested, plan.stated)))
     estimator, metrics = Estimator(evidence, plan), plan.metrics_for(evidence)
     sample, *restated = (estimator.figures(metrics, population) for population in (SAMPLE, *plan.stated))
-    groups = tuple(groups_of(study.only(test), estimator, metrics)) if study and study.grouping else ()
+    groups, differing = subgroups_of(study.only(test), estimator, metrics) if study and study.grouping else ((), ())
     requirements = tuple(
         Requirement(rule, tuple(_checks(rule, plan, sample, restated, groups))) for rule in plan.requirements
     )
@@ -65,6 +66,7 @@ def evaluate(evidence: Evidence, plan: Plan, study: Study | None = None, test: i
         indeterminate_of(estimator, metrics),
         requirements,
         (
+            *map(Finding, (*plan.cautions, *plan.notes)),
             *zone_findings(zones),
             *lessons(sample, restated),
             *samples.score_findings(evidence, sample, plan),
@@ -73,6 +75,7 @@ def evaluate(evidence: Evidence, plan: Plan, study: Study | None = None, test: i
             *samples.row_findings(evidence.rows),
             *samples.sample_findings(evidence, plan),
             *group_findings(groups),
+            *differing,
         ),
         profile,
         zones=zones,
@@ -88,14 +91,14 @@ def _checks(
         is_moved = rule.metric.depends_on_prevalence and plan.prevalences
         for prevalence, figures in zip(plan.prevalences, moved, strict=True) if is_moved else [(None, own)]:
             estimate = figures.metrics[rule.metric.id]
-            yield Check(estimate, judge(rule, estimate, plan.inference), prevalence, name)
+            yield Check(estimate, verdict(rule, estimate, plan), prevalence, name)
 
 
 def kept_evidence(record: Evaluation) -> Evidence:
     """A saved result has only its calls."""
     if record.profile.is_live or record.profile.calls is None:
         return record.profile.source.evidence
-    return Evidence("predicted", record.observed.rows, record.profile.calls)
+    return Evidence("predicted", record.observed.rows, record.profile.calls, left_out=record.profile.left_out)
 
 
 def restated(record: Evaluation, population: Population) -> Metrics:

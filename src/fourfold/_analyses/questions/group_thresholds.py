@@ -71,7 +71,7 @@ def choose_each(study: Study, goal: Goal, plan: Plan) -> GroupChoices:
         plan,
         study.rows,
         groups,
-        (*map(Finding, plan.cautions), *_findings(groups, goal, whole), *row_findings(study.rows)),
+        (*map(Finding, (*plan.cautions, *plan.notes)), *_findings(groups, goal, whole), *row_findings(study.rows)),
     )
 
 

@@ -49,7 +49,7 @@ class TwoGoals:
         """Of a cut that is to serve both."""
         rules, plan = (*self.rule_out, *self.rule_in), self.plan
         population, seed = plan.populations[0], plan.inference.seed
-        return Goal(METRICS["youden"], True, rules, population, self.guarantee, seed, is_in_doubt=bool(plan.cautions))
+        return Goal(METRICS["youden"], True, rules, population, self.guarantee, seed, is_in_doubt=plan.is_in_doubt)
 
     def each(self) -> dict[Decision, Goal]:
         """The fewest positive calls that rule out safely, and the most that rule in. They share the risk."""

@@ -48,6 +48,6 @@ class Goals(Costs):
             plan.populations[0],
             self.guarantee,
             plan.inference.seed,
-            is_in_doubt=bool(plan.cautions),
+            is_in_doubt=plan.is_in_doubt,
             cost=None if plan.case_control and not plan.stated else plan.cost,
         )

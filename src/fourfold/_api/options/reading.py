@@ -105,11 +105,20 @@ class Reading(Files):
         self.protect(source.origins)
         return source
 
+    def as_sampled(self, study: Study, request: Request) -> Study:
+        """A call that takes weights says what `missing="reweight"` does."""
+        if self.missing == "reweight":
+            raise refusal(
+                "error.not_a_choice", option=OptionName("missing"), value="reweight", choices=["drop", "error"]
+            )
+        return study
+
     def read(self, source: Source, *, may_be_empty: bool = False) -> tuple[Study, Provenance]:
         study, provenance = source.read(may_be_empty=may_be_empty)
         if not (study.rows.used or may_be_empty):
             has_sheet = any(origin.sheet for origin in provenance.origins)
             raise refusal("error.no_usable_rows" + "-sheet" * has_sheet, rows=study.rows)
+        study = self.as_sampled(study, source.request)
         doubts = (each for each in provenance.doubts if each.code not in AS_ASKED)
         if messages := (*doubts, *(each.message for each in row_findings(study.rows))):
             warn(" ".join(message.text(self.language, OptionName.as_keyword) for message in messages))

@@ -59,10 +59,14 @@ def as_json(value: Any, *, is_fact: bool = False) -> Any:
             return {key: as_json(each, is_fact=is_fact) for key, each in value.items()}
         case Deferred():
             return {name: as_json(getattr(value, name)) for name in _parts(type(value))}
-        case list() | tuple() if not (is_fact and hasattr(value, "_fields")):
-            return [as_json(each, is_fact=is_fact) for each in value]
+    return _compound(value, is_fact=is_fact)
+
+
+def _compound(value: Any, *, is_fact: bool) -> Any:
+    if type(value) in (list, tuple) or (hasattr(value, "_fields") and not is_fact):
+        return [as_json(each, is_fact=is_fact) for each in value]
     if is_fact:
-        own = value._asdict() if isinstance(value, tuple) else vars(value)
+        own = value._asdict() if hasattr(value, "_fields") else vars(value)
         derived = {name: getattr(value, name) for name, each in vars(type(value)).items() if isinstance(each, property)}
         return {"$": "facts", "attributes": as_json(own | derived, is_fact=True)}
     kept = ((each.name, getattr(value, each.name), each.default) for each in fields(value))

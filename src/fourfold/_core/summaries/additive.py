@@ -4,11 +4,11 @@ import os
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from operator import add
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
-from fourfold._core.arrays import Floats, Ints
+from fourfold._core.arrays import Array, Floats
 from fourfold._core.errors import refusal
 from fourfold._core.kernels.floats import as_written
 from fourfold._core.spelling import whole_number
@@ -18,12 +18,15 @@ from fourfold._core.summaries.evidence import UNDECIDED, Evidence, Study
 from fourfold._core.summaries.frequencies import Frequencies
 from fourfold._core.summaries.ranking import Ranking
 from fourfold._core.summaries.rows import Rows
+from fourfold._core.summaries.sampling import samplings_of
 from fourfold._core.summaries.tally import Tally
 
 
 @dataclass(frozen=True, kw_only=True)
 class ConfusionMatrix:
     """Four observed counts. Matrices add up, with the rows that were left out of them.
+
+    One that `confusion_matrix` made with weights holds sums of weights, and `rows` still counts its rows.
 
     Examples
     --------
@@ -33,21 +36,34 @@ class ConfusionMatrix:
 
     kind: ClassVar[str] = "confusion_matrix"
 
-    tp: int
-    fn: int
-    fp: int
-    tn: int
+    tp: int | Any
+    fn: int | Any
+    fp: int | Any
+    tn: int | Any
     _left_out: Rows = field(default=Rows(), repr=False, compare=False)
     # The excluded indeterminate calls among the actual positives and the actual negatives.
     _undecided: tuple[int, int] = field(default=(0, 0), repr=False, compare=False)
+    # With weights: what intervals need beside their sums. The calls are 0, 1 or UNDECIDED.
+    _weighted: Cases | None = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        for cell in Cells._fields:
+        for cell in Cells._fields if self._weighted is None else ():
             object.__setattr__(self, cell, whole_number(getattr(self, cell), cell))
 
     @property
     def rows(self) -> Rows:
+        """What became of every row."""
+        if self._weighted:
+            return self._left_out + Rows(used=self._weighted.frequencies.rows - sum(self._undecided))
         return self._left_out + Rows(used=self.tp + self.fn + self.fp + self.tn)
+
+    @property
+    def _cases(self) -> Cases:
+        if self._weighted:
+            return self._weighted
+        counts = np.array([self.tp, self.fn, self.fp, self.tn, *self._undecided], dtype=np.int64)
+        truth, calls = np.array([1, 1, 0, 0, 1, 0], dtype=bool), np.array([1, 0, 1, 0, UNDECIDED, UNDECIDED], np.uint8)
+        return Cases(truth, (calls,), Frequencies(6, counts))
 
     def save(self, path: "str | os.PathLike[str]") -> None:
         """Writes a `.fourfold` file, which `load` gives back exactly."""
@@ -65,6 +81,7 @@ class ConfusionMatrix:
             tn=self.tn + other.tn,
             _left_out=self._left_out + other._left_out,
             _undecided=(self._undecided[0] + other._undecided[0], self._undecided[1] + other._undecided[1]),
+            _weighted=Cases.joined([self._cases, other._cases]).pooled() if self._weighted or other._weighted else None,
         )
 
     def __radd__(self, other: int) -> "ConfusionMatrix":
@@ -74,7 +91,7 @@ class ConfusionMatrix:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class ScoreTable:
-    """The `positives` and `negatives` at each of the distinct `scores`, strictest first.
+    """The `positives` and `negatives` at each of the distinct `scores`, strictest first: their weights, if any.
 
     Make one with `score_table`. Tables add up; binned ones do so on the coarser grid.
 
@@ -105,15 +122,18 @@ class ScoreTable:
         return self._ranking.oriented(as_written(self._ranking.cuts()[::-1]))
 
     @property
-    def positives(self) -> Ints:
+    def positives(self) -> Array:
         return self._column(self._ranking.positives)
 
     @property
-    def negatives(self) -> Ints:
+    def negatives(self) -> Array:
         return self._column(self._ranking.negatives)
 
-    def _column(self, tally: Tally) -> Ints:
-        return tally.merged(self._ranking.cuts())[1].counts[:0:-1]
+    def _column(self, tally: Tally) -> Array:
+        levels, frequencies = tally.merged(cuts := self._ranking.cuts())
+        if frequencies.weight is None:
+            return frequencies.counts[:0:-1]
+        return np.bincount(levels, frequencies.weight, len(cuts) + 1)[:0:-1]
 
     def save(self, path: "str | os.PathLike[str]") -> None:
         """Writes a `.fourfold` file, which `load` gives back exactly."""
@@ -148,23 +168,37 @@ class ScoreTable:
 
 
 def study_of(matrix: ConfusionMatrix) -> Study:
-    cases = Cases.of_counts(Cells(matrix.tp, matrix.fn, matrix.fp, matrix.tn))
-    study = Study("predicted", ("predicted",), matrix.rows, cases)
-    if not any(matrix._undecided):
-        return study
-    undecided = Cases(np.array([True, False]), (np.full(2, UNDECIDED),), Frequencies(2, np.array(matrix._undecided)))
-    return replace(study, unsettled=replace(study, cases=Cases.joined([cases, undecided])))
+    cases = matrix._cases
+    decided = cases.with_outputs(cases.outputs[0] == 1)[cases.outputs[0] < UNDECIDED]
+    study = Study("predicted", ("predicted",), matrix.rows, decided)
+    return replace(study, unsettled=replace(study, cases=cases)) if any(matrix._undecided) else study
 
 
 def evidence_of(summary: ConfusionMatrix | ScoreTable) -> Evidence:
     if not summary.rows.used:
         raise refusal("error.empty_summary")
-    if isinstance(summary, ScoreTable):
-        return Evidence(
-            "probability" if summary._are_probabilities else "score", summary.rows, ranking=summary._ranking
+    if isinstance(summary, ConfusionMatrix):
+        return study_of(summary).evidence()
+    ranking = summary._ranking
+    if not ranking.is_plain:
+        # The parts of a sum may each have suggested another way of sampling.
+        parts = (
+            Cases(np.full(len(each.scores), each is ranking.positives), (each.scores,), each.frequencies)
+            for each in ranking.classes
         )
-    return study_of(summary).evidence()
+        (sampling,) = samplings_of(Cases.joined(list(parts)))
+        positives, negatives = (
+            Tally(each.scores, replace(each.frequencies, sampling=sampling)) for each in ranking.classes
+        )
+        ranking = replace(ranking, positives=positives, negatives=negatives)
+    return Evidence("probability" if summary._are_probabilities else "score", summary.rows, ranking=ranking)
 
 
 def matrix_of(counts: Cells, rows: Rows, undecided: tuple[int, int] = (0, 0)) -> ConfusionMatrix:
     return ConfusionMatrix(**counts._asdict(), _left_out=replace(rows, used=0), _undecided=undecided)
+
+
+def weighted_matrix_of(calls: Cases, left_out: Cases | None, counted: ConfusionMatrix) -> ConfusionMatrix:
+    parts = [calls.with_outputs(calls.outputs[0].astype(np.uint8))]
+    parts += [left_out.with_outputs(np.full(len(left_out.truth), UNDECIDED, np.uint8))] if left_out else []
+    return replace(counted, **calls.weighted_cells()._asdict(), _weighted=Cases.joined(parts))

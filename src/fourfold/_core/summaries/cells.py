@@ -1,7 +1,7 @@
 """Four cells that need not be observed counts: weighted, expected or drawn."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -33,6 +33,14 @@ class Cells(NamedTuple):
 class Doubt:
     """How unsure a prevalence is that was counted or estimated. Each kind is a frozen dataclass."""
 
+    # Of its limits.
+    method: ClassVar[str] = "exact"
+
+    @property
+    def count(self) -> tuple[int, int] | None:
+        """The cases and the tested, if it was simply counted."""
+        return None
+
     def draws(self, times: int, seed: int, cells: Cells | None = None) -> tuple[Floats, Cells | None]:
         """Prevalences and, where the rows behind `cells` helped to give them, joint draws of each class's shares."""
         raise NotImplementedError
@@ -48,6 +56,10 @@ class Population:
     prevalence: float | None = None
     odds_shift: float | None = None
     doubt: Doubt | None = None
+    # A prevalence is of everyone tested. These shares of the positives and the negatives got a definite call.
+    decided: tuple[float, float] = (1.0, 1.0)
+    # With a shift, the prevalence of the whole that it came from.
+    whole: float | None = None
 
     @property
     def is_sample(self) -> bool:
@@ -58,7 +70,9 @@ class Population:
         if self.prevalence is None:
             return (1.0 if self.odds_shift is None else self.odds_shift), 1.0
         with np.errstate(all="ignore"):
-            return np.divide(self.prevalence, positives), np.divide(1 - self.prevalence, negatives)
+            return np.divide(self.prevalence * self.decided[0], positives), np.divide(
+                (1 - self.prevalence) * self.decided[1], negatives
+            )
 
     def restate(self, cells: Cells) -> Cells:
         if self.is_sample:
@@ -72,13 +86,28 @@ class Population:
         shifted = float(self.scales(positives, negatives)[0] * positives)
         return shifted / (shifted + negatives) if shifted + negatives else float("nan")
 
+    def share_in_table(self, prevalence: float) -> float:
+        """The positives' share of those with a definite call."""
+        positives, negatives = prevalence * self.decided[0], (1 - prevalence) * self.decided[1]
+        return (
+            prevalence if self.decided == (1, 1) or not positives + negatives else positives / (positives + negatives)
+        )
+
     def for_subgroups(self, positives: float, negatives: float) -> "Population":
         """The one shift in odds that takes a whole sample to this prevalence."""
         if self.prevalence is None:
             return self
         if not positives or not negatives:
             return Population(odds_shift=float("nan"))
-        return Population(odds_shift=self.prevalence / (1 - self.prevalence) * negatives / positives)
+        odds = self.prevalence * self.decided[0] / ((1 - self.prevalence) * self.decided[1])
+        return Population(odds_shift=odds * negatives / positives, doubt=self.doubt, whole=self.prevalence)
+
+    def moved_to(self, prevalence: Numbers) -> "Population":
+        """Had the prevalence that is in doubt been this one, or each of these."""
+        prevalence = np.clip(prevalence, 1e-15, 1 - 1e-15)
+        if self.odds_shift is None or self.whole is None:
+            return Population(prevalence, decided=self.decided)
+        return Population(odds_shift=self.odds_shift * prevalence * (1 - self.whole) / ((1 - prevalence) * self.whole))
 
 
 SAMPLE = Population()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -11,11 +12,13 @@ from fourfold._core.errors import refusal
 from fourfold._core.kernels.floats import rounded
 from fourfold._core.kernels.ordering import order_of
 from fourfold._core.summaries.cases import Cases
+from fourfold._core.summaries.cells import Cells
 from fourfold._core.summaries.costs import RowCosts
-from fourfold._core.summaries.frequencies import Frequencies
+from fourfold._core.summaries.frequencies import Frequencies, Sampling
 from fourfold._core.summaries.grid import Grid
 from fourfold._core.summaries.ranking import Ranking
 from fourfold._core.summaries.rows import Rows
+from fourfold._core.summaries.sampling import samplings_of
 from fourfold._words.figures import exact
 from fourfold._words.message import OptionName
 
@@ -50,6 +53,8 @@ class Evidence:
     threshold: float | None = None
     undecided: Undecided | None = None
     costs: RowCosts | None = None
+    # The rows of known truth that are not in `calls`, because this test's call or another's was indeterminate.
+    left_out: Cases | None = None
 
     def at(self, threshold: float | None) -> "Evidence":
         if threshold is None:
@@ -68,10 +73,16 @@ class Evidence:
     @property
     def excluded_calls(self) -> tuple[int, int]:
         """The indeterminate calls that were left out: of the positives, and of the negatives."""
-        if not self.undecided or self.undecided.decided.frequencies.rows != self.rows.used:
-            return 0, 0
-        excluded = self.undecided.undecided.counted_cells()
+        excluded = self.left_out.counted_cells() if self.left_out else Cells(0, 0, 0, 0)
         return excluded.positives, excluded.negatives
+
+    @cached_property
+    def decided_shares(self) -> tuple[float, float]:
+        """Of the positives and of the negatives who were tested, the shares that are in the table."""
+        if self.left_out is None:
+            return 1.0, 1.0
+        excluded, (positives, negatives) = self.left_out.weighted_cells(), self.class_totals
+        return positives / (positives + excluded.positives or 1), negatives / (negatives + excluded.negatives or 1)
 
     @property
     def is_weighted(self) -> bool:
@@ -123,20 +134,48 @@ class Study:
     unlabelled: "Study | None" = None
     # The rows with a truth but not every output. There, a call is 3 and a score NaN.
     untested: "Study | None" = None
+    # For each test, where it is known better than these rows' weights could tell.
+    known_samplings: tuple[Sampling, ...] = ()
+
+    @cached_property
+    def samplings(self) -> tuple[Sampling, ...]:
+        return self.known_samplings or samplings_of(self.cases, has_strata=self.strata is not None)
+
+    def cases_of(self, *tests: int) -> Cases:
+        """With these tests' outputs alone."""
+        found = {self.samplings[test] for test in tests}
+        frequencies = self.cases.frequencies
+        if (sampling := found.pop() if len(found) == 1 else "output") != frequencies.sampling:
+            frequencies = replace(frequencies, sampling=sampling)
+        return Cases(self.cases.truth, tuple(self.cases.outputs[test] for test in tests), frequencies)
 
     def evidence(self, test: int = 0) -> Evidence:
-        cases = self.cases.with_outputs(self.cases.outputs[test])
+        cases = self.cases_of(test)
         costs = None if self.costs is None else RowCosts(cases, self.costs)
         if self.kind == "predicted":
-            return Evidence(self.kind, self.rows, cases.pooled(), undecided=self._undecided(test), costs=costs)
+            return Evidence(
+                self.kind,
+                self.rows,
+                cases.pooled(),
+                undecided=self._undecided(test),
+                costs=costs,
+                left_out=self._left_out,
+            )
         ranking = Ranking.of(cases.truth, cases.outputs[0], cases.frequencies, test in self.lower_tests, self.grid)
         return Evidence(self.kind, self.rows, ranking=ranking, costs=costs)
+
+    @cached_property
+    def _left_out(self) -> Cases | None:
+        if self.unsettled is None or (cases := self.unsettled.cases).frequencies.rows == self.cases.frequencies.rows:
+            return None
+        return cases.with_outputs(np.zeros_like(cases.truth))[np.max(cases.outputs, axis=0) == UNDECIDED].pooled()
 
     def _undecided(self, test: int) -> Undecided | None:
         if self.unsettled is None:
             return None
         calls = self.unsettled.cases.outputs[test]
-        cases, is_undecided = self.unsettled.cases.with_outputs(calls == 1), calls == UNDECIDED
+        frequencies = replace(self.unsettled.cases.frequencies, sampling=self.samplings[test])
+        cases, is_undecided = Cases(self.unsettled.cases.truth, (calls == 1,), frequencies), calls == UNDECIDED
         return Undecided(cases[~is_undecided].pooled(), cases[is_undecided].pooled()) if is_undecided.any() else None
 
     def handlings(self) -> list["Study"]:
@@ -147,6 +186,7 @@ class Study:
         as_errors, as_correct = (
             replace(
                 study,
+                known_samplings=self.samplings,
                 cases=cases.with_outputs(*(np.where(each == UNDECIDED, call, each == 1) for each in cases.outputs)),
             )
             for call in (~cases.truth, cases.truth)
@@ -166,26 +206,43 @@ class Study:
     def calls(self, thresholds: Sequence[float | None]) -> Cases | None:
         """Every test's calls together, unless a score has no threshold."""
         if self.kind == "predicted":
-            return self.cases.pooled()
+            return self.cases_of(*range(len(self.tests))).pooled()
         cuts = [-each if test in self.lower_tests else each for test, each in enumerate(thresholds) if each is not None]
         if len(cuts) < len(self.tests):
             return None
-        return self.cases.pooled_as(lambda test, scores: scores >= rounded(cuts[test], scores))
+        return self.cases_of(*range(len(self.tests))).pooled_as(
+            lambda test, scores: scores >= rounded(cuts[test], scores)
+        )
 
     def only(self, test: int) -> "Study":
-        cases = self.cases.with_outputs(self.cases.outputs[test])
-        lower = frozenset([0] if test in self.lower_tests else [])
-        alone = replace(self, tests=(self.tests[test],), cases=cases, lower_tests=lower, unsettled=None, untested=None)
-        return replace(alone, unlabelled=self.unlabelled and self.unlabelled.only(test))
+        """With the rows that another test's indeterminate call left out."""
+        lower, unsettled = frozenset([0] if test in self.lower_tests else []), self.unsettled
+        if unsettled and len(self.tests) > 1:
+            outputs = unsettled.cases.outputs
+            calls = np.where(np.max(outputs, axis=0) == UNDECIDED, UNDECIDED, outputs[test])
+            unsettled = replace(unsettled, cases=unsettled.cases.with_outputs(calls))
+        return replace(
+            self,
+            tests=(self.tests[test],),
+            cases=self.cases.with_outputs(self.cases.outputs[test]),
+            lower_tests=lower,
+            unsettled=unsettled,
+            untested=None,
+            unlabelled=self.unlabelled and self.unlabelled.only(test),
+            known_samplings=(self.samplings[test],),
+        )
 
     def subgroups(self) -> Iterator[tuple[dict[str, str], "Study"]]:
         if grouping := self.grouping:
+            unsettled = self.unsettled.subgroups() if self.unsettled else iter(())
             for name, rows, entries in zip(grouping.names, grouping.rows, grouping.members(), strict=True):
-                yield name, self._part(entries, rows)
+                yield name, replace(self._part(entries, rows), unsettled=next(unsettled, (None, None))[1])
 
     def without_group(self, index: int) -> "Study":
         assert self.grouping is not None
-        return self._part(self.grouping.of_entry != index, Rows())
+        part = self._part(self.grouping.of_entry != index, Rows())
+        return replace(part, unsettled=self.unsettled and self.unsettled.without_group(index))
 
     def _part(self, entries: Array, rows: Rows) -> "Study":
-        return replace(self, rows=rows, grouping=None, unsettled=None, unlabelled=None, untested=None).keeping(entries)
+        alone = replace(self, grouping=None, strata=None, unsettled=None, unlabelled=None, untested=None)
+        return replace(alone, rows=rows, known_samplings=self.samplings).keeping(entries)

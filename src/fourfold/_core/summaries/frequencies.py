@@ -1,8 +1,9 @@
 """What the entries of a frequency table stand for: rows, sampling weight, and a cluster."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from fourfold._core.kernels.ordering import dense_ranks
 from fourfold._core.kernels.parallel import spans
 
 _BLOCK = 1 << 18
+# What a row's chance of being sampled depended on, and so what a case that the sample did not meet would weigh.
+Sampling = Literal["class", "output", "any"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +29,9 @@ class Frequencies:
     weight: Floats | None = None
     squares: Floats | None = None
     cluster: Ints | None = None
+    # Σw³ / Σw², which is near the entry's heaviest weight. None where its rows weigh alike.
+    heavy: Floats | None = None
+    sampling: Sampling = "class"
 
     @property
     def is_plain(self) -> bool:
@@ -50,6 +56,34 @@ class Frequencies:
         if self.weight is None:
             return self.counts
         return self.weight**2 if self.squares is None else self.squares
+
+    @property
+    def heavy_weights(self) -> Array:
+        if self.heavy is not None:
+            return self.heavy
+        if self.weight is None:
+            return np.broadcast_to(1.0, self.size)
+        return self.weight if self.squares is None else ratio(self.squares, self.weight)
+
+    @property
+    def light_weights(self) -> Array:
+        """Near each entry's lightest weight: exactly that, if it holds two weights far apart."""
+        if self.heavy is None or self.weight is None:
+            return self.heavy_weights
+        mean = ratio(self.weight, self.counts)
+        variance = (mean * (ratio(self.squared_weights, self.weight) - mean)).clip(0)
+        return mean - ratio(variance, np.where(self.heavy > mean * (1 + 1e-6), self.heavy - mean, 0))
+
+    def heavy_in(self, cell: Ints, cells: int) -> Floats:
+        """The heavy weight of the entries in each cell, or 0."""
+        squares = self.squared_weights
+        return ratio(np.bincount(cell, squares * self.heavy_weights, cells), np.bincount(cell, squares, cells))
+
+    def scaled(self, factors: Floats) -> "Frequencies":
+        """Each entry's rows weighing that many times as much."""
+        squares = None if self.count is None and self.squares is None else self.squared_weights * factors**2
+        heavy = None if self.heavy is None else self.heavy * factors
+        return replace(self, weight=self.weights * factors, squares=squares, heavy=heavy)
 
     @property
     def rows(self) -> int:
@@ -81,25 +115,34 @@ class Frequencies:
             size = len(range(self.size)[entries])
         else:
             size = int(np.count_nonzero(entries)) if entries.dtype == bool else len(entries)
-        columns: tuple[Array | None, ...] = (self.count, self.weight, self.squares, self.cluster)
-        count, weight, squares, cluster = (None if each is None else each[entries] for each in columns)
-        return Frequencies(size, count, weight, squares, cluster)
+        columns: tuple[Array | None, ...] = (self.count, self.weight, self.squares, self.cluster, self.heavy)
+        count, weight, squares, cluster, heavy = (None if each is None else each[entries] for each in columns)
+        return Frequencies(size, count, weight, squares, cluster, heavy, self.sampling)
 
     @staticmethod
     def joined(parts: Sequence["Frequencies"]) -> "Frequencies":
-        def join(columns: Sequence[Array | None]) -> Array | None:
-            present = [column for column in columns if column is not None]
-            return np.concatenate(present) if present else None
+        def join(own: str, filled: str) -> Array | None:
+            is_needed = any(getattr(part, own) is not None for part in parts)
+            return np.concatenate([getattr(part, filled) for part in parts]) if is_needed else None
 
-        counted = any(part.count is not None for part in parts)
-        squared = any(part.squares is not None for part in parts)
+        weight, count = join("weight", "weights"), join("count", "counts")
+        has_squares = weight is not None and (count is not None or any(part.squares is not None for part in parts))
+        clusters = [part.cluster for part in parts if part.cluster is not None]
         return Frequencies(
             sum(part.size for part in parts),
-            np.concatenate([part.counts for part in parts]) if counted else None,
-            join([part.weight for part in parts]),
-            np.concatenate([part.squared_weights for part in parts]) if squared else None,
-            join([part.cluster for part in parts]),
+            count,
+            None if weight is None else weight.astype(float, copy=False),
+            np.concatenate([part.squared_weights for part in parts]).astype(float, copy=False) if has_squares else None,
+            np.concatenate(clusters) if clusters else None,
+            join("heavy", "heavy_weights"),
+            parts[0].sampling,
         )
+
+
+def ratio(top: Array, bottom: Array) -> Floats:
+    """0 where the bottom is."""
+    each: Floats = np.divide(top, bottom, out=np.zeros(np.shape(top)), where=bottom > 0)
+    return each
 
 
 def pool(keys: Sequence[Array], frequencies: Frequencies) -> tuple[list[Array], Frequencies]:
@@ -118,6 +161,8 @@ def pool(keys: Sequence[Array], frequencies: Frequencies) -> tuple[list[Array], 
         None if frequencies.weight is None else np.bincount(ids, frequencies.weight, size).astype(float),
         None if frequencies.weight is None else np.bincount(ids, frequencies.squared_weights, size).astype(float),
         None if frequencies.cluster is None else frequencies.cluster[example],
+        None if frequencies.weight is None else frequencies.heavy_in(ids, size),
+        frequencies.sampling,
     )
     return [key[example] for key in keys], pooled
 

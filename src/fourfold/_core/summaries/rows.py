@@ -1,6 +1,6 @@
 """What became of every row."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -16,10 +16,17 @@ class Rows:
     used: int = 0
     missing: int = 0
     indeterminate: int = 0
+    # Of the missing, those that labelled rows stand for.
+    stood_for: int = field(default=0, repr=False)
 
     @property
     def read(self) -> int:
         return self.used + self.missing + self.indeterminate
 
     def __add__(self, other: "Rows") -> "Rows":
-        return Rows(self.used + other.used, self.missing + other.missing, self.indeterminate + other.indeterminate)
+        return Rows(
+            self.used + other.used,
+            self.missing + other.missing,
+            self.indeterminate + other.indeterminate,
+            self.stood_for + other.stood_for,
+        )

@@ -15,7 +15,7 @@ from fourfold._present.charts.subject import Subject
 from fourfold._version import __version__
 from fourfold._words.message import Message
 
-_DRAWN_METHODS = {"jeffreys", "jeffreys_effective", "gamma", "joint_draws", "point_draws", "bootstrap"}
+_DRAWN_METHODS = {"strata_draws", "jeffreys", "jeffreys_effective", "gamma", "joint_draws", "point_draws", "bootstrap"}
 _LATIN_BESIDE_KANA = re.compile("(?<=は)(?=[A-Za-z])|(?<=[A-Za-z])(?=に)")
 
 
@@ -101,7 +101,9 @@ def _draws(subject: Subject, said: Iterable[Message]) -> Iterator[Message]:
     """What was drawn and how often, if a method that was named makes draws."""
     uses = " ".join(each.facts.get("uses", "") for each in said)
     named = [method for method in _DRAWN_METHODS if subject.say(f"method.{method}") in uses]
-    yield from (Message(f"page.methods_of_{method}") for method in ("jeffreys", "gamma") if method in named)
+    yield from (
+        Message(f"page.methods_of_{method}") for method in ("jeffreys", "gamma", "strata_draws") if method in named
+    )
     if named:
         yield Message("page.methods_resamples", resamples=subject.plan.inference.resamples)
 

@@ -15,11 +15,22 @@ def wilson(share: float, trials: float, inference: Inference) -> Limits:
 
 def clopper_pearson(share: float, trials: float, inference: Inference) -> Limits:
     """Clopper and Pearson (1934), Biometrika 26:404."""
-    from scipy.special import betaincinv
-
     hits, misses = share * trials, (1 - share) * trials
-    low = float(betaincinv(hits, misses + 1, inference.tail)) if hits > 0 else 0.0
-    return low, float(betaincinv(hits + 1, misses, 1 - inference.tail)) if misses > 0 else 1.0
+    low = _beta_quantile(hits, misses + 1, inference.tail) if hits > 0 else 0.0
+    return low, _beta_quantile(hits + 1, misses, 1 - inference.tail) if misses > 0 else 1.0
+
+
+def _beta_quantile(first: float, second: float, chance: float) -> float:
+    """SciPy's inverse is far off at some arguments, such as (1000, 9090, 0.975), so it must pass a round trip."""
+    from scipy.special import betainc, betaincinv
+
+    quantile = float(betaincinv(first, second, chance))
+    if abs(betainc(first, second, quantile) - chance) <= 1e-8 * min(chance, 1 - chance):
+        return quantile
+    low, high = 0.0, 1.0
+    while low < (middle := (low + high) / 2) < high:
+        low, high = (middle, high) if float(betainc(first, second, middle)) < chance else (low, middle)
+    return high
 
 
 def proportion_limits(share: float, trials: float, inference: Inference) -> tuple[Limits, str]:

@@ -2,7 +2,7 @@
 
 import math
 
-from fourfold._core.summaries.cells import Cells
+from fourfold._core.summaries.cells import Cells, Population
 from fourfold._stats.inference import Inference, Limits
 from fourfold._stats.intervals.wald import log_limits
 
@@ -24,12 +24,14 @@ def odds_ratio(cells: Cells, inference: Inference) -> Limits | None:
     return _around(cells.tp * cells.tn / (cells.fp * cells.fn), sum(1 / cell for cell in cells), inference)
 
 
-def predictive_value(cells: Cells, hit: str, other: str, prevalence: float, inference: Inference) -> Limits | None:
+def predictive_value(cells: Cells, hit: str, other: str, population: Population, inference: Inference) -> Limits | None:
     """The share of cell `hit` among the calls `hit` and `other`, through Bayes' rule.
 
     Mercaldo, Lau and Zhou (2007), Stat Med 26:2170.
     """
-    odds, sizes = prevalence / (1 - prevalence), (cells.positives, cells.negatives)
+    assert population.prevalence is not None
+    odds = population.prevalence / (1 - population.prevalence)
+    sizes = (cells.positives / population.decided[0], cells.negatives / population.decided[1])
     if hit in ("fp", "tn"):
         odds, sizes = 1 / odds, sizes[::-1]
     ratio = risk_ratio(getattr(cells, hit), sizes[0], getattr(cells, other), sizes[1], inference)

@@ -14,9 +14,10 @@ from fourfold._core.kernels.ordering import dense_ranks
 from fourfold._core.kernels.parallel import in_parallel, spans
 from fourfold._core.metrics.rules import TOLERANCE
 from fourfold._core.summaries.cases import Cases
-from fourfold._core.summaries.frequencies import Frequencies
+from fourfold._core.summaries.frequencies import Frequencies, ratio
 from fourfold._stats.design import degrees_of_freedom, independent_weight
 from fourfold._stats.inference import Inference, Limits, two_sided_p
+from fourfold._stats.unmet import unmet_by_class
 
 Draw = Callable[[np.random.Generator, int], Floats]
 _NUMBERS_A_BLOCK = 1 << 17
@@ -39,23 +40,22 @@ def halves(cells: int) -> Bools:
     return np.arange(cells) >= cells // 2
 
 
-def cell_draws(cell: Ints, class_of_cell: Bools, frequencies: Frequencies, prior: Numbers | None) -> Draw:
-    """Draws of the weight in each cell: the bootstrap, or gamma draws with `prior` cases added to each."""
+def cell_draws(
+    cell: Ints, class_of_cell: Bools, frequencies: Frequencies, prior: Numbers | None, unmet: Floats | None = None
+) -> Draw:
+    """Draws of the weight in each cell: the bootstrap, or gamma draws with `prior` cases of weight `unmet` added."""
     cells = len(class_of_cell)
-    weight, squares = (
-        np.bincount(cell, frequencies.weights, cells),
-        np.bincount(cell, frequencies.squared_weights, cells),
-    )
-    # An added case weighs as its own class's rows do, which may be a hundredth of the other's.
-    classes, overall = class_of_cell.astype(int), frequencies.total / max(frequencies.rows, 1)
-    typical = _row_weight(np.bincount(classes, weight), np.bincount(classes, squares), overall)[classes]
+    weight, squares = (np.bincount(cell, each, cells) for each in (frequencies.weights, frequencies.squared_weights))
+    typical = (unmet_by_class(cell, class_of_cell, frequencies) if unmet is None else unmet).copy()
     if frequencies.cluster is not None:
         unit, units = dense_ranks(frequencies.cluster)
         units = min(units, _MOST_UNITS)
         by_unit = np.bincount(unit % units * cells + cell, frequencies.weights, units * cells).reshape(units, cells)
         # Half a row would count for nothing beside clusters of many rows that are alike.
         for members in () if prior is None else (class_of_cell, ~class_of_cell):
-            typical[members] = independent_weight(by_unit[:, members], frequencies[members[cell]]) or overall
+            typical[members] = typical[members].clip(
+                independent_weight(by_unit[:, members], frequencies[members[cell]])
+            )
 
         def draw_clusters(rng: np.random.Generator, times: int) -> Floats:
             if prior is None:
@@ -66,25 +66,23 @@ def cell_draws(cell: Ints, class_of_cell: Bools, frequencies: Frequencies, prior
 
         return draw_clusters
 
-    if prior is not None:
-        weight, squares = weight + prior * typical, squares + prior * typical**2
-    scale = _row_weight(weight, squares, typical)
+    # Rows of unequal weights vary as fewer rows of one weight do.
+    scale = np.where(squares > 0, ratio(squares, weight), typical)
+    added = np.zeros(cells) + (0 if prior is None else prior)
+    is_apart = (added > 0) & ~np.isclose(scale, typical, rtol=1e-6, atol=0)
     # Rounded, so that the order in which weights were summed cannot change a draw.
-    size = np.round(weight / scale, 6)
+    size = np.round(weight / scale + added * ~is_apart, 6)
 
     def draw_rows(rng: np.random.Generator, times: int) -> Floats:
         if prior is None:
             return np.asarray(rng.multinomial(max(1, round(size.sum())), size / size.sum(), times) * scale)
         totals: Floats = rng.standard_gamma(size, (times, cells)) * scale
+        if is_apart.any():
+            shapes = added[is_apart].round(9)
+            totals[:, is_apart] += rng.standard_gamma(shapes, (times, len(shapes))) * typical[is_apart]
         return totals
 
     return draw_rows
-
-
-def _row_weight(weight: Numbers, squares: Numbers, if_empty: Numbers) -> Floats:
-    """Rows of unequal weights vary as fewer rows of this one weight do."""
-    each: Floats = np.divide(squares, weight, out=np.full(len(weight), if_empty), where=(weight > 0) & (squares > 0))
-    return each
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from fourfold._core.summaries.ranking import Ranking
 from fourfold._core.summaries.steps import Steps
 from fourfold._stats.inference import Inference
 from fourfold._stats.resampling.draws import Spread, cell_draws, halves, repeat
+from fourfold._stats.unmet import unmet_by_level
 
 Statistic = Callable[[Sequence[Steps]], Numbers]
 _GAMMA_BLOCKS = 200
@@ -37,9 +38,9 @@ class ScoreDraws:
         edges = _edges(ranking, _BOOTSTRAP_BLOCKS if bootstrap else _GAMMA_BLOCKS) if edges is None else edges
         cases, levels = ranking.merged(edges), len(edges) + 1
         cell = cases.truth * levels + cases.outputs[0]
-        prior = np.bincount([0, levels - 1, levels, 2 * levels - 1]) / 2
+        prior, unmet = unmet_by_level(cases.outputs[0], cases.truth, levels, cases.frequencies)
         self._cases, self._inference, self._cells = cases, inference, 2 * levels
-        self._draw = cell_draws(cell, halves(self._cells), cases.frequencies, None if bootstrap else prior)
+        self._draw = cell_draws(cell, halves(self._cells), cases.frequencies, None if bootstrap else prior, unmet)
         self.observed = _steps(np.bincount(cell, cases.frequencies.weights, self._cells))
 
     def spreads_of(self, statistics: Sequence[Statistic], value: float) -> list[Spread]:

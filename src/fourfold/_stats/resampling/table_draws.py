@@ -4,19 +4,25 @@ import math
 
 import numpy as np
 
-from fourfold._core.arrays import Bools, Floats
+from fourfold._core.arrays import Bools, Floats, Numbers
 from fourfold._core.summaries.cases import Cases
 from fourfold._core.summaries.cells import Cells
 from fourfold._core.summaries.frequencies import Frequencies
 from fourfold._stats.design import correlations, effective_size
 from fourfold._stats.inference import Inference
 from fourfold._stats.resampling.draws import cell_draws, halves, repeat
+from fourfold._stats.unmet import unmet_by_call
+
+
+def row_draws(calls: Cases, inference: Inference, prior: Numbers | None = 0.5) -> Cells:
+    """With no `prior`, the bootstrap."""
+    draw = cell_draws(calls.cell(), halves(4), calls.frequencies, prior, unmet_by_call(calls))
+    return Cells(*repeat(draw, 4, inference.resamples, inference.seed).T)
 
 
 def table_draws(calls: Cases, inference: Inference, *, bootstrap: bool = False) -> Cells:
-    if bootstrap or calls.frequencies.is_plain:
-        draw = cell_draws(calls.cell(), halves(4), calls.frequencies, None if bootstrap else 0.5)
-        return Cells(*repeat(draw, 4, inference.resamples, inference.seed).T)
+    if bootstrap or calls.frequencies.cluster is None:
+        return row_draws(calls, inference, None if bootstrap else 0.5)
     rng, truth, called = np.random.default_rng(inference.seed), calls.truth, calls.outputs[0]
     # Each share's hits, its trials, and its prior: the prevalence has two cells to a class.
     shares = ((called, truth, 0.5), (called, ~truth, 0.5), (truth, np.ones_like(truth), 1.0))
@@ -50,3 +56,14 @@ def _reordered(draws: Floats, related: Floats, rng: np.random.Generator) -> Floa
     reordered = np.empty_like(draws)
     np.put_along_axis(reordered, normal.argsort(axis=1), np.sort(draws, axis=1), axis=1)
     return reordered
+
+
+def decided_draws(decided: Cases, left_out: Cases, inference: Inference) -> tuple[Floats, Floats]:
+    """The shares of the positives and of the negatives whose calls were not indeterminate."""
+    everyone, rng = Cases.joined([decided, left_out]), np.random.default_rng([inference.seed, 1, 1])
+    is_decided = np.arange(everyone.frequencies.size) < decided.frequencies.size
+    positives, negatives = (
+        _betas(is_decided[among], everyone.frequencies[among], 0.5, rng, inference)
+        for among in (everyone.truth, ~everyone.truth)
+    )
+    return positives, negatives

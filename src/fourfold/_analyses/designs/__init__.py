@@ -1,0 +1,1 @@
+"""How the rows were sampled, and what is missing from them."""

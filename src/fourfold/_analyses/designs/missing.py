@@ -1,0 +1,105 @@
+"""Rows that are missing more on one side than the other, and whether a verdict could turn on them."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fourfold._analyses.designs.reweighting import Strata, calls_of
+from fourfold._analyses.estimators.estimator import Estimator
+from fourfold._analyses.findings.requirements import judge
+from fourfold._analyses.plan import Plan
+from fourfold._core.arrays import Array, Bools
+from fourfold._core.kernels.ordering import dense_ranks
+from fourfold._core.metrics.rules import Rule
+from fourfold._core.summaries.cases import Cases
+from fourfold._core.summaries.evidence import UNDECIDED, Study
+from fourfold._stats.significance.fisher import fisher_p
+from fourfold._words.message import Message
+
+_CLEAR = 0.01
+# Smaller differences in the share that is kept move no figure by more than about as much.
+_LEAST_TILT = 0.02
+_RANKS_APART = 3.5
+
+
+def _shares_missing(kept: Study, kept_side: Array, lost: Study, lost_side: Array) -> tuple[float, float] | None:
+    """On the positive and on the negative side, if they clearly differ."""
+    have, lack = (
+        np.bincount(side.astype(np.uint8), study.cases.frequencies.count, UNDECIDED + 1)[1::-1]
+        for study, side in ((kept, kept_side), (lost, lost_side))
+    )
+    if not (have + lack).all():
+        return None
+    shares = have / (have + lack)
+    if shares.min() >= (1 - _LEAST_TILT) * shares.max() or fisher_p(*map(int, (*lack, *have))) >= _CLEAR:
+        return None
+    return 1 - float(shares[0]), 1 - float(shares[1])
+
+
+def lopsided(study: Study, thresholds: Sequence[float | None], strata: Strata | None) -> Iterator[Message]:
+    """`strata` are those within which the unlabelled rows are stood for, if they are."""
+    if (untested := study.untested) and (
+        shares := _shares_missing(study, study.cases.truth, untested, untested.cases.truth)
+    ):
+        yield Message("finding.missing_lopsided-truth", positive=shares[0], negative=shares[1])
+    if (unlabelled := study.unlabelled) is None:
+        return
+    sides = () if strata else zip(calls_of(study, thresholds), calls_of(unlabelled, thresholds), strict=True)
+    for own, other in sides:
+        if shares := _shares_missing(study, own, unlabelled, other):
+            yield Message("finding.missing_lopsided", positive=shares[0], negative=shares[1])
+            return
+    for test, name in enumerate(study.tests if study.kind != "predicted" else ()):
+        if _goes_by_score(study, unlabelled, test, strata):
+            yield Message("finding.missing_lopsided-score", column=name)
+            return
+
+
+def _goes_by_score(study: Study, unlabelled: Study, test: int, strata: Strata | None) -> bool:
+    """Whether labelled rows rank apart from the rest within any stratum, by the test of Mann and Whitney."""
+    rank, _ = dense_ranks(np.concatenate([each.cases.outputs[test] for each in (study, unlabelled)]))
+    rows = np.concatenate([each.cases.frequencies.counts for each in (study, unlabelled)]).astype(float)
+    cell = strata.cell if strata else np.zeros(len(rank), dtype=np.intp)
+    level, levels = dense_ranks(cell.astype(np.int64) * (int(rank.max()) + 1) + rank)
+    tied, sizes = np.bincount(level, rows, levels), np.bincount(cell, rows)
+    # Each row's place within its stratum, from −½ to ½.
+    place = ((tied.cumsum() - tied / 2)[level] - (sizes.cumsum() - sizes)[cell]) / sizes[cell] - 0.5
+    own = slice(study.cases.frequencies.size)
+    labelled, lead = (np.bincount(cell[own], each, len(sizes)) for each in (rows[own], (rows * place)[own]))
+    variance = np.bincount(cell, rows * place**2) * labelled * (sizes - labelled) / (sizes * (sizes - 1)).clip(1)
+    is_clear = lead**2 > (_RANKS_APART**2 + 2 * math.log(len(sizes))) * variance + 1e-9
+    return bool((is_clear & (np.abs(lead) > _LEAST_TILT * labelled)).any())
+
+
+def _completed(study: Study, threshold: float | None, *, as_right: bool) -> Study | None:
+    """With every missing truth and result the best or the worst that it could be. None where that has no meaning."""
+    parts = [study.cases]
+    if untested := study.untested:
+        called: Bools = untested.cases.truth == as_right
+        ends = {"score": (math.inf, -math.inf), "probability": (1.0, 0.0)}.get(study.kind)
+        outputs = np.where(called, *ends).astype(study.cases.outputs[0].dtype) if ends else called
+        parts.append(untested.cases.with_outputs(outputs))
+    if unlabelled := study.unlabelled:
+        if not (calls := calls_of(unlabelled, [threshold])):
+            return None
+        outputs = calls[0] == 1 if study.kind == "predicted" else unlabelled.cases.outputs[0]
+        parts.append(Cases((calls[0] == 1) == as_right, (outputs,), unlabelled.cases.frequencies)[calls[0] < UNDECIDED])
+    alone = replace(study, grouping=None, strata=None, costs=None, unsettled=None, known_samplings=study.samplings)
+    return replace(alone, cases=Cases.joined(parts))
+
+
+def could_turn(rule: Rule, study: Study, threshold: float | None, plan: Plan, *, is_stood_for: bool) -> bool:
+    """Only where the extremes can be worked out, and agree, is a verdict safe from the missing rows."""
+    is_simple = len(study.tests) == 1 and not plan.require_each_group and rule.metric.better and study.costs is None
+    if not is_simple or (study.unlabelled and (is_stood_for or not rule.metric.formula)):
+        return True
+    verdicts = set()
+    for as_right in (False, True):
+        if (completed := _completed(study, threshold, as_right=as_right)) is None:
+            return True
+        test = Estimator(completed.evidence().at(threshold), plan)
+        plan.check(rule.metric, test.evidence)
+        verdicts.add(tuple(judge(rule, test.estimate(rule.metric, at), plan.inference) for at in plan.populations))
+    return len(verdicts) > 1

@@ -1,0 +1,21 @@
+"""How the cases were sampled, and what the prevalence is of."""
+
+from collections.abc import Iterator
+
+from fourfold._present.charts.subject import Subject
+from fourfold._words.message import Message
+
+
+def sentences(subject: Subject) -> Iterator[Message]:
+    strata = [use.name for use in subject.report.provenance.columns if use.role == "strata"]
+    for observed in [each.observed for each in subject.evaluations[:1]]:
+        if observed.rows.stood_for:
+            within = Message("page.methods_within", columns=strata) if strata else ""
+            yield Message("page.methods_reweighted", rows=observed.rows.stood_for, within=within)
+        elif strata:
+            yield Message("page.methods_strata", columns=strata)
+        if subject.plan.stated and any(observed.undecided):
+            yield Message("page.methods_of_everyone")
+    for population in subject.plan.stated:
+        if population.doubt and (count := population.doubt.count):
+            yield Message("page.methods_counted", cases=count[0], tested=count[1])

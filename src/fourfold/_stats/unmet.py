@@ -1,0 +1,78 @@
+"""What a case would weigh that the sample did not meet, in each cell of a table.
+
+A thin sample of a stratum may well miss its rare cases. Draws add half such a case to each cell that the stratum
+could hold, which is Jeffreys' prior at the stratum's weight.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from fourfold._core.arrays import Bools, Floats, Ints
+from fourfold._core.summaries.cases import Cases
+from fourfold._core.summaries.frequencies import Frequencies, pool
+from fourfold._core.summaries.sampling import APART, heavy_of
+
+
+def unmet_by_class(cell: Ints, class_of_cell: Bools, frequencies: Frequencies) -> Floats:
+    """For cells of which only the class is known."""
+    overall = heavy_of(frequencies) or 1.0
+    if frequencies.sampling != "class":
+        return np.full(len(class_of_cell), overall)
+    of_class = frequencies.heavy_in(class_of_cell[cell].astype(int), 2)
+    return np.where(of_class > 0, of_class, overall).take(class_of_cell.astype(int))
+
+
+def unmet_by_call(calls: Cases) -> Floats:
+    """For the table of the truth and each test's call, positive first: TP, FN, FP, TN for one test."""
+    frequencies, tests = calls.frequencies, len(calls.outputs)
+    patterns, pattern = 2**tests, np.zeros(frequencies.size, dtype=np.intp)
+    for each in calls.outputs:
+        pattern = 2 * pattern + ~each
+    cell = ~calls.truth * patterns + pattern
+    usual = unmet_by_class(cell, np.arange(2 * patterns) < patterns, frequencies)
+    if frequencies.weight is None or frequencies.sampling != "output":
+        return usual
+    of_call = frequencies.heavy_in(pattern, patterns)
+    unmet = np.tile(np.where(of_call > 0, of_call, _of_unseen(calls, usual[0])), (2, 1))
+    # Where one class is lighter throughout than the other with the same calls, the sampling went by class too.
+    (held,), pooled = pool([cell[frequencies.weight > 0]], _unclustered(frequencies[frequencies.weight > 0]))
+    own, light = np.zeros((2, 2 * patterns))
+    own[held], light[held] = pooled.heavy_weights, pooled.light_weights
+    own, other = own.reshape(2, -1), light.reshape(2, -1)[::-1]
+    return np.where((own > 0) & (own * APART < other), own, unmet).ravel()
+
+
+def _unclustered(frequencies: Frequencies) -> Frequencies:
+    return replace(frequencies, cluster=None)
+
+
+def _of_unseen(calls: Cases, overall: float) -> Floats:
+    """For each pattern of calls that nobody had: what a test's call implies, if its calls have one weight each."""
+    frequencies, weights = calls.frequencies, np.full((2,) * len(calls.outputs), overall)
+    for test, called in enumerate(calls.outputs):
+        heavy = frequencies.heavy_in((~called).astype(int), 2)
+        if (
+            heavy.all()
+            and (frequencies.light_weights * APART >= heavy[(~called).astype(int)] * (frequencies.weights > 0)).all()
+        ):
+            weights = np.minimum(weights, heavy.reshape([2 if axis == test else 1 for axis in range(weights.ndim)]))
+    return weights.ravel()
+
+
+def unmet_by_level(level: Ints, truth: Bools, levels: int, frequencies: Frequencies) -> tuple[Floats, Floats]:
+    """For a score's table, negatives' levels first: the cases to add to each cell, and their weights.
+
+    Each class has half a case at each end. Where sampling did not go by class, the one at the heavy end is instead
+    spread over the scores that the heavy rows have: an unmet case is no likelier to rank below them than among them.
+    """
+    ends = np.bincount([0, levels - 1], minlength=levels) / 2
+    usual = unmet_by_class(truth * levels + level, np.arange(2 * levels) >= levels, frequencies)
+    if frequencies.weight is None or frequencies.sampling == "class":
+        return np.tile(ends, 2), usual
+    squares, of_level = np.bincount(level, frequencies.squared_weights, levels), frequencies.heavy_in(level, levels)
+    weights = np.where(of_level > 0, of_level, usual[0])
+    if frequencies.sampling == "any":
+        weights[-1] = usual[0]
+    ends[0] *= min(1.0, weights[of_level > 0].min() / weights[0])
+    return np.tile(ends + squares / (2 * squares.sum()), 2), np.tile(weights, 2)
