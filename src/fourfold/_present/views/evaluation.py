@@ -23,6 +23,7 @@ from fourfold._present.report import Report
 from fourfold._present.risk_parts import net_benefit_tables
 from fourfold._present.text_parts import estimate_text, fraction_text, label_of
 from fourfold._present.views.evaluation_data import data, sheets
+from fourfold._present.zone_document import is_about_zones, zones_document
 from fourfold._words import figures
 from fourfold._words.message import Message
 
@@ -193,6 +194,9 @@ def cuts_table(report: Report[Any], record: Evaluation) -> Table:
 
 
 def document(report: Report[Evaluation]) -> Iterator[Block]:
+    if is_about_zones(report):
+        yield from zones_document(report)
+        return
     record = report.record
     plan, metrics, in_groups = record.plan, subject(report).metrics, _group_estimates(record)
     estimates = [(m.id, at.metrics[m.id]) for at in (record.sample, *record.at_prevalence) for m in metrics]
