@@ -27,6 +27,7 @@ SWEPT = ("ppv", "npv", "accuracy")
 _RARE = 0.01
 # A longer table of calls is one of clusters, which is as good as the rows.
 _MOST_KEPT_ENTRIES = 200
+_FEWEST_CUTS = 40
 
 
 def axis_floor(prevalences: Sequence[float]) -> float:
@@ -60,6 +61,8 @@ class Basis(NamedTuple):
     metrics: tuple[Metric, ...] = ()
     start: float | None = None
     tests: int = 1
+    # How many groups, each with a profile like this one, share a result.
+    peers: int = 1
 
 
 class Profile(Deferred[Basis]):
@@ -69,9 +72,9 @@ class Profile(Deferred[Basis]):
 
     @cached_property
     def cuts(self) -> Cuts | None:
-        evidence, _, _, start, tests = self.source
+        evidence, _, _, start, tests, peers = self.source
         kept = evidence.threshold if start is None else start
-        return cuts_of(evidence.ranking, kept, MOST_CUTS // tests) if evidence.ranking else None
+        return cuts_of(evidence.ranking, kept, max(MOST_CUTS // (tests * peers), _FEWEST_CUTS)) if evidence.ranking else None
 
     @cached_property
     def histogram(self) -> Histogram | None:
@@ -115,7 +118,7 @@ class Profile(Deferred[Basis]):
     @cached_property
     def bands(self) -> tuple[Band, ...]:
         evidence, plan, *_ = self.source
-        if evidence.calls is None or plan.agreement:
+        if evidence.calls is None or plan.agreement or self.source.peers > 1:
             return ()
         own = math.nan if plan.case_control else SAMPLE.prevalence_of(*evidence.class_totals)
         grid = prevalence_grid(axis_floor(plan.prevalences or [own]), plan.prevalences)
