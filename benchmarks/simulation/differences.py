@@ -9,6 +9,7 @@ from scipy.special import expit, logit
 
 from fourfold._analyses.estimators.differences import Differences
 from fourfold._analyses.estimators.estimator import Estimator
+from fourfold._analyses.estimators.subgroups import subgroups_of
 from fourfold._core.metrics.catalogue import METRICS
 from fourfold._core.summaries.cases import Cases
 from fourfold._core.summaries.cells import SAMPLE, Population

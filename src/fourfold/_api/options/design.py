@@ -30,7 +30,7 @@ class Weights(Reading):
         return study
 
 
-class Design(Weights, Planning):
+class Design(Planning, Weights):
     by: Option[Column, Any] = column(repeatable=True)
     cluster: Option[Column, Any] = column()
 
