@@ -9,6 +9,7 @@ from ._api.threshold_result import GroupThreshold as GroupThreshold
 from ._api.threshold_result import GroupThresholdsResult as GroupThresholdsResult
 from ._api.threshold_result import ThresholdResult as ThresholdResult
 from ._api.two_cuts_result import TwoCutsResult as TwoCutsResult
+from ._commands.apply import apply as apply
 from ._commands.compare import ComparisonResult as ComparisonResult
 from ._commands.compare import Pair as Pair
 from ._commands.compare import compare as compare
@@ -17,6 +18,9 @@ from ._commands.example import example as example
 from ._commands.explain import ExplanationResult as ExplanationResult
 from ._commands.explain import explain as explain
 from ._commands.metric import metric as metric
+from ._commands.monitor import MonitorResult as MonitorResult
+from ._commands.monitor import Period as Period
+from ._commands.monitor import monitor as monitor
 from ._commands.pool import PooledStudy as PooledStudy
 from ._commands.pool import PoolResult as PoolResult
 from ._commands.pool import pool as pool
