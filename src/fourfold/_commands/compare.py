@@ -164,9 +164,9 @@ class Compare(
     Risks,
     Prevalences,
     Verdicts,
+    ScoreIntervals,
     Design,
     Reading,
-    ScoreIntervals,
     Charts,
     kw_only=False,
 ):

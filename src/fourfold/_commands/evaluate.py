@@ -40,7 +40,7 @@ def _csv_path(value: object, name: str) -> Path:
 
 class Evaluate(
     Command[EvaluationResult], Costs, Zones, Risks, FieldPrevalence, Prevalences, Verdicts,
-    Design, JoinedCalls, ScoreIntervals, Charts, Steps, CutTable,
+    ScoreIntervals, Design, JoinedCalls, Charts, Steps, CutTable,
     kw_only=False,
 ):  # fmt: skip
     """How good a test is, in the sample and at each `prevalence` where it will be used.
