@@ -1,7 +1,5 @@
 """Tables are whole on paper and on a phone."""
 
-import pytest
-
 import fourfold as ff
 
 # Text that a reader cannot see, that runs into the next cell, or whose figure is broken over two lines.

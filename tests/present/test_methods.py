@@ -83,6 +83,10 @@ def test_japanese_keeps_each_method_with_its_metrics(methods, marker):
         ({}, "Higher values of score"),
         ({"lower_is_positive": True}, "Lower values of score"),
         ({"min_specificity": 0.85}, "specificities from 85% to 100%"),
+        ({"missing_value": "-999"}, '"-999" were treated as missing'),
+        ({"cost_fn": 7, "cost_fp": 2, "threshold": 0}, "costing 7 and a false positive 2"),
+        ({"zones": "0,1.5"}, "bands at 0, 1.5"),
+        ({}, "No confidence intervals"),
         ({"by": "age:40,65"}, '"<40", ">=40, <65", ">=65"'),
     ],
 )

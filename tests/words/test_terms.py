@@ -7,6 +7,7 @@ from string import Formatter
 import pytest
 
 import fourfold as ff
+from fourfold._words.terms import reworded
 from fourfold._words.texts import LANGUAGES, in_terms, template, topic
 
 WORDS = {
@@ -57,6 +58,19 @@ def test_every_text_keeps_its_facts_and_its_commands(terms, lang):
 
     for name in ("view", "finding", "page", "chart", "reason"):
         for key, entry in topic(name).items():
-            reworded = template(f"{name}.{key}", in_terms(lang, terms))
-            assert fixed_parts(reworded) == fixed_parts(entry[lang]), key
-            assert not re.search(r"\b[Aa] (actual|escape|index|inspection)\b", reworded), key
+            own = template(f"{name}.{key}", in_terms(lang, terms))
+            assert fixed_parts(own) == fixed_parts(entry[lang]), key
+            assert not re.search(r"\b[Aa] (actual|escape|index|inspection)\b", own), key
+
+
+@pytest.mark.parametrize("terms", ["clinical", "inspection"])
+@pytest.mark.parametrize(
+    ("lang", "text"),
+    [
+        ("en", "Scores were cut into bands, and differ only in case."),
+        ("en", "The test also calls positive in a case-control sample: use fourfold threshold {@threshold}."),
+        ("ja", "条件と要件は {count} 件の研究による。"),
+    ],
+)
+def test_other_senses_of_a_word_are_kept(terms, lang, text):
+    assert reworded(text, in_terms(lang, terms)) == text
