@@ -58,6 +58,12 @@ def test_a_float32_score_meets_the_threshold_that_it_prints_as():
     assert ff.apply(validated(threshold=0.7), np.array([0.7], dtype=np.float32))[CALL].item()
 
 
+def test_values_beyond_the_range_are_decided_only_where_that_is_certain(saved):
+    assert ff.apply(saved, ["<1", "2", ">3"])[CALL].to_list() == [False, True, True]
+    with pytest.raises(ff.FourfoldError, match="<2"):
+        ff.apply(saved, ["<2", "3"])
+
+
 def test_calls_get_their_predictive_values():
     kit = ff.evaluate(
         ["sick"] * 100 + ["well"] * 100, ["+"] * 80 + ["-"] * 20 + ["+"] * 10 + ["-"] * 90, positive="sick"

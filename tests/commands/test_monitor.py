@@ -97,6 +97,10 @@ def test_labels_overrule_scores_that_still_look_right():
     assert "labels_disagree" in codes(result.to_dict())
 
 
+def test_labels_that_agree_raise_no_alarm_in_a_long_series():
+    assert codes(followed(weeks(*[0.1] * 10, rows=1400), truth="truth", every="day", resamples=100).to_dict()) == []
+
+
 def test_a_chosen_cut_is_expected_to_do_a_little_worse_than_on_its_own_rows():
     truth, scores = validation(40, 400)
     chosen = ff.choose_threshold(truth, scores, maximize="specificity", subject_to="sensitivity>=100%")

@@ -38,7 +38,7 @@ _EXTENSIONS = (".csv", ".xlsx", ".parquet")
 class _Applying(NewRows):
     prevalence: Option[Number, Population | None] = option(stated_population)
 
-    def started(self, rows: Any) -> "Pass":
+    def started(self, rows: Any, column: Any = None) -> "Pass":
         from fourfold._api.field.applying import Pass
 
         if library_of(rows) == "pyspark":
@@ -47,13 +47,8 @@ class _Applying(NewRows):
         data = rows if rows is not None and is_table(rows) else None
         if deciders.by and data is None:
             raise refusal("error.apply_needs_groups", columns=deciders.by)
-        values = (
-            None
-            if data is not None
-            else [rows]
-            if isinstance(rows, int | float) or getattr(rows, "ndim", 1) == 0
-            else rows
-        )
+        is_one = isinstance(rows, int | float) or getattr(rows, "ndim", 1) == 0
+        values = column if data is not None else [rows] if is_one else rows
         groups = [ColumnRef("by", name) for name in self._group_headers(deciders.by)]
         request = self.request(deciders.evaluation.observed, groups, has_data=data is not None, values=values)
         source = Source(data, request)
@@ -75,7 +70,8 @@ class Apply(Call["pl.DataFrame"], _Applying, kw_only=False):
     """The call, and the probability of being positive where the test is used, for each new row.
 
     `saved` is a result of `evaluate` or `choose_threshold`, or the path of one. `scores` are an array, a frame or
-    a file: a frame or a file keeps its own columns. A row with no score gets nulls.
+    a file, or the name of their column in `data`. A frame or a file keeps its own columns.
+    A row with no score gets nulls.
 
     Returns
     -------
@@ -104,8 +100,7 @@ class Apply(Call["pl.DataFrame"], _Applying, kw_only=False):
 
         from fourfold._present.new_rows.parts import as_frame
 
-        self.refuse_together("scores", "data")
-        rows = self.started(self.given.get("scores", self.data))
+        rows = self.started(self.scores) if self.data is None else self.started(self.data, self.scores)
         if self.output:
             done = self.written(rows, self.output)
             frame = pl.DataFrame({name: [getattr(done, name)] for name in ("rows", "positive", "negative", "blank")})

@@ -135,7 +135,9 @@ class Monitor(Command[MonitorResult], NewRows, Intervals, Charts, kw_only=False)
         others = [column_ref(self.given.get(role), has_data, role) for role in ("time", "truth", "count")]
         request = self.request(observed, [each for each in others if each], has_data=has_data)
         edges, calendar = edges_to_count(test.reference, *test.cuts), Calendar(self.every, self.date_order)
-        field, read = count_field(self.data, request, self.validation.provenance.columns, edges, self.protect, calendar)
+        field, read = count_field(
+            self.data, request, self.validation.provenance.columns, edges, self.protect, calendar, test.cuts
+        )
         refuse_other_scale(test.reference, field, read, observed)
         found = replace(monitoring.monitor(test, field, self.every, plan), lists_all=self.all)
         return self.deliver(MonitorResult, found, read)

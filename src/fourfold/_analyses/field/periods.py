@@ -8,7 +8,7 @@ from datetime import date
 import numpy as np
 
 from fourfold._analyses.estimators.estimator import Estimator
-from fourfold._analyses.field.population import FieldEstimate, unreliable
+from fourfold._analyses.field.population import FALSE_ALARMS, FieldEstimate, unreliable
 from fourfold._analyses.field.scale import FEW_ROWS
 from fourfold._analyses.plan import Plan
 from fourfold._analyses.records import Metrics
@@ -21,10 +21,12 @@ from fourfold._core.summaries.evidence import Evidence
 from fourfold._core.summaries.field import NEGATIVE, POSITIVE, UNLABELLED
 from fourfold._core.summaries.frequencies import Frequencies
 from fourfold._core.summaries.rows import Rows
+from fourfold._stats.inference import Inference
 from fourfold._stats.mixture.fit import p_of_no_information
 from fourfold._words.message import Message
 
 _CLEARLY_LOPSIDED = 0.01
+_CROSS_CHECKED = ("sensitivity", "specificity", "ppv", "npv")
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class Period:
     # Whether the labels favour one call, so that they had to be reweighted.
     is_lopsided: bool
     field: FieldEstimate | None
+    contradicted: tuple[str, ...] = ()
 
     @property
     def has_few_rows(self) -> bool:
@@ -122,9 +125,18 @@ def _measured(labelled: Cells, by_call: tuple[int, int] | None, plan: Plan) -> d
     return {metric.id: estimate(metric) for metric in plan.metrics}
 
 
-def are_apart(one: Estimate, other: Estimate) -> bool:
-    """Whether two intervals have nothing in common."""
-    lows, highs = (
-        [math.nan if end is None else end for end in ends] for ends in ((one.low, other.low), (one.high, other.high))
-    )
-    return lows[0] > highs[1] or lows[1] > highs[0]
+def cross_checked(period: Period, inference: Inference, checks: int) -> Period:
+    """With the metrics in which its labels contradict the validation. `checks` periods share the false alarms."""
+    if not period.measured or period.has_few_rows or period.differs:
+        return period
+    strict = Inference(level=1 - FALSE_ALARMS / checks / len(_CROSS_CHECKED))
+    stretch = strict.critical() / inference.critical()
+
+    def are_apart(one: Estimate, other: Estimate) -> bool:
+        under, over = sorted((one, other), key=lambda each: each.value)
+        if under.high is None or over.low is None:
+            return False
+        return over.value - under.value > stretch * math.hypot(under.high - under.value, over.value - over.low)
+
+    names = (name for name in _CROSS_CHECKED if are_apart(period.measured[name], period.expected[name]))
+    return replace(period, contradicted=tuple(names))

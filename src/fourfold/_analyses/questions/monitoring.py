@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from fourfold._analyses.field.periods import Period, are_apart, period_of, table_of
+from fourfold._analyses.field.periods import Period, cross_checked, period_of, table_of
 from fourfold._analyses.field.population import FieldEstimate, estimate_field
 from fourfold._analyses.field.reference import Reference
 from fourfold._analyses.field.scale import FEW_ROWS
@@ -25,7 +25,6 @@ from fourfold._core.summaries.rows import Rows
 from fourfold._words.message import Message
 
 Basis = Literal["observed", "expected", "measured"]
-_CROSS_CHECKED = ("sensitivity", "specificity", "ppv", "npv")
 _USUAL = ("ppv", "sensitivity")
 _PERIODS_NAMED = 3
 
@@ -97,6 +96,7 @@ def monitor(test: Followed, field: FieldCounts, every: str, plan: Plan) -> Monit
         period_of(start, size, own_calls, _estimated(test, bands, plan, checks), test.tables, plan)
         for start, size, own_calls, bands in zip(field.periods, rows, calls, in_bands, strict=True)
     )
+    periods = tuple(cross_checked(each, plan.inference, checks) for each in periods)
     gates = [_gate(rule, periods[-1], plan) for rule in plan.requirements]
     return Monitoring(
         plan,
@@ -119,12 +119,6 @@ def _estimated(test: Followed, in_bands: Ints, plan: Plan, checks: int) -> Field
     return estimate_field(reference, in_bands, plan.inference, lower_is_positive=test.lower_is_positive, checks=checks)
 
 
-def contradicted(period: Period) -> list[str]:
-    """The metrics in which the period's labels are clearly not what the validation led one to expect."""
-    measured = {} if period.has_few_rows or period.differs else period.measured or {}
-    return [name for name in _CROSS_CHECKED if name in measured and are_apart(measured[name], period.expected[name])]
-
-
 def _gate(rule: Rule, period: Period, plan: Plan) -> tuple[Check, Basis]:
     """Labels decide where they can. Otherwise the expected figure does, unless something speaks against it."""
     name = rule.metric.id
@@ -132,7 +126,7 @@ def _gate(rule: Rule, period: Period, plan: Plan) -> tuple[Check, Basis]:
     figures["expected"] = period.prevalence if name == "prevalence" else period.expected[name]
     figures = {"observed": period.positive_rate} if name == "positive_rate" else figures
     verdicts: dict[Basis, GateStatus] = {basis: judge(rule, each, plan.inference) for basis, each in figures.items()}
-    if "expected" in verdicts and (period.differs or contradicted(period)):
+    if "expected" in verdicts and (period.differs or period.contradicted):
         verdicts["expected"] = "inconclusive"
     basis = next((each for each in verdicts if verdicts[each] != "inconclusive"), list(verdicts)[-1])
     if period.measured and basis == "expected" and figures[basis].low is None and plan.inference.has_intervals:
@@ -155,8 +149,8 @@ def _findings(periods: Sequence[Period], rows: Rows, reference: Reference) -> It
         yield finding(
             "population_differs-period", periods=_named(differing), last=last.start, where=last.field.mismatch
         )
-    if apart := [each for each in periods if contradicted(each)]:
-        last, name = apart[-1], contradicted(apart[-1])[0]
+    if apart := [each for each in periods if each.contradicted]:
+        last, name = apart[-1], apart[-1].contradicted[0]
         assert last.measured is not None
         values = {"measured": last.measured[name].value, "expected": last.expected[name].value}
         yield finding("labels_disagree", periods=_named(apart), last=last.start, metric=name, **values)

@@ -19,7 +19,7 @@ from fourfold._inputs.collecting.table_reader import Notes, TableReader
 from fourfold._inputs.collecting.twins import checked_batches
 from fourfold._inputs.columns import select
 from fourfold._inputs.field.counting import Counter
-from fourfold._inputs.field.outputs import Outputs
+from fourfold._inputs.field.outputs import Outputs, doubts_of
 from fourfold._inputs.formats import series
 from fourfold._inputs.labels.registry import name_text
 from fourfold._inputs.reading import Source
@@ -58,7 +58,8 @@ class Pass:
         if not self._rows:
             if self.origins[0].name:
                 raise refusal("error.no_rows", place=self.origins[0].whole())
-            yield Part(header or [], [[] for _ in header or ()], self._added(Decisions(*[np.zeros(0)] * 3)))
+            cells = columns_of(self._data) if header else []
+            yield Part(header or [], cells, self._added(Decisions(*[np.zeros(0)] * 3)))
         self.findings = (*self._findings(is_strict), *self._deciders.findings)
 
     def summary(self, file: str) -> Application:
@@ -148,9 +149,9 @@ class Pass:
                 break
         if unknown := self._unknown_groups:
             yield finding("no_cut_for_group", rows=sum(unknown.values()), groups=sorted(map(" / ".join, unknown)))
-        for extent in (each.extent for each in self._notes.numbers.values() if each.extent):
-            yield from map(Finding, extent.doubts(is_ranked=False))
-        yield from map(Finding, self._notes.doubts)
+        deciders = self._deciders.of_group.values()
+        cuts = (cut for each in deciders for cut in (each.rule_out, each.rule_in, *(each.zone_edges or ())))
+        yield from map(Finding, doubts_of(self._notes, cuts))
 
 
 def _with_blank_rows(part: Part, batch: Batch, last_row: int) -> Part:

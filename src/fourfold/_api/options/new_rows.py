@@ -1,5 +1,6 @@
 """A saved test, and the new rows that it is used on."""
 
+import os
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -41,7 +42,7 @@ class NewRows(Files):
     @cached_property
     def validation(self) -> Report[Any]:
         saved = self.given["saved"]
-        if not isinstance(saved, Result):
+        if isinstance(saved, str | os.PathLike):
             path = as_path(saved)
             self.protect([Origin(str(saved), path)])
             saved = _remembered(path, path.resolve(), stamp_of(path)) if path.is_file() else loaded(path)

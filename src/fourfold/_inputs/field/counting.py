@@ -17,7 +17,7 @@ from fourfold._inputs.collecting.case_tables import CaseTables
 from fourfold._inputs.collecting.table_reader import TableReader
 from fourfold._inputs.field.dates import DateOrder, Every
 from fourfold._inputs.field.days import Days
-from fourfold._inputs.field.outputs import Outputs
+from fourfold._inputs.field.outputs import Outputs, doubts_of
 from fourfold._inputs.formats.series import library_of
 from fourfold._inputs.reading import Source
 from fourfold._inputs.request import Request
@@ -93,6 +93,7 @@ def count_field(
     edges: Floats,
     protect: Protect,
     calendar: Calendar | None = None,
+    cuts: Sequence[float] = (),
 ) -> tuple[FieldCounts, Provenance]:
     """With a `calendar`, the request has a column in the role of time."""
     if library_of(data) == "pyspark":
@@ -119,14 +120,7 @@ def count_field(
         key = "error.no_rows" if not field.missing else "error.no_field_outputs" + "-dated" * bool(time)
         raise refusal(key, place=tables.origins[0].whole(), column=selection.tests[0].name)
     uses = tuple(ColumnUse(column.role, column.name) for column in selection.columns)
-    doubts = [
-        each
-        for column in tables.notes.numbers.values()
-        if column.extent
-        for each in column.extent.doubts(is_ranked=False)
-    ]
-    provenance = Provenance(tuple(tables.origins), uses, doubts=(*doubts, *tables.notes.doubts))
-    return field, replace(provenance, indeterminate_as=request.indeterminate_as)
+    return field, Provenance(tuple(tables.origins), uses, doubts=tuple(doubts_of(tables.notes, cuts)))
 
 
 def _by_period(counter: Counter, days: Days, column: str, calendar: Calendar) -> FieldCounts:

@@ -1,6 +1,6 @@
 """A test's outputs on new rows. Labels mean what they meant in the validation, so each batch can be read alone."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,16 +9,29 @@ from fourfold._core.arrays import Array, Floats
 from fourfold._core.errors import refusal
 from fourfold._core.provenance import ColumnUse, Meaning
 from fourfold._inputs.collecting.states import MISSING, STATES, combined, handled
-from fourfold._inputs.collecting.table_reader import TableReader
+from fourfold._inputs.collecting.table_reader import Notes, TableReader
 from fourfold._inputs.labels.meanings import flagged_meanings, refuse_scores
 from fourfold._inputs.labels.registry import label_text
 from fourfold._inputs.labels.vocabulary import MEANINGS, label_key, usual
 from fourfold._inputs.request import Request
 from fourfold._inputs.selection import Column, Selection
+from fourfold._words.message import Message
 
 _CLASSES = ("positive", "negative")
 # For each state of a call: its level, from the most negative up.
 _LEVELS = np.array([0, 2, 1, np.nan])
+
+
+def doubts_of(notes: Notes, cuts: Iterable[float | None]) -> Iterator[Message]:
+    """What a pass noticed. A cell such as <35 is refused if it could lie on either side of one of the held `cuts`."""
+    is_lower = notes.request.lower_is_positive
+    for column, extent in ((each.column, each.extent) for each in notes.numbers.values() if each.extent):
+        use = ColumnUse(column.role, column.heading, bounds=tuple(extent.bounds))
+        if column.role == "score":
+            use.check_cuts((each and (-each if is_lower else each) for each in cuts), is_closed_above=is_lower)
+        use.check_cuts(column.edges, is_closed_above=column.is_closed_above)
+        yield from extent.doubts(is_ranked=False)
+    yield from notes.doubts
 
 
 @dataclass(frozen=True, eq=False)

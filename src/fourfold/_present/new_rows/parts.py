@@ -59,6 +59,8 @@ def written(cells: Any) -> pl.Series:
 
 def columns_of(frame: Any) -> list[Any]:
     """The columns of a frame from any library, with their own types."""
+    if isinstance(frame, pl.LazyFrame):
+        return frame.collect().get_columns()
     if not hasattr(frame, "iloc"):
         is_polars = isinstance(frame, pl.DataFrame)
         return (frame if is_polars else pl.DataFrame(frame, strict=False, infer_schema_length=None)).get_columns()

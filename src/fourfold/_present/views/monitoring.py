@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from fourfold._analyses.field.periods import Period
-from fourfold._analyses.questions.monitoring import Monitoring, contradicted
+from fourfold._analyses.questions.monitoring import Monitoring
 from fourfold._core.estimate import Estimate
 from fourfold._present import field_parts, study_parts, text_parts
 from fourfold._present.data_parts import Json, estimate_data, estimate_row, metrics_data, number, rows_data
@@ -86,7 +86,7 @@ def sheets(report: Report[Monitoring]) -> Iterator[tuple[str, Sheet]]:
 def _state(period: Period) -> str:
     if period.has_few_rows:
         return "few"
-    if period.differs or contradicted(period):
+    if period.differs or period.contradicted:
         return "differs" if period.differs else "contradicted"
     return "fits" if period.fits else "unchecked"
 
