@@ -14,6 +14,7 @@ from fourfold._present import study_parts, text_parts
 from fourfold._present.charts import style
 from fourfold._present.charts.datasets import finite
 from fourfold._present.charts.style import Panel
+from fourfold._present.charts.subject import Subject
 from fourfold._present.data_parts import Json, estimate_row, group_text, rows_data
 from fourfold._present.document import Block, Lines, Table
 from fourfold._present.report import Report, Sheet
@@ -158,10 +159,9 @@ def charts(report: Report[GroupChoices]) -> Mapping[str, Callable[[], Iterator[P
     return {"groups": partial(_panels, report, groups)} if 0 < len(groups) <= _MOST_DRAWN else {}
 
 
-def methods(report: Report[GroupChoices]) -> Iterator[Message]:
+def _choice_sentences(report: Report[GroupChoices]) -> Iterator[Message]:
     record, goal = report.record, report.record.goal
     rules, prevalence = [rule.text for rule in goal.constraints], goal.population.prevalence
-    yield from report.provenance.choices
     yield Message(
         "page.methods_maximize" if goal.maximize else "page.methods_minimize",
         metric=goal.objective.id,
@@ -176,4 +176,13 @@ def methods(report: Report[GroupChoices]) -> Iterator[Message]:
     yield Message("page.methods_held_out")
     if record.plan.inference.has_intervals:
         yield Message("page.methods_held_out_hull")
-    yield sentences.software()
+
+
+def methods(report: Report[GroupChoices]) -> Iterator[Message]:
+    record = report.record
+    parts = [each.choice.evaluation for each in record.groups]
+    positives, negatives = (sum(each.observed.class_rows[side] for each in parts) for side in (0, 1))
+    # The design is that of all groups together, which have no one cut.
+    whole = replace(parts[0].observed, rows=record.rows, class_rows=(positives, negatives), threshold=None)
+    drawn = Subject.of(report, record.plan, replace(parts[0], observed=whole))
+    return sentences.paragraph(drawn, _choice_sentences(report), ())
