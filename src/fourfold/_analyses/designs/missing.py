@@ -16,7 +16,7 @@ from fourfold._core.metrics.rules import Rule
 from fourfold._core.summaries.cases import Cases
 from fourfold._core.summaries.evidence import UNDECIDED, Study
 from fourfold._stats.significance.fisher import fisher_p
-from fourfold._words.message import Message
+from fourfold._words.message import Message, OptionName
 
 _CLEAR = 0.01
 # Smaller differences in the share that is kept move no figure by more than about as much.
@@ -53,7 +53,9 @@ def lopsided(study: Study, thresholds: Sequence[float | None], strata: Strata | 
             return
     for test, name in enumerate(study.tests if study.kind != "predicted" else ()):
         if _goes_by_score(study, unlabelled, test, strata):
-            yield Message("finding.missing_lopsided-score", column=name)
+            yield Message(
+                "finding.missing_lopsided-score", column=name, example=OptionName("strata", f"{name}:0.5,0.9")
+            )
             return
 
 

@@ -50,7 +50,7 @@ def as_damage(path: object) -> Iterator[None]:
     except MemoryError:
         raise
     except Exception as error:
-        if isinstance(error, FourfoldError) and getattr(error.args[0], "key", "").startswith("error.saved_"):
+        if isinstance(error, FourfoldError) and getattr(error.args[0], "code", "").startswith("saved_"):
             raise
         raise refusal("error.saved_damaged", path=str(path)) from None
 

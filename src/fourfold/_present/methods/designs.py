@@ -18,4 +18,4 @@ def sentences(subject: Subject) -> Iterator[Message]:
             yield Message("page.methods_of_everyone")
     for population in subject.plan.stated:
         if population.doubt and (count := population.doubt.count):
-            yield Message("page.methods_counted", cases=count[0], tested=count[1])
+            yield Message("page.methods_counted_prevalence", cases=count[0], tested=count[1])

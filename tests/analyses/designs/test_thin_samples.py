@@ -1,0 +1,112 @@
+"""Weights: intervals allow for the cases that a thin sample did not meet, and for no others."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import stats
+
+import fourfold as ff
+from fourfold._stats.significance.holm import holm
+
+TRUTH, CALL = [1, 1, 0, 0], [1, 0, 1, 0]
+BY_CALL, BY_CLASS = [1, 100, 1, 100], [1, 1, 100, 100]
+
+
+def weighted(counts, weights, **options):
+    return ff.evaluate(TRUTH, CALL, count=counts, weight=weights, resamples=20_000, **options)
+
+
+def lower_limit(hits, unmet=0.5):
+    """Of Gamma(hits + ½) against 100 × Gamma(unmet)."""
+    return 1 / (1 + 100 * stats.betaprime(unmet, hits + 0.5).ppf(0.975))
+
+
+@pytest.mark.parametrize("interval", ["wilson", "bootstrap"])
+def test_a_miss_could_hide_among_the_thinly_sampled_negative_calls(interval):
+    result = weighted([450, 0, 150, 990], BY_CALL, require="sensitivity>=95%", interval=interval)
+    assert result["sensitivity"].low == pytest.approx(lower_limit(450), abs=0.01)
+    assert not result.passed
+    assert "heavy_weights" in [each.code for each in result.findings]
+
+
+def test_the_exact_interval_has_a_whole_unmet_case():
+    found = weighted([450, 0, 150, 990], BY_CALL, interval="exact")["sensitivity"]
+    assert found.low == pytest.approx(lower_limit(449.5, 1), abs=0.01)
+
+
+def test_a_false_alarm_could_hide_among_thinned_negatives():
+    assert weighted([250, 250, 0, 2000], BY_CLASS)["ppv"].low == pytest.approx(lower_limit(250), abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("weights", "name", "hits", "trials"), [(BY_CALL, "ppv", 450, 600), (BY_CLASS, "recall", 450, 453)]
+)
+def test_rows_of_one_weight_get_the_interval_of_their_counts(weights, name, hits, trials):
+    found = weighted([450, 3, 150, 990], weights)[name]
+    assert (found.low, found.high) == pytest.approx(stats.binomtest(hits, trials).proportion_ci(method="wilson"))
+
+
+def test_weights_that_fit_either_design_allow_for_both():
+    result = weighted([450, 0, 0, 990], BY_CALL)
+    assert max(result["sensitivity"].low, result["ppv"].low) < 0.72
+
+
+def test_a_model_is_not_better_for_having_chosen_the_sample():
+    truth, first, second = [1, 1, 0, 0, 0], [1, 1, 1, 0, 0], [1, 0, 1, 0, 1]
+    result = ff.compare(
+        truth, {"a": first, "b": second}, count=[400, 50, 150, 990, 1], weight=[1, 1, 1, 100, 100], metrics="recall"
+    )
+    assert result["sensitivity"].low < 0 < result["sensitivity"].value
+    assert "clear_difference" not in [each.code for each in result.findings]
+
+
+def test_scores_sampled_by_their_value_leave_the_auc_in_doubt():
+    rng = np.random.default_rng(0)
+    truth, weight = np.repeat([1, 0, 0], [100, 50, 300]), np.repeat([1, 100], [150, 300])
+    score = np.append(rng.random(150) + 1, rng.random(300))
+    # One unmet positive among the unflagged would be half of all positives, and rank in their middle.
+    assert ff.evaluate(truth, score=score, weight=weight, metrics="auc")["auc"].low < 0.75
+
+
+@settings(max_examples=25, derandomize=True, deadline=None)
+@given(
+    st.lists(st.tuples(st.booleans(), st.booleans(), st.sampled_from([0.5, 1, 3, 100])), min_size=4, max_size=30),
+    st.data(),
+)
+def test_weighted_summaries_add_up_to_the_rows_whatever_the_unit(rows, data):
+    truth, call, weight = map(np.array, zip(*rows, strict=True))
+    split, names = data.draw(st.integers(1, len(rows) - 1)), ["sensitivity", "ppv", "f1"]
+    parts = [slice(split), slice(split, None)]
+    whole = ff.evaluate(truth, call, weight=weight, metrics=names)
+    matrix = sum(ff.confusion_matrix(truth[part], call[part], weight=weight[part]) for part in parts)
+    assert (matrix.tp, matrix.rows.used) == (weight[truth & call].sum(), len(rows))
+    table = sum(ff.score_table(truth[part], call[part] * 1.0, weight=weight[part]) for part in parts)
+    assert table.positives.sum() == weight[truth].sum()
+    for other in (
+        ff.evaluate(matrix, metrics=names),
+        ff.evaluate(table, threshold=1, metrics=names),
+        ff.evaluate(truth, call, weight=weight * 1024, metrics=names),
+    ):
+        assert other.to_metrics() == pytest.approx(whole.to_metrics(), nan_ok=True)
+
+
+def test_clusters_that_agree_by_chance_tell_no_more_than_their_rows():
+    cluster, hit = np.repeat(np.arange(30), 10), np.tile(np.arange(10) < 8, 30)
+    hit[0] = False
+    found = ff.evaluate(np.ones(300, bool), hit, cluster=cluster, metrics="recall")["recall"]
+    assert (found.low, found.high) == pytest.approx(stats.binomtest(239, 300).proportion_ci(method="wilson"))
+
+
+def test_unequal_clusters_take_the_jackknife_and_kishs_degrees_of_freedom():
+    sizes, hits = np.array([400, 20, 30, 25, 40, 35]), np.array([340, 10, 28, 15, 36, 20])
+    share, without = hits.sum() / sizes.sum(), (hits.sum() - hits) / (sizes.sum() - sizes)
+    variance, degrees = 5 / 6 * ((without - share) ** 2).sum(), sizes.sum() ** 2 / (sizes**2).sum()
+    pull = stats.t.ppf(0.975, degrees) ** 2 * variance / (share * (1 - share))
+    limits = sorted(np.roots([1 + pull, -2 * share - pull, share**2]))
+    found = ff.evaluate([1] * 12, [1] * 6 + [0] * 6, count=[*hits, *(sizes - hits)], cluster=[*range(6)] * 2)["recall"]
+    assert [found.low, found.high] == pytest.approx(limits, rel=1e-5)
+
+
+def test_holm_never_ranks_a_larger_p_below_a_smaller():
+    assert holm([0.02, 0.021, 0.022, None]) == pytest.approx([0.06, 0.06, 0.06, None])
