@@ -63,7 +63,9 @@ def choose_each(study: Study, goal: Goal, plan: Plan) -> GroupChoices:
         sought = own if plan.case_control or goal.population.doubt else goal.population.for_subgroups(*totals)
         # The areas that take draws say nothing about a cut, and would take most of the time.
         own_plan = replace(plan, metrics=(*FROM_COUNTS, AUC), stated=() if own.is_sample else (own,))
-        return choose(evidence, replace(shared, population=sought), own_plan, ranged=False)
+        choice = choose(evidence, replace(shared, population=sought), own_plan, ranged=False)
+        profile = choice.evaluation.profile.having(peers=shared.parts)
+        return replace(choice, evaluation=replace(choice.evaluation, profile=profile))
 
     groups = tuple(GroupChoice(name, choice_of(part.evidence())) for name, part in study.subgroups())
     return GroupChoices(
