@@ -6,11 +6,13 @@ Exits with 1 if a figure misses what is required of it.
 import argparse
 import os
 import sys
+import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
-from simulation.cut_designs import Classes, Lopsided, Reviewed
+from simulation.cut_designs import LOG_PREVALENCE, Classes, Lopsided, Reviewed, review_log
 from simulation.cuts import CONFIDENCE, Flat, Outcome, Scored, goal_of, outcomes, rankings
 from simulation.populations import Marker
 from simulation.sampling import DRAWS, Clustered, Design, Weighted, generator, samples
@@ -22,7 +24,6 @@ from fourfold._analyses.cuts.held_out import held_out_calls
 from fourfold._analyses.cuts.rechoosing import cut_range
 from fourfold._analyses.cuts.search import search
 from fourfold._analyses.estimators.counts import CountEstimator
-from fourfold._core.summaries.ranking import Ranking
 from fourfold._stats.inference import Inference
 
 RUNS = int(os.environ.get("RUNS", "2000"))
@@ -52,10 +53,8 @@ def _judge(
 def _judge_design(population: Scored, goal: Goal, design: Design) -> bool:
     stated, rules = goal.population.prevalence, " and ".join(rule.text for rule in goal.constraints)
     name = f"{rules}{' at 3%' * bool(stated)}{', flat' * isinstance(population, Flat)}, {design}"
-    drawn = (
-        Ranking.of(each.truth, population.scores(each.truth, each.noise[0]), each.frequencies)
-        for _, each in samples(design, RUNS, name)
-    )
+    studies = (each.study_of([population.scores(each.truth, each.noise[0])]) for _, each in samples(design, RUNS, name))
+    drawn = (study.evidence().ranking for study in studies)
     return _judged(name, outcomes(population, stated or design.prevalence, goal, drawn))
 
 
@@ -128,6 +127,25 @@ def clusters() -> Iterator[bool]:
     return _under((Clustered(200, 5, 0.3, "patients", 0.9), *sites))
 
 
+def strata() -> Iterator[bool]:
+    """Review logs with most labels blank, as they are given to the command."""
+    marker = Marker(2)
+    for by_site, rule in product((False, True), ("sensitivity>=0.7", "ppv>=0.3")):
+        name = f"{rule}, a log reweighted by {'site and ' * by_site}flag"
+        rng, goal, cuts = generator(name), goal_of("youden", [rule], None), []
+        for _ in range(RUNS):
+            keywords = {"maximize": "fnr" if "sens" in rule else "sensitivity", "subject_to": rule, "interval": "none"}
+            log = review_log(rng, marker, by_site=by_site)
+            cuts.append(ff.choose_threshold(**log, **keywords, guarantee=CONFIDENCE).threshold)
+        yield _judge_cuts(name, marker, goal, cuts, LOG_PREVALENCE)
+
+
+def _judge_cuts(name: str, population: Scored, goal: Goal, cuts: list[float | None], prevalence: float) -> bool:
+    (rule,), cells = goal.constraints, population.cells(np.array([cut for cut in cuts if cut is not None]), prevalence)
+    broken = np.count_nonzero(rule.shortfall(rule.metric.of(cells))) / RUNS
+    return _verdict(f"{name:86} {broken:6.1%} {len(cells.tp) / RUNS:6.1%}", broken <= MOST_BROKEN)
+
+
 def uncertain_prevalence() -> Iterator[bool]:
     """The prevalence is counted in a survey of its own, or estimated from unlabelled rows."""
     flat, marker, truth = Flat(0.3, RARE), Marker(2.5), np.arange(3000) < 300
@@ -150,9 +168,7 @@ def uncertain_prevalence() -> Iterator[bool]:
             scores, keywords = population.scores(truth, rng.standard_normal(len(truth))), source(rng, population)
             keywords |= {"maximize": "sensitivity", "subject_to": rule, "guarantee": CONFIDENCE, "interval": "none"}
             cuts.append(ff.choose_threshold(truth, scores, **keywords).threshold)
-        cells = population.cells(np.array([cut for cut in cuts if cut is not None]), RARE)
-        broken = np.count_nonzero(goal.constraints[0].shortfall(goal.constraints[0].metric.of(cells))) / RUNS
-        yield _verdict(f"{name:86} {broken:6.1%} {len(cells.tp) / RUNS:6.1%}", broken <= MOST_BROKEN)
+        yield _judge_cuts(name, population, goal, cuts, RARE)
 
 
 def each_group() -> Iterator[bool]:
@@ -198,6 +214,7 @@ SECTIONS = {
         budgets,
         weights,
         clusters,
+        strata,
         uncertain_prevalence,
         each_group,
         optimism,
@@ -208,6 +225,7 @@ SECTIONS = {
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--section", action="append", choices=SECTIONS, help="run only this; may be repeated")
+    warnings.simplefilter("ignore", ff.FourfoldWarning)
     verdicts = []
     names = parser.parse_args().section or SECTIONS
     print(HEADING)

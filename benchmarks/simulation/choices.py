@@ -1,10 +1,12 @@
 """What is said about a chosen cut: its held-out figures, its difference from another, and the cases it needs."""
 
 import os
+import warnings
 from dataclasses import replace
 
 import numpy as np
 
+import fourfold as ff
 from fourfold._analyses.cuts.goal import Goal
 from fourfold._analyses.cuts.needed import needed
 from fourfold._analyses.cuts.search import search
@@ -15,7 +17,7 @@ from fourfold._core.metrics.catalogue import METRICS, expected_cost
 from fourfold._core.summaries.evidence import Grouping
 from fourfold._core.summaries.rows import Rows
 from fourfold._stats.inference import Inference
-from simulation.cut_designs import Classes, Lopsided, Reviewed
+from simulation.cut_designs import LOG_PREVALENCE, Classes, Lopsided, Reviewed, review_log
 from simulation.cuts import CONFIDENCE, goal_of
 from simulation.ledger import Ledger, Line, Required
 from simulation.populations import Marker
@@ -87,6 +89,25 @@ def held_out_designs(ledger: Ledger) -> None:
     for design in DESIGNS:
         for goal in (goal_of("specificity", ["sensitivity>=0.8"], None), goal_of("youden", [], RARE)):
             _cover_held_out(ledger, Line("held out, with weights or clusters", CHOSEN_BY_DESIGN), goal, design)
+
+
+def held_out_strata(ledger: Ledger) -> None:
+    """Through the public call, which turns a log's blank labels into weights, and reads a counted prevalence."""
+    line, goal = Line("held out, with strata or a counted prevalence", CHOSEN_BY_DESIGN), {"maximize": "specificity"}
+    goal |= {"subject_to": "sensitivity>=0.8", "resamples": DRAWS}
+    for name in ("a reweighted log", "a counted prevalence"):
+        rng = generator(name)
+        for run in range(RUNS):
+            keywords = review_log(rng, MARKER, by_site=True)
+            if name == "a counted prevalence":
+                sample, cases = Classes(200, 1800).draw(rng), max(rng.binomial(300, LOG_PREVALENCE), 1)
+                scores = MARKER.scores(sample.truth, sample.noise[0])
+                keywords = {"truth": sample.truth, "score": scores, "prevalence": f"{cases} of 300"}
+            with warnings.catch_warnings(action="ignore", category=ff.FourfoldWarning):
+                result = ff.choose_threshold(**keywords, **goal, seed=run)
+            for metric in SHOWN:
+                true = metric.of(MARKER.cells(result.threshold, LOG_PREVALENCE))
+                ledger.cover(line, f"{metric.id} under {name}", result.held_out[metric.id], true)
 
 
 def chosen_in_groups(ledger: Ledger) -> None:

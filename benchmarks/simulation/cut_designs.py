@@ -10,6 +10,9 @@ from fourfold._core.summaries.frequencies import Frequencies
 from simulation.populations import Marker
 from simulation.sampling import TESTS_CORRELATION, Sample
 
+LOG_PREVALENCE = 0.05
+_LOG_ROWS = 6000
+
 
 def _with_second_test(first: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     other = TESTS_CORRELATION * first + math.sqrt(1 - TESTS_CORRELATION**2) * rng.standard_normal(len(first))
@@ -84,3 +87,13 @@ class Lopsided:
         effect, own = (_with_second_test(rng.standard_normal(size), rng) for size in (self.clusters, self.rows))
         noise = math.sqrt(self.correlation) * effect[:, cluster] + math.sqrt(1 - self.correlation) * own
         return Sample(rng.random(self.rows) < self.prevalence, noise, Frequencies(self.rows, cluster=cluster))
+
+
+def review_log(rng: np.random.Generator, marker: Marker, *, by_site: bool) -> dict[str, object]:
+    """Keywords for a log in which every flagged row is labelled, and a tenth of the rest; at one site, a third."""
+    truth, site = rng.random(_LOG_ROWS) < LOG_PREVALENCE, rng.integers(1 + by_site, size=_LOG_ROWS)
+    score = marker.scores(truth, rng.standard_normal(_LOG_ROWS))
+    is_flagged = score >= 1.5
+    is_labelled = is_flagged | (rng.random(_LOG_ROWS) < np.where(site, 1 / 3, 0.1))
+    strata = {"flag": is_flagged, "site": site}
+    return {"truth": np.where(is_labelled, truth, np.nan), "score": score, "strata": strata, "missing": "reweight"}

@@ -9,7 +9,7 @@ from fourfold._analyses.cuts.goal import Goal, Tables, level_tables
 from fourfold._analyses.cuts.grain import cluster_effect, weight_grain
 from fourfold._core.arrays import Array, Bools, Floats, Ints
 from fourfold._core.summaries.cases import Cases
-from fourfold._core.summaries.cells import Cells, Population
+from fourfold._core.summaries.cells import Cells
 from fourfold._core.summaries.costs import RowCosts
 from fourfold._core.summaries.ranking import Ranking
 from fourfold._stats.guarantee import Certifier, Grain, certifier, target_of
@@ -86,6 +86,6 @@ def certifiers_for(goal: Goal, rows: tuple[float, float], grains: list[Grain]) -
         alpha, populations = goal.alpha, [goal.population]
         if (doubt := goal.population.doubt) and rule.metric.depends_on_prevalence:
             # A constraint is hurt by one of the two limits only.
-            alpha, populations = alpha / 2, [Population(limit) for limit in doubt.limits(1 - alpha)]
+            alpha, populations = alpha / 2, [goal.population.moved_to(limit) for limit in doubt.limits(1 - alpha)]
         certifiers += (certifier(target_of(rule), each, alpha, rows, grain) for each in populations)
     return certifiers

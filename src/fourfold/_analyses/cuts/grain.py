@@ -9,6 +9,7 @@ from fourfold._core.arrays import Array, Floats, Numbers
 from fourfold._core.kernels.ordering import dense_ranks
 from fourfold._core.metrics.catalogue import Metric
 from fourfold._core.summaries.cells import Cells, Population
+from fourfold._core.summaries.frequencies import ratio
 from fourfold._core.summaries.ranking import Ranking
 from fourfold._core.summaries.tally import Tally
 from fourfold._stats.design import unit_size
@@ -21,11 +22,6 @@ _NEIGHBOURS = 3
 _STEP = 1e-6
 
 
-def _row_weight(squares: Array, weight: Array) -> Floats:
-    each: Floats = np.divide(squares, weight, out=np.zeros(np.shape(weight)), where=weight > 0)
-    return each
-
-
 def _sides(tally: Tally, cuts: Floats, values: Array, operation: np.ufunc) -> tuple[Floats, Floats]:
     """The entries' values accumulated at or above each cut, and below it, from the strictest cut."""
     first = tally.scores.searchsorted(cuts[::-1])
@@ -33,28 +29,20 @@ def _sides(tally: Tally, cuts: Floats, values: Array, operation: np.ufunc) -> tu
     return above, operation.accumulate(np.append(0.0, values))[first]
 
 
-def is_sampled_by_class(ranking: Ranking) -> bool:
-    """Whether each class has one weight, and sampling by score would not explain that as well."""
-    weights = (_row_weight(each.frequencies.squared_weights, each.frequencies.weights) for each in ranking.classes)
-    overlap = ranking.positives.scores[0] <= ranking.negatives.scores[-1]
-    return bool(overlap) and all(math.isclose(each[each > 0].min(), each.max(), rel_tol=1e-6) for each in weights)
-
-
 def weight_grain(ranking: Ranking, cuts: Floats) -> Grain:
-    """An unmet case weighs as the heaviest row on its side of the cut; as its class does, if sampling went by class."""
+    """An unmet case weighs as the heaviest row that it could be: of its class, on its side of the cut, or of all."""
+    sampling = ranking.positives.frequencies.sampling
     if ranking.positives.frequencies.weight is None:
         return Grain()
     met: list[Floats] = []
-    heaviest: list[tuple[Floats, Floats]] = []
-    of_class = []
     for tally in ranking.classes:
         squares, weights = tally.frequencies.squared_weights, tally.frequencies.weights
-        met += map(_row_weight, _sides(tally, cuts, squares, np.add), _sides(tally, cuts, weights, np.add))
-        each = _row_weight(squares, weights)
-        heaviest.append(_sides(tally, cuts, each, np.maximum))
-        of_class.append(float(each.max()))
-    if is_sampled_by_class(ranking):
-        return Grain(Cells(*met), Cells(1.0, 1.0, 1.0, 1.0).scaled(*of_class))
+        met += map(ratio, _sides(tally, cuts, squares, np.add), _sides(tally, cuts, weights, np.add))
+    of_class = [float(tally.frequencies.heavy_weights.max()) for tally in ranking.classes]
+    if sampling != "output":
+        positive, negative = of_class if sampling == "class" else [max(of_class)] * 2
+        return Grain(Cells(*met), Cells(positive, positive, negative, negative))
+    heaviest = [_sides(tally, cuts, tally.frequencies.heavy_weights, np.maximum) for tally in ranking.classes]
     above, below = np.max(heaviest, axis=0)
     # Below the lowest score there is no row to go by.
     below = np.where(below > 0, below, max(of_class))

@@ -8,7 +8,6 @@ import numpy as np
 
 from fourfold._analyses.cuts.candidates import Candidates
 from fourfold._analyses.cuts.goal import Goal, Tables
-from fourfold._analyses.cuts.grain import is_sampled_by_class
 from fourfold._core.arrays import Array, Floats, Ints
 from fourfold._core.kernels.ordering import dense_ranks
 from fourfold._core.kernels.parallel import spans
@@ -73,7 +72,7 @@ def _unmet(cases: Cases, rng: np.random.Generator) -> tuple[Cases, Floats]:
     for members in (cases.truth, ~cases.truth):
         chosen.append(rng.choice(len(weights), _UNMET_PLACES, p=weights * members / weights[members].sum()))
     like = cases[np.concatenate(chosen)]
-    return replace(like, truth=~like.truth), like.frequencies.squared_weights / like.frequencies.weights
+    return replace(like, truth=~like.truth), like.frequencies.heavy_weights
 
 
 def _times_drawn(runs: Sequence[int], resamples: int, rng: np.random.Generator) -> Ints:
@@ -90,8 +89,7 @@ def rechosen(tests: Sequence[Candidates], cases: Cases, goal: Goal, resamples: i
     """`cases` hold each test's level, then any cost. The tests share the resamples, and each takes one pass."""
     rng = np.random.default_rng([goal.seed, crc32(cases.frequencies.counts.astype("<i8").tobytes())])
     deal = _deal(cases, rng)
-    ranking = tests[0].ranking
-    is_thin = cases.frequencies.weight is not None and not is_sampled_by_class(ranking)
+    is_thin = any(each.ranking.positives.frequencies.sampling != "class" for each in tests)
     unmet, unmet_weights = _unmet(cases, rng) if is_thin else (cases[:0], np.zeros(0))
 
     def block_of(rows: int) -> Array:

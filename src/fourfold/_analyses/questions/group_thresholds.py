@@ -59,8 +59,8 @@ def choose_each(study: Study, goal: Goal, plan: Plan) -> GroupChoices:
 
     def choice_of(evidence: Evidence) -> Choice:
         own = goal.population if plan.case_control else group_population(goal.population, totals, evidence)
-        # A known shift in odds leaves a plain share of the group's own rows, which is easier to certify.
-        sought = own if plan.case_control or goal.population.doubt else goal.population.for_subgroups(*totals)
+        # A shift in odds leaves a plain share of the group's own rows, which is easier to certify.
+        sought = own if plan.case_control else goal.population.for_subgroups(*totals)
         # The areas that take draws say nothing about a cut, and would take most of the time.
         own_plan = replace(plan, metrics=(*FROM_COUNTS, AUC), stated=() if own.is_sample else (own,))
         choice = choose(evidence, replace(shared, population=sought), own_plan, ranged=False)
