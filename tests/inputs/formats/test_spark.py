@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
+from field_support import CUT, validation, weeks
 from pyspark.sql import SparkSession
 from support import assert_same, binormal
 
@@ -127,3 +128,22 @@ def test_spark_connect_with_no_cache(cluster, frames, monkeypatch, tmp_path):
             assert_same(*(ff.evaluate("the.truth", data=data, **options).to_dict() for data in (frames[0], remote)))
     finally:
         session.stop()
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_rows_from_the_field_give_the_local_answer(cluster, sign):
+    truth, scores = validation()
+    test = {"score": sign * scores.round(1), "threshold": sign * CUT, "lower_is_positive": sign < 0, "metrics": "ppv"}
+    data = weeks(0.05, 0.2, rows=600)
+    data["score"][:9] = np.nan
+    local = pa.table(
+        {
+            "score": sign * data["score"].round(1).astype(np.float32),
+            "day": [f"{day} 10:{row % 60:02}" for row, day in enumerate(data["day"])] if sign > 0 else data["day"],
+            "truth": pa.array(data["truth"], mask=np.arange(1200) % 3 == 0),
+        }
+    )
+    spark = cluster[0].createDataFrame(local).repartition(3)
+    estimated = [ff.evaluate(truth, prevalence_from=rows, **test) for rows in (local, spark)]
+    assert_same(*(each.to_dict() for each in estimated))
+    assert_same(*(ff.monitor(estimated[0], rows, time="day", truth="truth").to_dict() for rows in (local, spark)))
