@@ -112,8 +112,8 @@ def test_a_workbook_keeps_its_types_and_its_text_stays_text(saved, tmp_path):
     assert [row[:4] for row in found[1:]] == [["007", date(2026, 1, 5), 2.5, 1], ["=1+1", "", "", ""]]
     assert [row[:2] for row in cells_of(tmp_path / "out.csv")[1:]] == [["007", "2026-01-05"], ["'=1+1", ""]]
     assert pl.read_parquet(tmp_path / "out.parquet").drop(CALL, PROBABILITY).equals(rows)
-    rows.reverse().write_excel(tmp_path / "in.xlsx")
-    assert ff.apply(saved, tmp_path / "in.xlsx").drop(CALL, PROBABILITY).equals(rows.reverse())
+    (rows := rows[[0, 1, 0]]).write_excel(tmp_path / "in.xlsx")
+    assert ff.apply(saved, tmp_path / "in.xlsx").drop(CALL, PROBABILITY).equals(rows)
 
 
 def test_decimal_commas_and_the_blank_lines_of_one_column_are_kept(saved, write, tmp_path):

@@ -47,7 +47,7 @@ def test_the_gate_is_on_the_last_period_and_never_passes_on_a_misfit(rule, shift
 
 def test_a_series_shares_one_allowance_of_false_alarms():
     data = weeks(*[0.05] * 20, rows=500)
-    data["score"][-500:] += 0.11
+    data["score"][-500:] += 0.145
     last = {name: values[-500:] for name, values in data.items()}
     assert followed(last, interval="none").periods[-1].fits is False
     assert followed(data, interval="none").periods[-1].fits is True

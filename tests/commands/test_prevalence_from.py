@@ -67,6 +67,14 @@ def test_no_cut_is_guaranteed_for_a_field_that_is_no_mixture():
     assert fitting.to_dict()["estimated_prevalence"]["value"] == fitting.to_dict()["goal"]["prevalence"]
 
 
+def test_nothing_passes_on_a_validation_whose_cleared_rows_mostly_lack_a_truth():
+    partly = np.where((SCORES >= CUT) | (np.arange(3000) % 5 == 0), TRUTH, np.nan)
+    calls = (FIELD >= 0.5) * 1
+    result = ff.evaluate(partly, SCORES >= CUT, prevalence_from=calls, require="ppv>=1%")
+    later = ff.monitor(result, predicted=calls, time=["2026-01-05"] * len(calls), require="ppv>=1%")
+    assert [each.requirements[0].status for each in (result, later)] == ["inconclusive"] * 2
+
+
 def test_calls_that_no_prevalence_explains_pass_no_gate():
     result = ff.evaluate(tp=900, fn=100, fp=200, tn=800, prevalence_from=[1] * 50 + [0] * 950, require="npv>=50%")
     assert "population_differs" in codes(result.to_dict())

@@ -43,7 +43,7 @@ class _Applying(NewRows):
 
         if library_of(rows) == "pyspark":
             raise refusal("error.apply_to_spark")
-        deciders = deciders_of(self.validation, self.prevalence and self.prevalence.prevalence)
+        deciders = deciders_of(self.validation, self.prevalence.prevalence if self.prevalence else None)
         data = rows if rows is not None and is_table(rows) else None
         if deciders.by and data is None:
             raise refusal("error.apply_needs_groups", columns=deciders.by)

@@ -19,7 +19,7 @@ from fourfold._core.summaries.cases import Cases
 from fourfold._core.summaries.cells import Cells
 from fourfold._core.summaries.evidence import Evidence
 from fourfold._core.summaries.field import NEGATIVE, POSITIVE, UNLABELLED
-from fourfold._core.summaries.frequencies import Frequencies
+from fourfold._core.summaries.frequencies import Frequencies, Sampling
 from fourfold._core.summaries.rows import Rows
 from fourfold._stats.inference import Inference
 from fourfold._stats.mixture.fit import p_of_no_information
@@ -76,12 +76,14 @@ def period_of(
     return Period(start.isoformat(), rows, rate, field.prevalence, expected, labelled, measured, is_lopsided, field)
 
 
-def table_of(counts: Ints, row_weights: Floats | None) -> Cases:
+def table_of(counts: Ints, row_weights: Floats | None, sampling: Sampling) -> Cases:
     """Four counts, each of rows that have one weight."""
     cases = Cases.of_counts(Cells(*counts))
     if row_weights is None:
         return cases
-    return replace(cases, frequencies=Frequencies(4, counts, counts * row_weights, counts * row_weights**2))[counts > 0]
+    return replace(
+        cases, frequencies=Frequencies(4, counts, counts * row_weights, counts * row_weights**2, sampling=sampling)
+    )[counts > 0]
 
 
 def _estimator(calls: Cases, plan: Plan) -> Estimator:
@@ -89,7 +91,8 @@ def _estimator(calls: Cases, plan: Plan) -> Estimator:
 
 
 def _expected(field: FieldEstimate, tables: Sequence[Evidence], plan: Plan) -> dict[str, Estimate]:
-    own, *held_out = (Estimator(each, plan).figures(plan.metrics, field.population).metrics for each in tables)
+    estimators = [Estimator(each, plan) for each in tables]
+    own, *held_out = (each.figures(plan.metrics, each.among_tested(field.population)).metrics for each in estimators)
     # A cut that was chosen on the validation's rows flatters them.
     expected = {name: _spanning(each, [other[name] for other in held_out]) for name, each in own.items()}
     return {name: unreliable(each) for name, each in expected.items()} if field.differs else expected
@@ -115,7 +118,9 @@ def _measured(labelled: Cells, by_call: tuple[int, int] | None, plan: Plan) -> d
     if by_call is None:
         return dict(as_counted.figures(plan.metrics).metrics)
     seen = np.array([labelled.tp + labelled.fp, labelled.fn + labelled.tn])
-    reweighted = _estimator(table_of(np.array(labelled), np.tile(np.array(by_call) / np.maximum(seen, 1), 2)), plan)
+    reweighted = _estimator(
+        table_of(np.array(labelled), np.tile(np.array(by_call) / np.maximum(seen, 1), 2), "output"), plan
+    )
 
     def estimate(metric: Metric) -> Estimate:
         if metric.is_proportion and metric.trials in ({"tp", "fp"}, {"fn", "tn"}):

@@ -72,7 +72,7 @@ def estimate_field(
     if not inference.has_intervals:
         prevalence = without_interval(mixture.prevalence, Message("reason.not_asked"))
     else:
-        prevalence = with_interval(mixture.prevalence, mixture.limits(inference.level), "profile", (0, 1))
+        prevalence = with_interval(mixture.prevalence, mixture.limits(inference.level), mixture.method, (0, 1))
     prevalence = unreliable(prevalence) if differs else prevalence
     ends = [None, *(-edge + 0.0 if lower_is_positive else edge for edge in bands.edges.tolist()), None]
     compared = tuple(_compared(mixture, ends)) if has_scores else ()
@@ -101,7 +101,9 @@ def span_of(band: Band, *, lower_is_positive: bool) -> Message:
 def _mismatch(mixture: Mixture, bands: Sequence[Band], lower_is_positive: bool) -> Message:
     if not bands:
         low, high = sorted(each[-1] / sum(each) for each in (mixture.positives, mixture.negatives))
-        return Message("finding.population_differs-calls", seen=mixture.field[-1] / sum(mixture.field), low=low, high=high)
+        return Message(
+            "finding.population_differs-calls", seen=mixture.field[-1] / sum(mixture.field), low=low, high=high
+        )
     worst = bands[int(np.abs(mixture.residuals).argmax())]
     span = span_of(worst, lower_is_positive=lower_is_positive)
     return Message("finding.population_differs-band", span=span, seen=worst.seen, expected=worst.expected)

@@ -60,7 +60,7 @@ class Reference:
         log_odds = np.interp(outputs, knots, self.log_ratios + math.log(prevalence / (1 - prevalence)))
         if len(knots) == 1:
             log_odds[np.isnan(outputs)] = np.nan
-        return 1 / (1 + np.exp(-log_odds.clip(-_MOST_LOG_ODDS * 2, _MOST_LOG_ODDS)))
+        return np.asarray(1 / (1 + np.exp(-log_odds.clip(-_MOST_LOG_ODDS * 2, _MOST_LOG_ODDS))))
 
 
 def reference_of(evidence: Evidence) -> Reference | None:
@@ -96,7 +96,7 @@ def _score_levels(ranking: Ranking) -> tuple[Floats, Floats]:
     """Ascending scores, and each class's weight from each up to the next."""
     cuts = ranking.spread_cuts(_MOST_KNOTS)
     cells = ranking.cells_at(cuts)
-    weights = -np.diff(np.array([cells.tp, cells.fp], dtype=float), append=0)
+    weights = np.abs(np.diff(np.array([cells.tp, cells.fp], dtype=float), append=0))
     has_weight = (weights > 0).any(axis=0)
     return ranking.oriented(ranking.shown(cuts[has_weight])), weights[:, has_weight]
 

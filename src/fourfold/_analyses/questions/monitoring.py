@@ -37,6 +37,8 @@ class Followed:
     tables: Sequence[Evidence]
     threshold: float | None
     lower_is_positive: bool
+    # Whether the validation's rows were missing more on one side, so that nothing can be expected of it.
+    is_lopsided: bool
 
     @property
     def cuts(self) -> list[float]:
@@ -70,8 +72,8 @@ def followed(evaluation: Evaluation, reference: Reference, held_out: Metrics | N
         tp, tn = positives * held_out["sensitivity"].value, negatives * held_out["specificity"].value
         counts = np.array([tp, positives - tp, negatives - tn, tn]).round().astype(np.int64)
         weights = np.repeat(reference.bands.row_weights, 2) if observed.is_weighted else None
-        tables.append(replace(tables[0], calls=table_of(counts, weights)))
-    return Followed(reference, tables, observed.threshold, observed.lower_is_positive)
+        tables.append(replace(tables[0], calls=table_of(counts, weights, "class")))
+    return Followed(reference, tables, observed.threshold, observed.lower_is_positive, evaluation.plan.is_lopsided)
 
 
 def checked(plan: Plan) -> Plan:
@@ -86,6 +88,8 @@ def monitor(test: Followed, field: FieldCounts, every: str, plan: Plan) -> Monit
     named = [metric.id for metric in asked if metric.id not in ("prevalence", "positive_rate")]
     shown = tuple(dict.fromkeys((*named, *(() if named and plan.metrics else _USUAL))))
     plan = replace(plan, metrics=tuple(dict.fromkeys((*CORE, METRICS["f1"], METRICS["prevalence"], *asked))))
+    if test.is_lopsided:
+        plan = replace(plan, cautions=(Message("finding.missing_lopsided-validation"),))
     has_scores = bool(test.cuts)
     in_bands = (field.between(test.reference.bands.edges) if has_scores else field.counts).sum(axis=1)
     calls = field.between(np.array(test.cuts)) if has_scores else field.counts[..., ::2]
@@ -108,7 +112,7 @@ def monitor(test: Followed, field: FieldCounts, every: str, plan: Plan) -> Monit
         periods,
         tuple(Requirement(rule, (check,)) for rule, (check, _) in zip(plan.requirements, gates, strict=True)),
         tuple(basis for _, basis in gates),
-        tuple(_findings(periods, field.rows, test.reference)),
+        (*map(Finding, plan.cautions), *_findings(periods, field.rows, test.reference)),
     )
 
 
@@ -126,7 +130,7 @@ def _gate(rule: Rule, period: Period, plan: Plan) -> tuple[Check, Basis]:
     figures["expected"] = period.prevalence if name == "prevalence" else period.expected[name]
     figures = {"observed": period.positive_rate} if name == "positive_rate" else figures
     verdicts: dict[Basis, GateStatus] = {basis: judge(rule, each, plan.inference) for basis, each in figures.items()}
-    if "expected" in verdicts and (period.differs or period.contradicted):
+    if "expected" in verdicts and (period.differs or period.contradicted or plan.cautions):
         verdicts["expected"] = "inconclusive"
     basis = next((each for each in verdicts if verdicts[each] != "inconclusive"), list(verdicts)[-1])
     if period.measured and basis == "expected" and figures[basis].low is None and plan.inference.has_intervals:

@@ -42,7 +42,7 @@ def deciders_of(report: Report[Any], prevalence: float | None) -> Deciders:
         refuse_without_cut(record, observed)
     sign = -1 if observed.lower_is_positive else 1
     rule_out, rule_in = (None if each is None else sign * each for each in cuts)
-    edges = zoning and tuple(sign * each for each in zoning.edges)
+    edges = tuple(sign * each for each in zoning.edges) if zoning else None
     decider = Decider(reference, prevalence or _saved_prevalence(evaluation), rule_out, rule_in, edges)
     notes = () if prevalence else tuple(_of_saved_prevalence(evaluation, decider.prevalence))
     return Deciders(evaluation, (), {(): decider}, tuple(_zone_names(report, zoning)), notes)

@@ -26,9 +26,9 @@ def field_files(wdbc: str) -> list[bytes]:
         score = scores[diagnosis][math.floor(draw() * len(scores[diagnosis]))]
         if day // 7 >= _FIELD_WEEKS + _LATER_WEEKS - _NEW_SCANNER_WEEKS:
             score, diagnosis = _NEW_SCANNER_ODDS * score / (1 + (_NEW_SCANNER_ODDS - 1) * score), ""
-        row = f"C{case + 1:05},{_FIRST_DAY + timedelta(day)},{score:.10f}"
+        line = f"C{case + 1:05},{_FIRST_DAY + timedelta(day)},{score:.10f}"
         if day // 7 < _FIELD_WEEKS:
-            field.append(row)
+            field.append(line)
         else:
-            later.append(f"{row},{diagnosis}")
+            later.append(f"{line},{diagnosis}")
     return ["\n".join([*rows, ""]).encode() for rows in (field, later)]

@@ -14,6 +14,7 @@ from fourfold._core.provenance import Provenance
 from fourfold._core.spelling import folded, whole_number
 from fourfold._core.summaries.cells import Population
 from fourfold._stats.counted import CountedPrevalence
+from fourfold._words.message import Message
 
 _COUNTED = (
     re.compile(r"(?P<cases>[\d,]+) ?(?:out )?of ?(?P<tested>[\d,]+)"),
@@ -63,10 +64,14 @@ class FieldPrevalence(Planning, Files):
         return replace(super().plan(), stated=(Population(0.5),)) if "prevalence_from" in self.given else super().plan()
 
     def fitted(self, plan: Plan, gathered: Gathered) -> Plan:
-        plan = super().fitted(plan, gathered)
         if self.prevalence_from is None:
-            return plan
+            return super().fitted(plan, gathered)
         from fourfold._api.field.estimating import with_estimate
 
+        # First, because the other groups judge at the stated prevalence.
         provenance = gathered.provenance or Provenance()
-        return with_estimate(plan, self.prevalence_from, gathered.evidence, provenance, self.file_options, self.protect)
+        plan = with_estimate(plan, self.prevalence_from, gathered.evidence, provenance, self.file_options, self.protect)
+        plan = super().fitted(plan, gathered)
+        return replace(
+            plan, cautions=(*plan.cautions, *[Message("finding.missing_lopsided-validation")] * plan.is_lopsided)
+        )

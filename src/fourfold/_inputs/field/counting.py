@@ -109,9 +109,9 @@ def count_field(
         for reader.batch in table.batches:
             counter.add(
                 outputs.of(reader, selection),
-                time and days.encode(reader.batch.cells[time], time.name, reader.locate),
-                truth and outputs.states(reader, truth),
-                selection.count and reader.counts(selection.count),
+                days.encode(reader.batch.cells[time], time.name, reader.locate) if time else None,
+                outputs.states(reader, truth) if truth else None,
+                reader.counts(selection.count) if selection.count else None,
             )
         reader.finish()
     time = selection.one("time")

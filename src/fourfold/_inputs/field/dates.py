@@ -1,7 +1,7 @@
 """Dates as people write them. Whether the day or the month comes first is settled once, for the whole column."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 from typing import Literal, NamedTuple
 
@@ -48,19 +48,16 @@ def readings_of(text: str) -> Readings | None:
     months = [str(_MONTHS[word]) for word in words]
     years, others = [each for each in numbers if len(each) == 4], [each for each in numbers if len(each) < 3]
     if len(years) == 1 and len(parts) == 2 and not re.fullmatch(r"\d+\.\d", plain):
-        found = _date(*years, *months, *others, "1")
-        return found and Readings(found, {}, is_month=True)
+        return _sure([*years, *months, *others, "1"], is_month=True)
     if len(parts) != 3 or len(years) > 1:
         return None
     if years and (words or parts[0] == years[0]):
-        found = _date(*years, *months, *others)
-        return found and Readings(found, {})
+        return _sure([*years, *months, *others])
     first, second, third = (str(_MONTHS.get(each, each)) for each in parts)
     if words or "年" in plain:
         # With two digits of the year: 5-Jan-26, Jan 5 26 and 26年1月5日.
         order = (first, second, third) if not words else (third, first, second) if parts[0] in words else None
-        found = _date(*(order or (third, second, first)))
-        return found and Readings(found, {})
+        return _sure(order or (third, second, first))
     orders: dict[DateOrder, date | None] = {
         "dmy": _date(third, second, first),
         "mdy": _date(third, first, second),
@@ -68,6 +65,11 @@ def readings_of(text: str) -> Readings | None:
     }
     possible = {order: found for order, found in orders.items() if found}
     return Readings(None, possible) if possible else None
+
+
+def _sure(parts: Sequence[str], *, is_month: bool = False) -> Readings | None:
+    found = _date(*parts)
+    return Readings(found, {}, is_month) if found else None
 
 
 def _date(year: str, month: str, day: str) -> date | None:

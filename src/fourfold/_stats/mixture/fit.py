@@ -1,8 +1,8 @@
 """The prevalence among unlabelled rows: its estimate, its profile-likelihood interval, and the test of fit."""
 
 from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, lru_cache
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -30,6 +30,8 @@ class _Profile(NamedTuple):
 @dataclass(frozen=True)
 class Mixture(Doubt):
     """Rows in each band, the most negative first. `undecided` marks a middle band of indeterminate calls."""
+
+    method: ClassVar[str] = "profile"
 
     positives: tuple[float, ...]
     negatives: tuple[float, ...]
@@ -78,6 +80,9 @@ class Mixture(Doubt):
 
     def draws(self, times: int, seed: int, cells: Cells | None = None) -> tuple[Floats, Cells | None]:
         """Prevalences whose quantiles are the limits; and with each, the validation's table as shares of a class."""
+        return _remembered_draws(self, times, seed, cells)
+
+    def _drawn(self, times: int, seed: int, cells: Cells | None) -> tuple[Floats, Cells | None]:
         rng = np.random.default_rng([seed, len(self.field)])
         prevalences = self._prevalences_at(rng.standard_normal(times))
         if cells is None:
@@ -87,6 +92,10 @@ class Mixture(Doubt):
 
     def _prevalences_at(self, roots: Floats) -> Floats:
         return np.interp(roots, self._profile.roots, self._profile.prevalences, left=0, right=1)
+
+
+# Every metric of a table asks for the same draws.
+_remembered_draws = lru_cache(maxsize=4)(Mixture._drawn)
 
 
 def p_of_no_information(positives: Floats, negatives: Floats) -> float:

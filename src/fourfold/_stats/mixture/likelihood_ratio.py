@@ -20,4 +20,4 @@ def log_ratios(positives: Floats, negatives: Floats, half_cases: tuple[float, fl
     kept = isotonic_regression(blocks[0] / blocks.sum(axis=0), weights=blocks.sum(axis=0)).blocks[:-1]
     starts, blocks = starts[kept], np.add.reduceat(blocks, kept, axis=1)
     centres = np.add.reduceat(ranks * mass, starts) / np.add.reduceat(mass, starts)
-    return np.interp(ranks, centres, np.log(blocks[0] / blocks[1]))
+    return np.asarray(np.interp(ranks, centres, np.log(blocks[0] / blocks[1])))
