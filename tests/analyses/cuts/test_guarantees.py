@@ -1,5 +1,6 @@
 """Guarantees, against binomial sums and on the studies that would break them."""
 
+import warnings
 from dataclasses import replace
 
 import numpy as np
@@ -134,3 +135,17 @@ def test_nothing_is_guaranteed_of_rows_that_are_in_doubt():
     truth, goal = np.arange(400) < 200, sure("specificity", "sensitivity>=50%")
     assert np.isnan(cut_of(replace(goal, is_in_doubt=True), truth, truth * 1.0))
     assert cut_of(goal, truth, truth * 1.0) == 1
+
+
+def test_a_log_that_was_labelled_by_its_score_is_guaranteed_only_once_reweighted():
+    rng = np.random.default_rng(0)
+    truth = rng.random(20_000) < 0.03
+    score = rng.normal(size=20_000) + 2.5 * truth
+    labels = np.where((score > 2) | (rng.random(20_000) < 0.2), truth, np.nan)
+    goal = {"maximize": "specificity", "subject_to": "recall>=50%", "resamples": 100}
+    with pytest.warns(ff.FourfoldWarning):
+        bare, asked = (ff.choose_threshold(labels, score, **goal, guarantee=each) for each in (None, 0.95))
+    assert (bare.status, bool(bare), asked.status) == ("found", False, "not_enough_data")
+    with warnings.catch_warnings(action="ignore"):
+        weighed = ff.choose_threshold(labels, score, **goal, guarantee=0.95, missing="reweight", strata=score > 2)
+    assert 0.5 <= ndtr(2.5 - weighed.threshold) < 0.65

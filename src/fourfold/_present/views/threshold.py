@@ -90,11 +90,16 @@ def _figures_table(report: Report[Choice]) -> Table:
     )
 
 
+def _missed_text(report: Report[Choice]) -> str:
+    status = report.record.status
+    return report.say(f"view.{status}" + "-doubt" * (status == "not_enough_data" and report.record.goal.is_in_doubt))
+
+
 def document(report: Report[Choice]) -> Iterator[Block]:
     record = report.record
     chosen = record.evaluation
     yield study_parts.source_lines(report, chosen.observed.rows)
-    answer = [evaluation.cut_text(report, chosen) if record.status == "found" else report.say(f"view.{record.status}")]
+    answer = [evaluation.cut_text(report, chosen) if record.status == "found" else _missed_text(report)]
     if record.threshold_range:
         low, high = record.threshold_range
         answer.append(report.say("view.cut_range", low=low, high=high, level=chosen.plan.inference.level))
@@ -135,7 +140,7 @@ def subject(report: Report[Choice]) -> Subject:
 
 def lead(report: Report[Choice]) -> Iterator[str]:
     drawn, status = subject(report), report.record.status
-    yield report.say("page.lead_cut", cuts=drawn.cuts()) if status == "found" else report.say(f"view.{status}")
+    yield report.say("page.lead_cut", cuts=drawn.cuts()) if status == "found" else _missed_text(report)
     yield from leads.performance(drawn, drawn.tests[0])
     yield from leads.findings_that_lead(report, ("low_ppv", "low_npv", "uncertain_predictive_value"))
 
