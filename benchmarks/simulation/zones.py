@@ -24,6 +24,8 @@ class Design(NamedTuple):
     cluster_size: int = 1
     alike: float = 0.0
     is_weighted: bool = False
+    # Under the top edge only this share of the rows is labelled, and each stands for the rest.
+    labelled: float = 1.0
 
     def sample(self, rng):
         truth = np.repeat([True, False], [self.positives, self.negatives])
@@ -33,6 +35,10 @@ class Design(NamedTuple):
         rows = {"truth": truth, "score": score, "prevalence": self.prevalence}
         if self.is_weighted:
             rows["weight"] = rng.lognormal(sigma=0.7, size=len(truth))
+        if self.labelled < 1:
+            chance = np.where(score >= _EDGES[-1], 1, self.labelled)
+            kept = rng.random(len(truth)) < chance
+            rows |= {"truth": truth[kept], "score": score[kept], "weight": 1 / chance[kept]}
         return rows | ({"cluster": cluster} if self.cluster_size > 1 else {})
 
     def band(self, start, end):
@@ -54,6 +60,7 @@ BANDS = {
     "20 / 2,000 at 1%": Design(20, 2000, 2, 0.01),
     "500 / 500 at 3%": Design(500, 500, 1, 0.03),
     "weighted 150 / 300": Design(150, 300, 1.5, 0.1, is_weighted=True),
+    "500 / 10,000, 5% of the unflagged labelled": Design(500, 10_000, 2, 0.05, labelled=0.05),
     "20 / 40 clusters of 10": Design(200, 400, 1.5, 0.1, 10, 0.3),
 }
 CHOSEN = {

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Literal
 
+from fourfold._analyses.designs.missing import lopsided
 from fourfold._analyses.questions import pooling as analysis
+from fourfold._analyses.records import finding
 from fourfold._api.command import Command
 from fourfold._api.declaring import Option, as_given, column, many, one_of, option
 from fourfold._api.metric_table import MetricTable
@@ -149,6 +151,8 @@ class Pool(Command[PoolResult], Reading, Level, Charts, kw_only=False):
         record = analysis.pool(
             tests, study.evidence().at(threshold), tuple(dict.fromkeys(self.prevalence)), Inference(self.level)
         )
+        if any(lopsided(study, [threshold], None)):
+            record = replace(record, findings=(finding("missing_lopsided-pooled"), *record.findings))
         return self.deliver(PoolResult, record, provenance)
 
 

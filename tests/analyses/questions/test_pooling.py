@@ -145,3 +145,11 @@ def test_a_prevalence_is_of_everyone_tested_though_calls_are_indeterminate():
     with pytest.warns(ff.FourfoldWarning):
         result = ff.pool(rows, study="site", truth="y", predicted="call", count="n", prevalence=0.5)
     assert result["ppv"].value == pytest.approx(40 / 50, abs=1e-3)
+
+
+def test_truths_that_are_missing_by_the_call_are_pointed_out():
+    table = [(1, 1, 40), (0, 1, 20), (1, 0, 2), (0, 0, 30), (None, 0, 300)]
+    rows = [{"site": site, "y": y, "call": call, "n": n} for site in "AB" for y, call, n in table]
+    with pytest.warns(ff.FourfoldWarning):
+        result = ff.pool(rows, study="site", truth="y", predicted="call", count="n")
+    assert "missing_lopsided" in codes(result.to_dict())

@@ -239,3 +239,12 @@ def test_the_zones_of_a_probability_lead_one_screen(lang):
     result = ff.evaluate(TRUTH, probability=np.array(GRADES) / 6, zones=[0.3, 0.6], prevalence=0.2, lang=lang)
     lines = str(result).splitlines()
     assert (f"{result.zones[-1].probability:.1%}" in " ".join(lines[:2]), len(lines) <= 24) == (True, True)
+
+
+def test_a_counted_prevalence_widens_what_depends_on_it():
+    truth, scores = binormal(2000)
+    exact, counted = (
+        ff.evaluate(truth, score=scores, zones=[0, 1], prevalence=each).zones[2] for each in ("5%", "3 of 60")
+    )
+    assert counted.likelihood_ratio == exact.likelihood_ratio
+    assert counted.probability.low < exact.probability.low - 0.05

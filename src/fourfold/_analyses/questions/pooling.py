@@ -85,7 +85,7 @@ def pool(
     model = pooled(counts)
     centre = Cells(*map(float, rates(*model.fit.means)))
     # A prevalence is of everyone tested, and the calls on one class may be indeterminate more often.
-    decided = [used / (used + left) for used, left in zip(whole.class_totals, whole.excluded_calls, strict=True)]
+    decided = whole.decided_shares
 
     def at(prevalence: Numbers, table: Cells) -> Cells:
         return table.scaled(prevalence * decided[0], (1 - prevalence) * decided[1])

@@ -114,7 +114,7 @@ def _crossing(crossed: tuple[float, float], found: dict[Decision, float]) -> Fin
 
 
 def _allowing_for_choice(plan: Plan) -> Plan:
-    """A chosen cut stops just short of an error, so intervals that take it as fixed hold too seldom.
+    """A rule that is barely within reach is met only by lucky samples, and intervals for a fixed cut then fall short.
 
     Halving their risk restores the level. docs/zones.md has the measurements.
     """
