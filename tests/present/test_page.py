@@ -190,6 +190,23 @@ def test_a_comparisons_verdict_says_whose_figure_decided_and_where(opened):
     assert [each.split()[0] for each in own] == [f"{each:.3f}" for each in east.values()]
 
 
+def test_a_prevalence_is_of_everyone_tested_indeterminate_calls_included(opened):
+    sizes = {"11": 30, "10": 10, "1?": 10, "01": 5, "00": 90, "0?": 5}
+    pairs = [pair for pair, size in sizes.items() for _ in range(size)]
+    result = ff.evaluate(*map(list, zip(*pairs, strict=True)), indeterminate="?", prevalence=0.1, steps=True, lang="en")
+    # Of 10,000 positives, 60% are caught and 20% unclear; of 90,000 negatives, 5% are false alarms and 5% unclear.
+    assert result["ppv"] == pytest.approx(6000 / 10_500)
+    assert "100,000 × 10% × 80% = 8,000" in str(result)
+    points = [row for rows in result.chart().datasets.values() for row in rows if row.get("prevalence") == 0.1]
+    assert [row["ppv"] for row in points if "ppv" in row] == pytest.approx([6000 / 10_500] * 2)
+    for page in (opened(result, scripts=False), opened(result)):
+        assert page.locator("td b[data-count]").all_inner_texts() == ["6,000", "2,000", "4,500", "81,000"]
+        assert "less 6,500 with an indeterminate call" in page.inner_text("[data-basis]")
+        assert_shows(page, {"ppv": 6000 / 10_500, "accuracy": 87_000 / 93_500})
+    type_in(page, prevalence=50)
+    assert_shows(page, {"ppv": 30 / 32.5, "npv": 45 / 55, "sensitivity": 0.75})
+
+
 def test_many_scores_keep_the_chosen_cut_and_snap_visibly(opened):
     random = np.random.default_rng(2)
     truth = random.random(50_000) < 0.1

@@ -27,6 +27,8 @@ class Observed:
     is_binned: bool = False
     # The indeterminate calls that were left out of the counts.
     undecided: tuple[int, int] = (0, 0)
+    # The shares of each class, by weight, that are in the counts.
+    decided: tuple[float, float] = (1.0, 1.0)
 
     @property
     def has_scores(self) -> bool:
@@ -49,4 +51,5 @@ class Observed:
             ranking.grid.bins if ranking and ranking.grid else None,
             bool(ranking and ranking.is_binned),
             evidence.excluded_calls,
+            evidence.decided_shares,
         )

@@ -59,7 +59,8 @@ def source_lines(report: Report[Any], rows: Rows, *, agreement: bool = False) ->
     ]
     uses = report.say("view.source" if files else "view.columns", files=files, columns=columns)
     mapped = report.say("view.labels", mapping="; ".join(each.text(report.lang) for each in mapping))
-    return Lines([uses, *[mapped] * bool(mapping), report.say("view.rows", rows=rows), *field_lines(report)])
+    accounted = report.say("view.rows" + "-stood_for" * bool(rows.stood_for), rows=rows)
+    return Lines([uses, *[mapped] * bool(mapping), accounted, *field_lines(report)])
 
 
 def requirements_data(requirements: Sequence[Requirement], lang: Lang) -> Json:

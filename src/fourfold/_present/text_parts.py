@@ -4,10 +4,11 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from fourfold._analyses.records import Figures, Finding
+from fourfold._analyses.records import POPULATION, Figures, Finding
 from fourfold._core.estimate import Estimate, why
 from fourfold._core.metrics.catalogue import CORE, METRICS, Metric
 from fourfold._core.summaries.cells import Cells
+from fourfold._core.summaries.rows import Rows
 from fourfold._present.data_parts import fraction_of
 from fourfold._present.document import Block, Bullets, Heading, Lines, Table
 from fourfold._present.report import Report
@@ -31,7 +32,8 @@ def value_text(metric_id: str, value: float, decimals: int = 1) -> str:
 def estimate_text(report: Report[Any], metric_id: str, estimate: Estimate, *, signed: bool = False) -> str:
     """63.4% [48.1, 76.4]. A `signed` difference of percentages is in points."""
     if math.isnan(estimate.value):
-        return report.say("view.undefined")
+        is_fixed = (reason := why(estimate)) and reason.code == "fixed_by_group"
+        return figures.UNDEFINED if is_fixed else report.say("view.undefined")
     numbers = [each for each in (estimate.value, estimate.low, estimate.high) if each is not None]
     if is_percent(metric_id):
         # Large samples need more decimals to show that an interval has width.
@@ -73,6 +75,10 @@ def group_label(report: Report[Any], group: Mapping[str, str]) -> str:
     return "; ".join(
         f"{column}: {figures.shortened(value) or report.say('view.empty')}" for column, value in group.items()
     )
+
+
+def group_size(report: Report[Any], rows: Rows) -> str:
+    return report.say("view.group_size" + "-missing" * bool(rows.missing), rows=rows)
 
 
 def matrix_table(report: Report[Any], cells: Cells, *, agreement: bool = False) -> Table:
@@ -148,13 +154,22 @@ def formula_steps(report: Report[Any], metrics: Iterable[Metric], cells: Cells, 
     )
 
 
-def population_steps(report: Report[Any], metrics: Iterable[Metric], at: Figures, decimals: int = 1) -> Iterator[Block]:
+def population_steps(
+    report: Report[Any],
+    metrics: Iterable[Metric],
+    at: Figures,
+    decimals: int = 1,
+    decided: tuple[float, float] = (1, 1),
+) -> Iterator[Block]:
     """From a prevalence to the expected table, and from that to the metrics."""
     if (cells := at.cells) is None:
         return
     rates = {name: METRICS[name].of(cells) for name in ("sensitivity", "specificity")}
     sizes = {"total": cells.total, "positives": cells.positives, "negatives": cells.negatives}
-    facts = {"prevalence": at.prevalence, **sizes, **rates, **cells._asdict()}
+    facts: dict[str, object] = {"prevalence": at.prevalence, **sizes, **rates, **cells._asdict()}
+    is_whole = decided == (1, 1)
+    facts |= {} if is_whole else {"total": POPULATION, "decided": decided, "rest": 1 - at.prevalence}
     yield Heading(report.say("view.steps_at", **facts))
-    yield Bullets([report.say(f"view.steps_{part}", **facts) for part in ("classes", "positives", "negatives")])
+    parts = ("classes" if is_whole else "decided", "positives", "negatives")
+    yield Bullets([report.say(f"view.steps_{part}", **facts) for part in parts])
     yield formula_steps(report, metrics, cells, decimals)

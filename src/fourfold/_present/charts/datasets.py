@@ -52,7 +52,7 @@ def _rows(
     prevalence = subject.prevalence(population)
     tables = Cells(*(np.atleast_1d(cell) for cell in cells))
     columns = {
-        column_of(metric): metric.of(tables, population).tolist()
+        column_of(metric): metric.of(tables, test.within(population)).tolist()
         for metric in drawn_metrics(subject)
         if not (metric.depends_on_prevalence and math.isnan(prevalence))
     }
@@ -66,7 +66,7 @@ def _point(subject: Subject, test: DrawnTest) -> Iterator[Row]:
     if test.cells:
         for population in subject.populations:
             (row,) = _rows(subject, test, test.cells, population, [test.threshold])
-            cells = population.restate(test.cells)
+            cells = test.within(population).restate(test.cells)
             total = cells.total or math.nan
             yield row | {name: finite(cell / total) for name, cell in cells._asdict().items()}
 
@@ -85,7 +85,7 @@ def _sweep(subject: Subject, test: DrawnTest) -> Iterator[Row]:
     assert test.cells is not None
     for prevalence in prevalence_grid(subject):
         (row,) = _rows(subject, test, test.cells, Population(prevalence), [test.threshold])
-        yield row | {"baseline": Baseline.at(prevalence).accuracy}
+        yield row | {"baseline": Baseline.at(test.within(Population(prevalence)).share_in_table(prevalence)).accuracy}
 
 
 def bands(subject: Subject, test: DrawnTest) -> Iterator[Row]:

@@ -68,7 +68,11 @@ def flow(subject: Subject) -> Iterator[Panel]:
         branches = {"positive": (counts.tp, counts.fp), "negative": (counts.fn, counts.tn)}
     if any(observed.undecided):
         branches["indeterminate"] = observed.undecided
-    causes = {"missing": rows.missing, "unclear": rows.indeterminate - sum(observed.undecided)}
+    causes = {
+        "unverified": rows.stood_for,
+        "missing": rows.missing - rows.stood_for,
+        "unclear": rows.indeterminate - sum(observed.undecided),
+    }
     left_out = sum(causes.values())
 
     trunk = (len(branches) * (_WIDE + _GAP) - _GAP) / 2
@@ -96,6 +100,7 @@ def flow(subject: Subject) -> Iterator[Panel]:
         below(parent, x, parent.bottom + _DROP, subject.say(f"chart.flow_reference{suffix}"), *classes)
 
     notes = [subject.say("chart.flow_unweighted")] * observed.is_weighted
+    notes += [subject.say("chart.flow_stood_for")] * bool(rows.stood_for)
     if test.evaluation and test.evaluation.indeterminate and not any(observed.undecided):
         handling = subject.say(f"view.handled_{subject.report.provenance.indeterminate_as}")
         notes.append(subject.say("chart.flow_counted", handling=handling))

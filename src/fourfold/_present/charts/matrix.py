@@ -117,6 +117,7 @@ def _icon_array(subject: Subject) -> Spec:
 def _icons(subject: Subject) -> Panel:
     setting = [subject.population_text(subject.populations[0]), subject.cut_text()]
     notes = [subject.say("chart.icons_guide")]
+    notes += [subject.say("chart.icons_decided")] * (subject.tests[0].decided != (1, 1))
     return Panel(style.titled(subject, "chart.icons"), setting, notes, _icon_array(subject))
 
 

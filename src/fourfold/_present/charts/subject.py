@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from fourfold._analyses.cuts.goal import Goal
@@ -60,6 +60,14 @@ class DrawnTest:
     @property
     def totals(self) -> tuple[float, float]:
         return self.observed.class_totals if self.evaluation else (1.0, 1.0)
+
+    @property
+    def decided(self) -> tuple[float, float]:
+        return self.observed.decided if self.evaluation else (1.0, 1.0)
+
+    def within(self, population: Population) -> Population:
+        """A prevalence is of everyone tested, and this test may give only some of them a definite call."""
+        return population if population.prevalence is None else replace(population, decided=self.decided)
 
 
 @dataclass(frozen=True, eq=False)

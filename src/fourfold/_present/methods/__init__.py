@@ -11,6 +11,7 @@ from importlib import import_module
 from fourfold._analyses.questions.evaluation import Evaluation
 from fourfold._analyses.records import Metrics
 from fourfold._core.metrics.catalogue import Metric
+from fourfold._core.summaries.rows import Rows
 from fourfold._present.charts.subject import Subject
 from fourfold._version import __version__
 from fourfold._words.message import Message
@@ -38,13 +39,19 @@ def intervals(subject: Subject, key: str, tables: Iterable[Metrics], metrics: Se
     return uses_of(subject, key, ((f"method.{method}", name) for method, name in methods if method))
 
 
+def left_out(rows: Rows) -> Iterator[Message]:
+    """Rows that others stand for have a sentence of their own."""
+    said = Rows(rows.used + rows.stood_for, rows.missing - rows.stood_for, rows.indeterminate)
+    if causes := "-".join(cause for cause in ("missing", "indeterminate") if getattr(said, cause)):
+        yield Message(f"page.methods_left_out-{causes}", rows=said)
+
+
 def _design(subject: Subject, evaluations: list[Evaluation]) -> Iterator[Message]:
     plan, observed = subject.plan, evaluations[0].observed
     positives, negatives = observed.class_rows
     key = "page.methods_agreement" if plan.agreement else "page.methods_reference"
     yield Message(key, used=observed.rows.used, positives=positives, negatives=negatives)
-    if causes := "-".join(cause for cause in ("missing", "indeterminate") if getattr(observed.rows, cause)):
-        yield Message(f"page.methods_left_out-{causes}", rows=observed.rows)
+    yield from left_out(observed.rows)
     if any(each.indeterminate for each in evaluations):
         handling = Message(f"view.handled_{subject.report.provenance.indeterminate_as}")
         yield Message("page.methods_indeterminate", handling=handling)

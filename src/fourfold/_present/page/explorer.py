@@ -20,6 +20,7 @@ _RATES = ("sensitivity", "specificity")
 _SCRIPT_TEXTS = (
     *(f"chart.{key}" for key in ("at_sample", "at_stated", "cut", "cut_each", "separator", "expected")),
     *(f"page.{key}" for key in ("snapped", "not_a_number", "not_inside", "not_within", "believable", "no_prevalence")),
+    "chart.expected_decided",
     "view.undefined",
 )
 
@@ -106,14 +107,19 @@ class Explorer:
     def sample_basis(self) -> str:
         return self.subject.say("chart.weighted" if self.subject.is_weighted else "chart.observed_counts")
 
-    @property
-    def basis(self) -> str:
-        return self.sample_basis if self.population.is_sample else self.subject.say("chart.expected", total=self.total)
+    def basis(self, start: Start) -> str:
+        if self.population.is_sample:
+            return self.sample_basis
+        if start.test.decided == (1, 1):
+            return self.subject.say("chart.expected", total=self.total)
+        rest = 1 - start.test.within(self.population).restate(start.cells).total
+        return self.subject.say("chart.expected_decided", total=self.total, rest=float(f"{rest * self.total:.10g}"))
 
     def counts(self, start: Start) -> dict[str, str]:
         cells = start.cells
         if not self.population.is_sample:
-            cells = Cells(*(float(f"{cell * self.total:.14g}") for cell in self.population.restate(cells)))
+            shares = start.test.within(self.population).restate(cells)
+            cells = Cells(*(float(f"{cell * self.total:.14g}") for cell in shares))
         margins = {"positives": cells.positives, "negatives": cells.negatives, "total": cells.total}
         margins |= {"called": cells.tp + cells.fp, "cleared": cells.fn + cells.tn}
         return {name: figures.count(each) for name, each in (cells._asdict() | margins).items()}
@@ -121,7 +127,7 @@ class Explorer:
     def figure(self, start: Start, metric: Metric) -> Figure:
         if metric.depends_on_prevalence and not self.has_prevalence:
             return Figure("NaN", figures.UNDEFINED, "", "")
-        value = float(metric.of(start.cells, self.population))
+        value = float(metric.of(start.cells, start.test.within(self.population)))
         is_observed = not self.scenario and (self.population.is_sample or not metric.depends_on_prevalence)
         return Figure(
             json.dumps(value),
@@ -157,6 +163,7 @@ class Explorer:
             "name": self.subject.score_name(test),
             "sign": test.sign,
             "cells": start.cells._asdict(),
+            "decided": test.decided,
             "threshold": number(start.threshold),
             # Those of the sample serve every prevalence, for a metric that does not move with it.
             "intervals": [

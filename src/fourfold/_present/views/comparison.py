@@ -145,7 +145,7 @@ def _in_groups(report: Report[Comparison], metrics: Sequence[Metric]) -> Iterato
     for index, prevalence in enumerate(record.plan.prevalences or [None] if groups else ()):
         rows = []
         for tests in groups:
-            name = f"{text_parts.group_label(report, tests[0].name)} (n={tests[0].rows.used:,})"
+            name = f"{text_parts.group_label(report, tests[0].name)} ({text_parts.group_size(report, tests[0].rows)})"
             columns = [each.sample if prevalence is None else each.at_prevalence[index] for each in tests]
             rows.append([name, *[""] * len(tests)])
             rows += [

@@ -133,7 +133,7 @@ def _groups(report: Report[Any], record: Evaluation) -> Iterator[Block]:
         rows = []
         for group in record.groups:
             at = group.sample if prevalence is None else group.at_prevalence[index]
-            rows.append([text_parts.group_label(report, group.name), f"n={group.rows.used:,}", "", ""])
+            rows.append([text_parts.group_label(report, group.name), "", text_parts.group_size(report, group.rows), ""])
             for metric in [
                 *brief_metrics(record),
                 *[METRICS["prevalence"]] * ("prevalence" in at.metrics and not record.plan.metrics),
@@ -226,7 +226,9 @@ def document(report: Report[Evaluation]) -> Iterator[Block]:
         meaningful = [metric for metric in metrics if not (plan.case_control and metric.depends_on_prevalence)]
         yield text_parts.formula_steps(report, meaningful, record.sample.cells)
         for at in record.at_prevalence:
-            yield from text_parts.population_steps(report, (each for each in metrics if each.depends_on_prevalence), at)
+            yield from text_parts.population_steps(
+                report, (each for each in metrics if each.depends_on_prevalence), at, decided=record.observed.decided
+            )
     if report.lists_cuts:
         yield cuts_table(report, record)
 

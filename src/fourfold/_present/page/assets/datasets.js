@@ -27,10 +27,12 @@ const DATASETS = {
 
   sweep(state, index) {
     const cells = cellsOf(state, index);
-    return MODEL.grid.map((prevalence) => ({
-      ...rowOf(index, cells, prevalence, state.thresholds[index]),
-      baseline: Math.max(prevalence, 1 - prevalence),
-    }));
+    const { decided } = MODEL.tests[index];
+    return MODEL.grid.map((prevalence) => {
+      const [positives, negatives] = [prevalence * decided[0], (1 - prevalence) * decided[1]];
+      const baseline = Math.max(positives, negatives) / (positives + negatives);
+      return { ...rowOf(index, cells, prevalence, state.thresholds[index]), baseline };
+    });
   },
 
   bands(state, index) {

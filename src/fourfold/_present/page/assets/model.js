@@ -33,9 +33,10 @@ function snapped(test, threshold) {
   return Math.abs(laxer - threshold) < Math.abs(stricter - threshold) ? laxer : stricter;
 }
 
-function cellsAt({ cuts }, place) {
+// A table carries `decided`: the shares of each class that got a definite call.
+function cellsAt({ cuts, decided }, place) {
   const [tp, fp] = place < 0 ? [0, 0] : [cuts.tp[place], cuts.fp[place]];
-  return { tp, fn: cuts.positives - tp, fp, tn: cuts.negatives - fp };
+  return { tp, fn: cuts.positives - tp, fp, tn: cuts.negatives - fp, decided };
 }
 
 function cellsOf(state, index) {
@@ -45,7 +46,7 @@ function cellsOf(state, index) {
     const [caught, cleared] = Object.values(state.rates);
     return { tp: caught, fn: 1 - caught, fp: 1 - cleared, tn: cleared };
   }
-  return test.cuts ? cellsAt(test, placeOf(test, state.thresholds[index])) : test.cells;
+  return test.cuts ? cellsAt(test, placeOf(test, state.thresholds[index])) : { ...test.cells, decided: test.decided };
 }
 
 // Intervals were worked out for the reported table, and hold for no other.
@@ -54,10 +55,11 @@ function isAsReported(index, cells) {
   return MODEL.isReported && cells.tp === reported.tp && cells.fp === reported.fp;
 }
 
-function restated(cells, prevalence) {
+// A prevalence is of everyone tested, so with indeterminate calls the table sums to less than 1.
+function restated({ decided = [1, 1], ...cells }, prevalence) {
   if (prevalence === null) return cells;
-  const positive = prevalence / (cells.tp + cells.fn);
-  const negative = (1 - prevalence) / (cells.fp + cells.tn);
+  const positive = (prevalence * decided[0]) / (cells.tp + cells.fn);
+  const negative = ((1 - prevalence) * decided[1]) / (cells.fp + cells.tn);
   return { tp: cells.tp * positive, fn: cells.fn * positive, fp: cells.fp * negative, tn: cells.tn * negative };
 }
 

@@ -35,7 +35,9 @@ function showMatrix(table, cells) {
   const margins = { positives: tp + fn, negatives: fp + tn, called: tp + fp, cleared: fn + tn };
   const counts = { tp, fn, fp, tn, ...margins, total: margins.positives + margins.negatives };
   for (const each of all("[data-count]", table)) each.textContent = count(counts[each.dataset.count]);
-  const basis = isSample ? say("sample_basis") : say("expected", { total: count(MODEL.total) });
+  const key = cells.decided?.some((share) => share < 1) ? "expected_decided" : "expected";
+  const rest = tidy(MODEL.total - counts.total, 10);
+  const basis = isSample ? say("sample_basis") : say(key, { total: count(MODEL.total), rest: count(rest) });
   table.querySelector("[data-basis]").textContent = basis;
 }
 
