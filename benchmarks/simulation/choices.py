@@ -50,8 +50,7 @@ def _name(goal: Goal, design: object) -> str:
 
 
 def _plan(goal: Goal, seed: int) -> Plan:
-    stated = goal.population.prevalence
-    return Plan(SHOWN, (stated,) if stated else (), Inference(resamples=DRAWS, seed=seed))
+    return Plan(SHOWN, () if goal.population.is_sample else (goal.population,), Inference(resamples=DRAWS, seed=seed))
 
 
 def _cover_held_out(ledger: Ledger, line: Line, goal: Goal, design: Design) -> None:
