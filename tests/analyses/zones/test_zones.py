@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from scipy.stats import binom
+from scipy.stats import binom, norm
 from support import answer, binormal, codes, refused, run
 
 import fourfold as ff
@@ -248,3 +248,17 @@ def test_a_counted_prevalence_widens_what_depends_on_it():
     )
     assert counted.likelihood_ratio == exact.likelihood_ratio
     assert counted.probability.low < exact.probability.low - 0.05
+
+
+def test_an_estimated_prevalence_gives_each_band_its_own_interval():
+    def evenly(positives, negatives):
+        return np.concatenate(
+            [norm.ppf((np.arange(n) + 0.5) / n, mean) for n, mean in ((positives, 2), (negatives, 0))]
+        )
+
+    truth, scores, field = [1] * 500 + [0] * 1000, evenly(500, 1000), evenly(500, 4500)
+    result = ff.evaluate(truth, score=scores, zones=[0, 2], prevalence_from=field, metrics="auc")
+    for zone, (start, end) in zip(result.zones, [(-9, 0), (0, 2), (2, 9)], strict=True):
+        high, low = (weight * (norm.cdf(end, mean) - norm.cdf(start, mean)) for weight, mean in ((0.1, 2), (0.9, 0)))
+        assert zone.probability.low < high / (high + low) < zone.probability.high < zone.probability.low + 0.35
+        assert zone.share.low < high + low < zone.share.high < zone.share.low + 0.15

@@ -134,10 +134,21 @@ def _levels(ranking: Ranking, edges: Sequence[float]) -> Cases:
 def _zone(start: float | None, end: float | None, test: Estimator, population: Population) -> Zone:
     assert test.evidence.calls is not None
     counts = test.evidence.calls.counted_cells()
-    share, ratio, probability = (_estimate(test, metric, population) for metric in (_SHARE, _RATIO, _PROBABILITY))
+    share, ratio, probability = (_with_doubt(test, metric, population) for metric in (_SHARE, _RATIO, _PROBABILITY))
     if not counts.tp + counts.fp:
         ratio = probability = undefined(Message("reason.empty_zone"))
     return Zone(start, end, counts.tp, counts.fp, share, ratio, probability)
+
+
+def _with_doubt(test: Estimator, metric: Metric, population: Population) -> Estimate:
+    """An estimated prevalence rests on these same rows, and its joint draws are of a cut, which a band is not."""
+    doubt = population.doubt
+    if doubt is None or doubt.count or not metric.depends_on_prevalence:
+        return _estimate(test, metric, population)
+    prevalences = (population.prevalence, *doubt.limits(test.plan.inference.level))
+    own, *ends = (_estimate(test, metric, population.moved_to(each)) for each in prevalences)
+    limits = [limit for each in (own, *ends) for limit in (each.low, each.high) if limit is not None]
+    return with_interval(own.value, (min(limits), max(limits)), "over_prevalences", metric.range) if own.method else own
 
 
 def _estimate(test: Estimator, metric: Metric, population: Population) -> Estimate:
