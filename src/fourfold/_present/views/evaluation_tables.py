@@ -1,0 +1,173 @@
+"""An evaluation's tables, which other views show too."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from fourfold._analyses.questions.evaluation import Evaluation
+from fourfold._analyses.records import Finding
+from fourfold._core import limits
+from fourfold._core.errors import refusal
+from fourfold._core.metrics.catalogue import CORE, METRICS, Metric
+from fourfold._core.metrics.names import find_metric
+from fourfold._core.summaries.cells import Cells
+from fourfold._present import study_parts, text_parts
+from fourfold._present.charts.subject import paper_metrics
+from fourfold._present.document import Block, Heading, Lines, Table
+from fourfold._present.field_parts import bands_table
+from fourfold._present.report import Report
+from fourfold._present.risk_parts import net_benefit_tables
+from fourfold._present.text_parts import estimate_text, fraction_text, label_of
+from fourfold._words import figures
+from fourfold._words.message import Message
+
+_IN_BRIEF = ("sensitivity", "specificity", "ppv", "npv", "auc", "ppa", "npa", "opa")
+
+
+def shown_metrics(record: Evaluation) -> list[Metric]:
+    """Those asked for; by default the core seven and whatever a score adds."""
+    if record.plan.metrics or record.plan.agreement:
+        return list(record.metrics)
+    if record.zones:
+        return brief_metrics(record)
+    required = [rule.metric for rule in record.plan.requirements]
+    return [
+        metric for metric in record.metrics if metric in (*CORE, *required, record.plan.cost) or metric.needs != "calls"
+    ]
+
+
+def brief_metrics(record: Evaluation) -> list[Metric]:
+    """The few that fit a table of many groups or cases."""
+    asked = [*record.plan.metrics, *(rule.metric for rule in record.plan.requirements)]
+    usual = [] if record.plan.metrics else [METRICS[name] for name in _IN_BRIEF if name in record.sample.metrics]
+    return list(dict.fromkeys((*usual, *asked, *(each for each in record.metrics if each == record.plan.cost))))
+
+
+def cut_text(report: Report[Any], record: Evaluation) -> str:
+    observed = record.observed
+    return report.say("view.cut", sign="<=" if observed.lower_is_positive else ">=", threshold=observed.threshold)
+
+
+def matrices(report: Report[Any], record: Evaluation) -> Iterator[Block]:
+    counts, agreement = record.observed.counts, record.plan.agreement
+    if counts is None:
+        positives, negatives = record.observed.class_rows
+        yield Lines([report.say("view.classes", positives=positives, negatives=negatives)])
+        return
+    yield text_parts.matrix_table(report, counts, agreement=agreement)
+    if record.observed.is_weighted and record.sample.cells:
+        yield Heading(report.say("view.weighted"))
+        yield text_parts.matrix_table(report, record.sample.cells, agreement=agreement)
+
+
+def metrics_table(report: Report[Any], record: Evaluation, metrics: Sequence[Metric]) -> Table:
+    sample, plan = record.sample, record.plan
+    is_natural = not (plan.case_control or plan.agreement)
+    in_sample = "page.in_sample" if report.is_manuscript else "view.in_sample"
+    header = [
+        report.say("view.metric"),
+        "x/n",
+        report.say(in_sample if is_natural else "view.estimate", prevalence=sample.prevalence),
+        *(report.say("view.at_column", prevalence=each) for each in plan.prevalences),
+    ]
+    rows = []
+    for metric in metrics:
+        is_meaningless = plan.case_control and metric.depends_on_prevalence
+        own = (
+            ["", "-"]
+            if is_meaningless
+            else [
+                fraction_text(metric.id, sample.cells),
+                estimate_text(report, metric.id, sample.metrics[metric.id]),
+            ]
+        )
+        rows.append(
+            [
+                label_of(report, metric.id),
+                *own,
+                *(estimate_text(report, metric.id, at.metrics[metric.id]) for at in record.at_prevalence),
+            ]
+        )
+    notes = text_parts.level_note(report, sample.metrics.values(), plan.inference.level)
+    if any(row[1] for row in rows):
+        notes.append(report.say("page.note_fraction"))
+    else:
+        header, *rows = ([row[0], *row[2:]] for row in (header, *rows))
+    notes += text_parts.abbreviations(report, metrics)
+    caption = report.say("page.caption_metrics" + "_agreement" * plan.agreement)
+    return Table(header, rows, caption=caption, note=report.joined(notes))
+
+
+def indeterminate_table(report: Report[Any], record: Evaluation, name: str | None = None) -> Iterator[Block]:
+    if (found := record.indeterminate) is None:
+        return
+    rate = estimate_text(report, "positive_rate", found.rate)
+    handling = Message(f"view.handled_{report.provenance.indeterminate_as}")
+    suffix = "_agreement" * record.plan.agreement
+    weighted = Message("view.by_weight") if record.observed.is_weighted else ""
+    heading = Message(f"view.indeterminate_calls{suffix}", rate=rate, weighted=weighted, found=found, handling=handling)
+    yield Heading(report.sentence(Finding(heading, name)))
+    metrics = [metric for metric in brief_metrics(record) if not metric.depends_on_prevalence] or brief_metrics(record)
+    rows = [
+        [
+            label_of(report, metric.id),
+            *(estimate_text(report, metric.id, case[metric.id]) for case in (found.as_errors, found.as_correct)),
+        ]
+        for metric in metrics
+    ]
+    yield Table(
+        [report.say(f"view.{word}") for word in ("of_sample", f"as_errors{suffix}", f"as_correct{suffix}")], rows
+    )
+
+
+def _groups(report: Report[Any], record: Evaluation) -> Iterator[Block]:
+    for index, prevalence in enumerate(record.plan.prevalences or [None] if record.groups else ()):
+        rows = []
+        for group in record.groups:
+            at = group.sample if prevalence is None else group.at_prevalence[index]
+            rows.append([text_parts.group_label(report, group.name), "", text_parts.group_size(report, group.rows), ""])
+            for metric in [
+                *brief_metrics(record),
+                *[METRICS["prevalence"]] * ("prevalence" in at.metrics and not record.plan.metrics),
+            ]:
+                is_observed = (prevalence is None and not record.plan.case_control) or not metric.depends_on_prevalence
+                difference = at.differences.get(metric.id)
+                rows.append(
+                    [
+                        "  " + report.say("view.metric_name", metric=metric.id),
+                        fraction_text(metric.id, group.sample.cells) if is_observed else "",
+                        estimate_text(report, metric.id, at.metrics[metric.id]),
+                        estimate_text(report, metric.id, difference, signed=True) if difference else "",
+                    ]
+                )
+        yield Heading(report.say("view.groups" if prevalence is None else "view.groups_at", prevalence=prevalence))
+        yield Table([report.say("view.group"), "x/n", report.say("view.estimate"), report.say("view.from_rest")], rows)
+
+
+def further_tables(report: Report[Any], record: Evaluation) -> Iterator[Block]:
+    if report.is_manuscript:
+        reported = drawn.metrics if (drawn := report.subject()) else paper_metrics(record, brief_metrics(record))
+        yield metrics_table(report, record, [each for each in reported if each.id in record.sample.metrics])
+    yield from bands_table(report)
+    yield from net_benefit_tables(report, {report.say("view.use_model"): record})
+    yield from indeterminate_table(report, record)
+    yield from _groups(report, record)
+    yield from study_parts.requirements_table(report, record.requirements)
+
+
+def cuts_table(report: Report[Any], record: Evaluation) -> Table:
+    columns = dict(record.cut_table or {})
+    if len(columns["threshold"]) > limits.PRINTED_CUTS:
+        raise refusal("error.too_many_cuts", cuts=len(columns["threshold"]), limit=limits.PRINTED_CUTS)
+    header, texts = [report.say("view.threshold")], [list(map(figures.exact, columns.pop("threshold")))]
+    stated = columns.pop("stated_prevalence", None)
+    for name, values in columns.items():
+        is_cell = name in Cells._fields
+        is_moved = not is_cell and stated is not None and find_metric(name).depends_on_prevalence
+        facts = {"metric": name, "prevalence": record.plan.populations[0].prevalence}
+        header.append(
+            name.upper() if is_cell else report.say("view.metric_at" if is_moved else "view.metric_name", **facts)
+        )
+        texts.append(
+            [figures.count(each) if is_cell else text_parts.value_text(name, each) for each in values.tolist()]
+        )
+    return Table(header, list(zip(*texts, strict=True)))
