@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import math
+import os
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
@@ -93,3 +94,10 @@ def assert_same(first, second, path=""):
         assert math.isclose(first, second, rel_tol=1e-9, abs_tol=1e-9), (path, first, second)
     else:
         assert first == second, (path, first, second)
+
+
+def assert_current(page, text):
+    """UPDATE_DOCS=1 rewrites the page."""
+    if os.environ.get("UPDATE_DOCS"):
+        page.write_text(text, encoding="utf-8")
+    assert page.read_text(encoding="utf-8") == text

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import ROOT, run
+from support import ROOT, assert_current, run
 
 import fourfold as ff
 from fourfold._core import limits
@@ -18,12 +18,6 @@ from fourfold._words.texts import topic
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 BLOCK = re.compile(r"^```(sh|python|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-
-
-def assert_current(page, text):
-    if os.environ.get("UPDATE_DOCS"):
-        page.write_text(text, encoding="utf-8")
-    assert page.read_text(encoding="utf-8") == text
 
 
 @pytest.mark.parametrize(

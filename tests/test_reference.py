@@ -1,9 +1,22 @@
 """Every value from R, scikit-learn, statsmodels and users' reports, through the command."""
 
-import pytest
-from support import SHARED, answer, codes, outside, run
+import json
 
-RECORDS = "reference/reference.json"
+import pytest
+from support import EXAMPLES, ROOT, SHARED, answer, codes, outside, run
+
+SHIPPED = json.loads((ROOT / "tests" / "reference" / "values.json").read_text(encoding="utf-8"))
+
+
+def records(key):
+    """Those that ship, and those on data that cannot."""
+    own = SHIPPED.get(key, [])
+    others = outside("reference/reference.json", key) if not own or "file" in own[0] else []
+    return [*own, *(each for each in others if each not in own)]
+
+
+def file_of(record):
+    return EXAMPLES / "wdbc.csv" if record["file"].endswith("wdbc.csv") else SHARED / "reference" / record["file"]
 
 
 def near(value, tolerance=1e-9):
@@ -24,10 +37,10 @@ def counts_of(record):
 
 def data_of(record):
     level = ["--level", record["level"]] if "level" in record else []
-    return [SHARED / "reference" / record["file"], "--truth", record["truth"], "--positive", record["positive"], *level]
+    return [file_of(record), "--truth", record["truth"], "--positive", record["positive"], *level]
 
 
-@pytest.mark.parametrize("record", outside(RECORDS, "tables"))
+@pytest.mark.parametrize("record", records("tables"))
 def test_tables(record):
     found = answer("evaluate", *counts_of(record), "--level", record["level"], "--interval", record["method"])
     expected = {name: value for name, value in record.items() if isinstance(value, dict)}
@@ -40,7 +53,7 @@ def test_tables(record):
             assert float(estimate["low"]) < float(estimate["high"])
 
 
-@pytest.mark.parametrize("record", outside(RECORDS, "prevalence"))
+@pytest.mark.parametrize("record", records("prevalence"))
 def test_predictive_values_at_a_prevalence(record):
     found = answer("evaluate", *counts_of(record), "--level", record["level"], "--prevalence", record["prevalence"])
     for name in ("ppv", "npv"):
@@ -49,7 +62,7 @@ def test_predictive_values_at_a_prevalence(record):
         assert estimate["low"] < estimate["high"]
 
 
-@pytest.mark.parametrize("record", outside(RECORDS, "ranking"))
+@pytest.mark.parametrize("record", records("ranking"))
 def test_ranking(record):
     words = ["evaluate", *data_of(record), "--score", record["score"], "--auc-interval", "wald"]
     for flag, key in (("--weight", "weight"), ("--by", "group_column"), ("--min-specificity", "min_specificity")):
@@ -64,7 +77,7 @@ def test_ranking(record):
         assert found["metrics"]["auc"]["standard_error"] ** 2 == near(record["auc_variance"])
 
 
-@pytest.mark.parametrize("record", [each for each in outside(RECORDS, "ranking") if "weight" not in each])
+@pytest.mark.parametrize("record", [each for each in records("ranking") if "weight" not in each])
 def test_cuts(record, write):
     path, *flags = data_of(record)
     if "group" in record:
@@ -82,7 +95,7 @@ def test_cuts(record, write):
             assert found["evaluation"]["counts"] == {cell: cut[cell] for cell in ("tp", "fn", "fp", "tn")}
 
 
-@pytest.mark.parametrize("record", outside(RECORDS, "probability"))
+@pytest.mark.parametrize("record", records("probability"))
 def test_probability(record):
     found = answer("evaluate", *data_of(record), "--probability", record["score"])
     for name in ("brier", "log_loss"):
@@ -95,7 +108,7 @@ def test_probability(record):
         assert benefits[point["threshold"]] == {key: near(point[key]) for key in ("threshold", "value", "treat_all")}
 
 
-@pytest.mark.parametrize("record", outside(RECORDS, "paired_auc"))
+@pytest.mark.parametrize("record", records("paired_auc"))
 def test_paired_auc(record):
     found = answer("compare", *data_of(record), "--score", record["first"], "--score", record["second"])
     difference = found["pairs"][0]["differences"]["auc"]
@@ -105,7 +118,7 @@ def test_paired_auc(record):
         assert_matches(found["evaluations"][record[side]]["metrics"]["auc"], record[f"auc_{side}"])
 
 
-@pytest.mark.parametrize("record", outside(RECORDS, "paired_tests"))
+@pytest.mark.parametrize("record", records("paired_tests"))
 def test_paired_calls(record):
     found = answer("compare", *data_of(record), "--predicted", record["a"], "--predicted", record["b"])
     for name in ("sensitivity", "specificity", "ppv", "npv"):
@@ -120,14 +133,14 @@ def flags_of(record, *names):
     return [word for name in names for word in ("--" + name.replace("_", "-"), record[name])]
 
 
-@pytest.mark.parametrize("record", outside(RECORDS, "sample_size"))
+@pytest.mark.parametrize("record", records("sample_size"))
 def test_sample_size(record):
     found = answer("sample-size", *flags_of(record, "sensitivity", "specificity", "prevalence", "half_width", "level"))
     for key in ("n", "n_for_sensitivity", "n_for_specificity"):
         assert found[key] == record[key]
 
 
-@pytest.mark.parametrize("record", outside(RECORDS, "true_prevalence"))
+@pytest.mark.parametrize("record", records("true_prevalence"))
 def test_true_prevalence(record):
     flags = flags_of(record, "positives", "tested", "sensitivity", "specificity", "level")
     found = answer("true-prevalence", *flags, "--interval", record["method"])

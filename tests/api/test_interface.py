@@ -60,3 +60,36 @@ def test_a_call_loads_no_library_that_it_does_not_need():
         "print(*sys.modules)"
     ).split()
     assert not {"pandas", "polars", "pyarrow", "scipy", "sklearn", "altair", "torch", "pyspark", "socket"} & set(loaded)
+
+
+def test_a_result_is_true_only_if_the_command_would_exit_with_0():
+    kit = {"tp": 31, "fn": 19, "fp": 1, "tn": 49}
+    assert [bool(ff.evaluate(**kit, require=f"recall>={bound}")) for bound in (0.3, 0.6, 0.9)] == [True, False, False]
+    assert not ff.choose_threshold([1, 0], [0.1, 0.9], maximize="f1", subject_to="ppv>0.9")
+
+
+def test_an_estimate_acts_as_its_value_and_a_table_as_a_mapping():
+    result = ff.evaluate(tp=31, fn=19, fp=1, tn=49, level=0.9, prevalence=[0.03, 0.5])
+    caught, table = result["recall"], result.at(0.03)
+    assert (caught == 0.62, 0.6 < caught <= 0.62, round(caught, 1), 1 - caught, caught.level) == (
+        True,
+        True,
+        0.6,
+        0.38,
+        0.9,
+    )
+    assert max(table["ppv"], caught) is caught
+    assert (table.get("nonsense", 7), "nonsense" in table, 3 in table, dict(table) == table) == (7, False, False, True)
+    with pytest.raises(KeyError, match="nonsense") as error:
+        table["nonsense"]
+    assert isinstance(error.value, ff.FourfoldError)
+    flat = result.to_metrics()
+    assert (flat["sensitivity_low"], flat["ppv_at_0.5"]) == (caught.low, pytest.approx(0.62 / 0.64))
+
+
+@pytest.mark.parametrize(("theirs", "ours"), [("pos_label", "positive="), ("sample_weight", "weight=")])
+def test_scikit_learns_keywords_get_an_error_that_names_ours(theirs, ours):
+    for function in (ff.evaluate, ff.confusion_matrix, ff.score_table):
+        with pytest.raises(TypeError, match=f"Here it is {ours}") as error:
+            function([1, 0], [1, 0], **{theirs: 1})
+        assert isinstance(error.value, ff.FourfoldError)

@@ -3,12 +3,14 @@
 from importlib import import_module
 from typing import Any, get_args
 
+from fourfold._api.plain_json import from_plain_json
 from fourfold._api.result import Result
 from fourfold._core.errors import refusal
 from fourfold._core.storing.envelope import as_damage, content_of, read_json
 from fourfold._core.storing.values import as_record
 from fourfold._core.summaries.additive import ConfusionMatrix, ScoreTable
 from fourfold._present.saved import report_from
+from fourfold._words.texts import default_language
 
 Loaded = Result[Any] | ConfusionMatrix | ScoreTable
 _SUMMARIES: dict[str, type[ConfusionMatrix | ScoreTable]] = {each.kind: each for each in (ConfusionMatrix, ScoreTable)}
@@ -31,7 +33,8 @@ def loaded(path: object) -> Loaded:
             return as_record(content_of(envelope, path), _SUMMARIES[kind])
         result = result_type(kind, path)
         if "format" not in envelope:
-            raise refusal("error.saved_foreign", path=str(path))
+            str(plain := from_plain_json(result, envelope, default_language()))
+            return plain
         # The view says what it shows. A result class may share its base with one for another record.
         (record_type,) = get_args(import_module(f"fourfold._present.views.{kind}").data.__annotations__["report"])
         report = report_from(kind, record_type, content_of(envelope, path))

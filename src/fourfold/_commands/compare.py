@@ -79,23 +79,24 @@ class ComparisonResult(GatedResult[analysis.Comparison]):
     @property
     def pairs(self) -> tuple[Pair, ...]:
         """One for each two tests and stated prevalence."""
-        return self._pairs(self._report.record.pairs)
+        return self._pairs("pairs")
 
     @property
     def group_pairs(self) -> tuple[Pair, ...]:
         """The same within each subgroup."""
-        return self._pairs(self._report.record.group_pairs)
+        return self._pairs("group_pairs")
 
-    def _pairs(self, pairs: Sequence[analysis.Pair]) -> tuple[Pair, ...]:
+    @property
+    def _pair_parts(self) -> Mapping[str, Sequence[tuple[str, str, float | None, Mapping[str, str] | None, Metrics]]]:
+        return {
+            key: [(each.first, each.second, each.prevalence, each.group, each.differences) for each in pairs]
+            for key, pairs in (("pairs", self._report.record.pairs), ("group_pairs", self._report.record.group_pairs))
+        }
+
+    def _pairs(self, key: str) -> tuple[Pair, ...]:
         return tuple(
-            Pair(
-                each.first,
-                each.second,
-                each.prevalence,
-                each.group and dict(each.group),
-                self._table_of(each.differences),
-            )
-            for each in pairs
+            Pair(first, second, prevalence, group and dict(group), self._table_of(differences))
+            for first, second, prevalence, group, differences in self._pair_parts[key]
         )
 
     @property

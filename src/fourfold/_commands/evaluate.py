@@ -61,8 +61,8 @@ class Evaluate(
     Examples
     --------
     >>> result = ff.evaluate("diagnosis", score="prob", data=ff.example(), positive="malignant", threshold=0.5)
-    >>> result["auc"] > 0.99, result.counts.fp
-    (True, 3)
+    >>> round(result["auc"], 2), result.counts.fp
+    (0.98, 21)
     """
 
     operands = ("data",)

@@ -80,7 +80,9 @@ class Report(Generic[Record_co]):
 
     @property
     def view(self) -> "View":
-        return cast("View", import_module(f"fourfold._present.views.{self.kind}"))
+        return cast(
+            "View", import_module(f"fourfold._present.views.{self.kind if self.as_read is None else 'plain_json'}")
+        )
 
     @property
     def estimated(self) -> "FieldEstimate | None":
@@ -94,6 +96,8 @@ class Report(Generic[Record_co]):
 
     @property
     def findings(self) -> list[Finding]:
+        if self.as_read is not None:
+            return []
         found: list[Finding] = [*map(Finding, self.provenance.doubts), *getattr(self.record, "findings", ())]
         found += self.estimated.findings if self.estimated else ()
         if guessed := self.provenance.guessed:

@@ -18,7 +18,7 @@ _SETTINGS: dict[str, Any] = {"lang": Lang, "terms": Terms, "command": str, "step
 
 def as_saved(report: Report[Any]) -> bytes:
     if report.as_read is not None:
-        raise refusal("error.needs_the_data")
+        raise refusal("error.plain_json")
     if report.lists_cuts and any(
         len(each) > _MOST_CUTS for each in next(iter(report.sheets().values())).columns.values()
     ):

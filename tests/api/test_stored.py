@@ -1,0 +1,79 @@
+"""What users stored with a release still opens. A file in stored/ is never changed or removed."""
+
+import json
+import pickle
+from pathlib import Path
+from string import Formatter
+
+import pytest
+from support import run
+
+import fourfold as ff
+from fourfold._words.texts import LANGUAGES, topic
+
+STORED = Path(__file__).parent / "stored"
+
+
+def named(pattern):
+    return pytest.mark.parametrize("path", sorted(STORED.glob(pattern)), ids=lambda path: path.name)
+
+
+def assert_holds(found, stored, place=""):
+    """A later release may add keys and reword sentences, and nothing else."""
+    if isinstance(stored, dict):
+        for key in stored.keys() - {"message", "reason"}:
+            assert_holds(found[key], stored[key], f"{place}.{key}")
+    elif isinstance(stored, list):
+        for own, other in zip(found, stored, strict=True):
+            assert_holds(own, other, place)
+    else:
+        assert found == stored, place
+
+
+@named("schema-1/*.json")
+def test_the_first_releases_json_opens(path):
+    stored, result = json.loads(path.read_text("utf-8")), ff.load(path)
+    assert result.to_dict() == stored == pickle.loads(pickle.dumps(result)).to_dict()
+    assert [each.code for each in result.findings] == [each["code"] for each in stored["findings"]]
+    assert result.to_frame().height
+    assert all(isinstance(each, float) for each in result.to_metrics().values())
+    for lang in LANGUAGES:
+        assert run("show", path, "--lang", lang).status == result._exit_status
+
+
+def test_its_figures_come_back_and_the_rest_is_refused(tmp_path):
+    kit, cut, pair = (ff.load(STORED / "schema-1" / f"{name}.json") for name in ("kit", "threshold", "comparison"))
+    assert isinstance(kit, ff.EvaluationResult)
+    assert (kit["precision"].value, kit.sample["ppv"].value) == pytest.approx((0.0186 / 0.038, 31 / 32))
+    assert (kit.counts, kit.rows.used, kit.at("3%")["ppv"].level) == (
+        ff.ConfusionMatrix(tp=31, fn=19, fp=1, tn=49),
+        100,
+        0.95,
+    )
+    assert (bool(kit), kit.requirements[0].status) == (False, "fail")
+    assert cut["recall"] == cut.evaluation["recall"] >= 0.95
+    assert (cut.status, cut.threshold) == ("found", cut.to_dict()["threshold"])
+    assert pair["auc"] == pair.pairs[0].differences["auc"]
+    assert pair["auc"].value == pytest.approx(pair.evaluations["prob"]["auc"] - pair.evaluations["mean_radius"]["auc"])
+    assert len(pair.evaluations["prob"].groups) == 2
+    for needs_more in (lambda: kit.at(0.5), cut.curve, kit.chart, lambda: kit.save(tmp_path / "kit.fourfold")):
+        with pytest.raises(ff.FourfoldError, match="figures only"):
+            needs_more()
+    assert run("apply", STORED / "schema-1" / "threshold.json", "x.csv", "-o", tmp_path / "out.csv").status == 2
+
+
+@named("version-*/*.fourfold")
+def test_every_version_of_the_saved_file_opens_whole(path, tmp_path):
+    found = ff.load(path)
+    result = found if isinstance(found, ff.Result) else ff.evaluate(found, interval="none")
+    assert_holds(result.to_dict(), json.loads(path.with_suffix(".json").read_text("utf-8")))
+    assert run("show", path, "--lang", "ja", "-o", tmp_path / "report.html").status != 2
+
+
+def test_every_message_that_a_saved_file_can_hold_is_still_known():
+    """A saved message is a key and its facts. So a key stays for good, and its text asks for no new fact."""
+    for key, facts in json.loads((STORED / "messages.json").read_text("utf-8")).items():
+        name, _, entry = key.partition(".")
+        for lang in LANGUAGES:
+            asked = {field.partition(".")[0] for _, field, *_ in Formatter().parse(topic(name)[entry][lang]) if field}
+            assert {each for each in asked if not each.startswith("@")} <= set(facts), key
