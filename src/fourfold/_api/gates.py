@@ -9,8 +9,9 @@ from fourfold._api.result import Result
 if TYPE_CHECKING:
     from fourfold._analyses.questions.comparison import Comparison
     from fourfold._analyses.questions.evaluation import Evaluation
+    from fourfold._analyses.questions.monitoring import Monitoring
 
-Gated = TypeVar("Gated", "Evaluation", "Comparison")
+Gated = TypeVar("Gated", "Evaluation", "Comparison", "Monitoring")
 _EXIT_STATUSES = {"pass": 0, "fail": 1, "inconclusive": 3}
 
 

@@ -71,6 +71,12 @@ class Result(Generic[Record_co]):
         return tuple(Finding(each.message.code, self._report.sentence(each)) for each in self._report.findings)
 
     @property
+    def estimated_prevalence(self) -> Estimate | None:
+        """Among the unlabelled rows of `prevalence_from`, if those were given."""
+        estimated = self._report.estimated
+        return estimated and self._worded(estimated.prevalence)
+
+    @property
     def _exit_status(self) -> int:
         return 0
 
@@ -98,7 +104,7 @@ class Result(Generic[Record_co]):
         With several prevalences, what depends on them is named as `ppv_at_0.03` is. An absent limit has no key.
         """
         flat: dict[str, float] = {}
-        for name, each in self._figures().items():
+        for name, each in {"estimated_prevalence": self.estimated_prevalence, **self._figures()}.items():
             parts = {"": each.value, "_low": each.low, "_high": each.high} if isinstance(each, Estimate) else {"": each}
             flat |= {name + part: float(value) for part, value in parts.items() if value is not None}
         return flat
@@ -129,7 +135,7 @@ class Result(Generic[Record_co]):
         """Writes .fourfold (for `load`), .html, .docx, .xlsx, .md, .json, .csv, or a `chart` as .png, .svg or .pdf."""
         with speaking(self._report.lang):
             target = as_path(path)
-            check_targets([target], self._report.provenance.origins, EXTENSIONS)
+            check_targets([target], self._report.inputs, EXTENSIONS)
             write_whole({target: as_file(self._report, target, _chart_name(chart))})
 
     def __repr__(self) -> str:
