@@ -103,7 +103,7 @@ class ScoreEstimator:
         return with_chosen_interval(point, self.inference, usual, resampled)
 
     def _drawn(self, metric: Metric, population: Population, value: float, *, bootstrap: bool = False) -> Estimate:
-        draws = ScoreDraws(self.ranking, self.inference, bootstrap=bootstrap)
+        draws = ScoreDraws(self.ranking, self.inference, bootstrap=True) if bootstrap else self._gamma_draws
         statistics = [statistic_for(metric, population, self.min_specificity)]
         if overshoot := metric.ranked.overshoot:
             # A maximum is biased upward, and its draws twice over, so their own lower limit is too high.
@@ -111,6 +111,10 @@ class ScoreEstimator:
         limits = [spread.limits(self.inference) for spread in draws.spreads_of(statistics, value)]
         low, high = min(each[0] for each in limits), limits[0][1]
         return with_interval(value, (low, high), "bootstrap" if bootstrap else "gamma", self._span(metric))
+
+    @cached_property
+    def _gamma_draws(self) -> ScoreDraws:
+        return ScoreDraws(self.ranking, self.inference, bootstrap=False)
 
     @cached_property
     def _auc(self) -> Estimate:

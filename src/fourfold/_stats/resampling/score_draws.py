@@ -1,10 +1,12 @@
 """Draws of a score table, merged into blocks so that their cost does not grow with the data."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 import numpy as np
 
 from fourfold._core.arrays import Array, Floats, Numbers
+from fourfold._core.kernels.parallel import spans
 from fourfold._core.summaries.cases import Cases
 from fourfold._core.summaries.frequencies import joint_ranks
 from fourfold._core.summaries.ranking import Ranking
@@ -18,6 +20,8 @@ _GAMMA_BLOCKS = 200
 _BOOTSTRAP_BLOCKS = 1000
 # Two scores have up to the square of this many joint blocks.
 _PAIRED_BLOCKS = 80
+_MOST_KEPT = 1 << 20
+_DRAWS_A_BLOCK = 100
 
 
 def _steps(weights: Array) -> Steps:
@@ -43,6 +47,12 @@ class ScoreDraws:
         self._draw = cell_draws(cell, halves(self._cells), cases.frequencies, None if bootstrap else prior, unmet)
         self.observed = _steps(np.bincount(cell, cases.frequencies.weights, self._cells))
 
+    @cached_property
+    def _kept(self) -> list[Steps]:
+        """For every statistic to share, in blocks that fit the processor's cache."""
+        drawn = repeat(self._draw, self._cells, self._inference.resamples, self._inference.seed)
+        return [_steps(drawn[block]) for block in spans(len(drawn), _DRAWS_A_BLOCK)]
+
     def spreads_of(self, statistics: Sequence[Statistic], value: float) -> list[Spread]:
         """Draws of each statistic, shifted so that the merged table itself would give `value`."""
 
@@ -50,7 +60,11 @@ class ScoreDraws:
             return np.stack([statistic([steps]) for statistic in statistics], axis=-1)
 
         resamples, seed = self._inference.resamples, self._inference.seed
-        values = repeat(lambda rng, times: of(_steps(self._draw(rng, times))), self._cells, resamples, seed)
+        if resamples * self._cells > _MOST_KEPT:
+            values = repeat(lambda rng, times: of(_steps(self._draw(rng, times))), self._cells, resamples, seed)
+        else:
+            with np.errstate(all="ignore"):
+                values = np.concatenate([of(steps) for steps in self._kept])
         return [Spread.over(each, self._cases) for each in (values + value - of(self.observed)).T]
 
 
