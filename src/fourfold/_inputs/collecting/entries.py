@@ -24,45 +24,6 @@ class Entries:
     frequencies: Frequencies
 
 
-class _Kept:
-    """Batches end to end, in columns that grow in place. Joining them at the end would take twice the room."""
-
-    def __init__(self, first: Entries) -> None:
-        self._size = first.frequencies.size
-        self._columns = [None if each is None else np.array(each) for each in _columns_of(first)]
-
-    def add(self, entries: Entries) -> None:
-        start, self._size = self._size, self._size + entries.frequencies.size
-        for place, part in enumerate(_columns_of(entries)):
-            if (column := self._columns[place]) is None or part is None:
-                continue
-            if part.dtype != column.dtype and np.isnan(part).all():
-                part = part.astype(column.dtype)
-            if not np.can_cast(part.dtype, column.dtype):
-                self._columns[place] = joined([column[:start], part])
-                continue
-            if len(column) < self._size:
-                column.resize(self._size + self._size // 8, refcheck=False)
-            column[start : self._size] = (
-                part if part.dtype == column.dtype else joined([np.zeros(1, column.dtype), part])[1:]
-            )
-
-    def entries(self) -> Entries:
-        columns, self._columns = self._columns, []
-        for column in columns:
-            if column is not None:
-                column.resize(self._size, refcheck=False)
-        *keys, count, weight, squares, cluster = columns
-        return Entries(
-            [key for key in keys if key is not None], Frequencies(self._size, count, weight, squares, cluster)
-        )
-
-
-def _columns_of(entries: Entries) -> list[Array | None]:
-    frequencies = entries.frequencies
-    return [*entries.keys, frequencies.count, frequencies.weight, frequencies.squares, frequencies.cluster]
-
-
 class Heap:
     """Pools as it grows, so that counts and binned scores take flat memory. Exact scores are only kept."""
 
@@ -73,15 +34,9 @@ class Heap:
         self.grid = grid
         self._pools = pools or grid is not None
         self._parts: list[Entries] = []
-        self._kept: _Kept | None = None
         self._size = self._pooled_size = 0
 
     def add(self, entries: Entries) -> None:
-        if self._parts and not self._pools:
-            self._kept = _Kept(self._parts.pop())
-        if self._kept:
-            self._kept.add(entries)
-            return
         if (
             self.grid
             and entries.frequencies.is_single
@@ -104,12 +59,11 @@ class Heap:
         return Entries(*pool(entries.keys, entries.frequencies)) if self._pools else entries
 
     def _joined(self) -> Entries:
-        if self._kept:
-            return self._kept.entries()
+        """A column at a time, each one's parts being let go before the next is copied."""
         parts, self._parts = self._parts or [self._nothing], []
         if len(parts) == 1:
             return parts[0]
-        keys = [joined(column) for column in zip(*(part.keys for part in parts), strict=True)]
+        keys = [joined([part.keys.pop(0) for part in parts]) for _ in range(len(parts[0].keys))]
         return Entries(keys, Frequencies.joined([part.frequencies for part in parts]))
 
     def _binned(self, entries: Entries, grid: Grid) -> Entries:
