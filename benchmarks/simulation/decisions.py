@@ -8,13 +8,12 @@ from itertools import product
 import numpy as np
 from scipy.special import ndtr
 
-from fourfold._analyses.estimators.differences import Differences
 from fourfold._core.metrics.catalogue import METRICS, expected_cost
 from fourfold._core.metrics.names import find_metric
 from fourfold._core.summaries.cells import SAMPLE, Population
 from simulation.ledger import Ledger, Line, Required
 from simulation.populations import Marker
-from simulation.sampling import CLUSTERED, WEIGHTED, Plain, estimator, generator, samples
+from simulation.sampling import CLUSTERED, WEIGHTED, Plain, estimator, generator, paired_on, samples
 
 COVERS = Required(0.93, 1, 0.92)
 FALSE_ALARMS = Required(0, 0.06, 0.07, is_error_rate=True)
@@ -77,7 +76,7 @@ def point_differences(ledger: Ledger, runs: int = 200) -> None:
     for design, markers in product(designs, (_MARKERS[:1] * 2, _MARKERS)):
         for run, sample in samples(design, runs, *markers):
             study = sample.study(markers)
-            source = Differences(estimator(study, run), estimator(study, run, 1), None, study.cases)
+            source = paired_on(study, estimator(study, run), estimator(study, run, 1))
             for point in _POINTS[::2]:
                 found, name = source.estimate(find_metric(point), SAMPLE), f"{point}, {design}, against {markers[1]}"
                 first, second = (true_at_point(marker, point, design.prevalence) for marker in markers)
@@ -101,7 +100,7 @@ def costs(ledger: Ledger, runs: int = 400) -> None:
             amounts = generator(design, run).lognormal(0, _AMOUNT_SPREAD, len(sample.truth))
             study = replace(sample.study(_MARKERS), costs=amounts)
             sources = [estimator(study, run, test, marker.cut) for test, marker in enumerate(_MARKERS)]
-            both = Differences(*sources, study.calls([marker.cut for marker in _MARKERS]), study.cases)
+            both = paired_on(study, *sources, cuts=[marker.cut for marker in _MARKERS])
             for metric, kind in ((own, "Each row's own cost"), (fixed, "Fixed costs")):
                 name = f"{design}, judged at {prevalence:.0%}"
                 for source, marker, truth in zip(sources, _MARKERS, truths, strict=True):

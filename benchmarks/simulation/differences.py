@@ -7,7 +7,6 @@ from itertools import product
 import numpy as np
 from scipy.special import expit, logit
 
-from fourfold._analyses.estimators.differences import Differences
 from fourfold._analyses.estimators.estimator import Estimator
 from fourfold._analyses.estimators.subgroups import subgroups_of
 from fourfold._core.metrics.catalogue import METRICS
@@ -19,7 +18,7 @@ from fourfold._stats.inference import IntervalChoice
 from simulation import ledger as required
 from simulation.ledger import Ledger, Line
 from simulation.populations import Marker, true_value
-from simulation.sampling import CLUSTERED, PLAIN, WEIGHTED, Design, Plain, estimator, generator, samples
+from simulation.sampling import CLUSTERED, PLAIN, WEIGHTED, Design, Plain, estimator, generator, paired_on, samples
 
 # What is measured, the test behind its p-value, the population and the metrics.
 Question = tuple[str, str, Population, Sequence[str]]
@@ -42,7 +41,7 @@ def _compare(
         for run, sample in samples(design, runs, *markers):
             study = (sample.with_close_tests() if is_close else sample).study(markers)
             first, second = (estimator(study, run, test, cut, interval) for test, cut in enumerate(cuts))
-            source = Differences(first, second, study.calls(cuts), study.cases)
+            source = paired_on(study, first, second, cuts=cuts)
             for method, test, population, names in questions:
                 for metric in map(METRICS.get, names):
                     estimate = source.estimate(metric, population)
@@ -64,7 +63,12 @@ def paired(ledger: Ledger) -> None:
         ("Joint draws, counts at a stated prevalence", "", _RARE, ("ppv", "npv", "f1")),
     )
     _compare(ledger, PLAIN, questions, 600)
-    _compare(ledger, PLAIN[:2] + PLAIN[3:4], [("Joint draws, scores", "joint draws, scores", SAMPLE, _AREAS)], 150)
+    _compare(
+        ledger,
+        PLAIN[:2] + PLAIN[3:4],
+        [("Correlated limits, scores", "correlated limits, scores", SAMPLE, _AREAS)],
+        150,
+    )
     _compare(ledger, PLAIN[:3], [("Bootstrap, differences", "", SAMPLE, ("sensitivity", "f1"))], 300, "bootstrap")
 
 
@@ -76,7 +80,7 @@ def paired_designs(ledger: Ledger) -> None:
             (f"{name}: joint draws, counts", f"{name.lower()}, joint draws, counts", SAMPLE, counts),
         )
         _compare(ledger, designs, questions, 400)
-        scores = (f"{name}: joint draws, scores", f"{name.lower()}, joint draws, scores", SAMPLE, _AREAS)
+        scores = (f"{name}: correlated limits, scores", f"{name.lower()}, correlated limits, scores", SAMPLE, _AREAS)
         _compare(ledger, designs[::2], [scores], 150)
 
 

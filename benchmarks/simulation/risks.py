@@ -6,14 +6,24 @@ from itertools import product
 import numpy as np
 from scipy.special import expit, logit
 
-from fourfold._analyses.estimators.differences import Differences
 from fourfold._analyses.estimators.estimator import Estimator
 from fourfold._analyses.findings.risks import risk_findings
 from fourfold._core.metrics.catalogue import METRICS
 from fourfold._core.summaries.cells import SAMPLE, Population
 from simulation.ledger import Ledger, Line, Required
 from simulation.populations import Forecaster, Marker, true_forecast_value
-from simulation.sampling import CLUSTERED, PLAIN, WEIGHTED, Clustered, Plain, Weighted, estimator, generator, samples
+from simulation.sampling import (
+    CLUSTERED,
+    PLAIN,
+    WEIGHTED,
+    Clustered,
+    Plain,
+    Weighted,
+    estimator,
+    generator,
+    paired_on,
+    samples,
+)
 
 RARE = Population(0.0025)
 LOSSES = Required(0.93, 1, 0.91)
@@ -111,7 +121,7 @@ def risk_differences(ledger: Ledger, runs: int = 300) -> None:
             sample = drawn.with_close_tests() if pair.are_close else drawn
             outputs = [_probabilities(each, sample, test) for test, each in enumerate(forecasters)]
             study = sample.study_of(outputs, "probability")
-            source = Differences(estimator(study, run), estimator(study, run, 1), None, study.cases)
+            source = paired_on(study, estimator(study, run), estimator(study, run, 1))
             for metric in _MEANS[:2]:
                 found = source.estimate(METRICS[metric], population)
                 truth = _truth(forecasters[0], metric, prevalence) - _truth(forecasters[1], metric, prevalence)

@@ -9,8 +9,8 @@ from typing import Any
 
 from fourfold._app import declarations
 from fourfold._app.uploads import Upload, on_disk
+from fourfold._core import progress
 from fourfold._core.errors import FourfoldError, refusal
-from fourfold._inputs import progress
 from fourfold._present.report import Report
 
 

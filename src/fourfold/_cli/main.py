@@ -10,8 +10,8 @@ from itertools import pairwise
 from fourfold._cli import streams
 from fourfold._cli.arguments import keywords_of, unknown_word
 from fourfold._commands import command_named, command_names
+from fourfold._core import progress
 from fourfold._core.errors import FourfoldError, FourfoldWarning, refusal, wording
-from fourfold._inputs import progress
 from fourfold._present.terminal import WIDTH, as_text
 from fourfold._version import __version__
 from fourfold._words.message import say

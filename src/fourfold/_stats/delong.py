@@ -89,17 +89,20 @@ def _weighted_squares(weights: Floats, residuals: Floats) -> float:
     return float(np.einsum("i,i,i->", weights, residuals, residuals))
 
 
-def paired_variance(cases: Cases, rankings: Sequence[Ranking], aucs: Sequence[float]) -> float:
-    """Of the first AUC less the second. `cases` hold both scores of each row."""
+def joint_influences(
+    cases: Cases, rankings: Sequence[Ranking], aucs: Sequence[float]
+) -> Iterator[tuple[Frequencies, Floats]]:
+    """In blocks, with a row for each test. `cases` hold every score of each row."""
     inflations = [_inflation(each.frequencies, jackknife=True) for each in rankings[0].classes]
 
     def influences(job: tuple[slice, bool]) -> tuple[Frequencies, Floats]:
         block, is_positive = job
         members = cases[block][cases.truth[block] == is_positive]
-        difference = np.zeros(members.frequencies.size)
-        for scores, ranking, auc, sign in zip(members.outputs, rankings, aucs, (1, -1), strict=True):
+        found = np.empty((len(rankings), members.frequencies.size))
+        for own, scores, ranking, auc in zip(found, members.outputs, rankings, aucs, strict=True):
             order = order_of(scores)
-            difference[order] += sign * _influence(ranking, is_positive, scores[order], auc)
-        return members.frequencies, difference * inflations[not is_positive](members.frequencies)
+            own[order] = _influence(ranking, is_positive, scores[order], auc)
+        return members.frequencies, found * inflations[not is_positive](members.frequencies)
 
-    return sum_of_squares(in_order(influences, product(spans(cases.frequencies.size, _BLOCK), (True, False)), ahead=2))
+    blocks = spans(cases.frequencies.size, 2 * _BLOCK // len(rankings))
+    return in_order(influences, product(blocks, (True, False)), ahead=2)

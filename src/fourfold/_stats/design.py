@@ -109,3 +109,19 @@ def effective_size(is_hit: Bools, frequencies: Frequencies, inference: Inference
     # Clusters that agree by chance tell no more than their rows would apart.
     as_rows = float((frequencies.squared_weights * ((is_hit - share) / total) ** 2).sum())
     return share * (1 - share) / max(variance / shrink, as_rows)
+
+
+def cross_products(parts: Iterable[tuple[Frequencies, Floats]]) -> Floats:
+    """`sum_of_squares` for several estimates and every two of them, given a row of influences for each."""
+    total: Numbers = 0.0
+    by_cluster = None
+    for frequencies, influences in parts:
+        if frequencies.cluster is None:
+            total += (influences * frequencies.squared_weights) @ influences.T
+            continue
+        size = max(int(frequencies.cluster.max(initial=0)) + 1, 0 if by_cluster is None else by_cluster.shape[1])
+        sums = np.array([np.bincount(frequencies.cluster, frequencies.weights * each, size) for each in influences])
+        if by_cluster is not None:
+            sums[:, : by_cluster.shape[1]] += by_cluster
+        by_cluster = sums
+    return np.asarray(total if by_cluster is None else by_cluster @ by_cluster.T)

@@ -16,6 +16,8 @@ class Inference:
     auc_interval: AucIntervalChoice = "logit"
     resamples: int = 2000
     seed: int = 0
+    # A score's table is merged to this many blocks for its draws.
+    blocks: int = 200
 
     @property
     def has_intervals(self) -> bool:

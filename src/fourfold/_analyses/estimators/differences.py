@@ -9,8 +9,9 @@ import numpy as np
 
 from fourfold._analyses.estimators.choosing import widest, with_chosen_interval, with_doubt
 from fourfold._analyses.estimators.counts import ONE_CALL
-from fourfold._analyses.estimators.estimator import Estimator, SelfPairing
+from fourfold._analyses.estimators.estimator import SelfPairing
 from fourfold._analyses.estimators.operating import OperatingEstimator
+from fourfold._analyses.estimators.relations import Relations
 from fourfold._analyses.estimators.scores import NO_VARIANCE, statistic_for, stretched, unless_flat
 from fourfold._core.arrays import Floats
 from fourfold._core.estimate import Estimate, undefined, why, with_interval, without_interval
@@ -19,7 +20,6 @@ from fourfold._core.metrics.rules import TOLERANCE
 from fourfold._core.summaries.cases import Cases
 from fourfold._core.summaries.cells import SAMPLE, Cells, Population
 from fourfold._core.summaries.sampling import is_thin
-from fourfold._stats.delong import paired_variance
 from fourfold._stats.design import degrees_of_freedom, unit_size
 from fourfold._stats.inference import two_sided_p
 from fourfold._stats.intervals.newcombe import newcombe_limits
@@ -35,13 +35,15 @@ from fourfold._words.message import Message
 # Half a case in each of these joint cells leaves each test with Jeffreys' half, and puts all of it where it
 # keeps a few one-sided disagreements from passing for a clear difference.
 _WHERE_TESTS_DISAGREE = np.array([0.0, 1.0, 1.0, 0.0] * 2)
+_AMPLE = 15
 
 
 class Differences:
     """First minus second. `calls` and `scores` each hold both tests' outputs."""
 
-    def __init__(self, first: Estimator, second: Estimator, calls: Cases | None, scores: Cases) -> None:
-        self._tests = first, second
+    def __init__(self, relations: Relations, places: tuple[int, int], calls: Cases | None, scores: Cases) -> None:
+        self._relations, self._places = relations, places
+        self._tests = first, _ = relations.tests[places[0]], relations.tests[places[1]]
         self._calls = calls
         self._scores = scores
         self._inference = first.plan.inference
@@ -82,6 +84,11 @@ class Differences:
         )
 
     @cached_property
+    def _is_ample(self) -> bool:
+        """Whether there are units enough for a correlation to be read from them."""
+        return not self._is_thin and min(each.units for each in self._tests[0].evidence.class_frequencies) >= _AMPLE
+
+    @cached_property
     def _is_thin(self) -> bool:
         return any(is_thin(test.evidence.class_frequencies) for test in self._tests)
 
@@ -92,6 +99,8 @@ class Differences:
         if discordant := self._discordant(metric, population):
             limits = tango_limits(*discordant, self._inference)
             return self._tested(with_interval(value, limits, "tango", (-1, 1)), metric, population)
+        if metric.needs == "scores" and self._is_ample:
+            return unless_flat(self._from_own_intervals(metric, population, value))
         drawn = self._drawn(metric, population, value, bootstrap=False)
         return self._tested(drawn, metric, population) if metric.needs == "calls" else unless_flat(drawn)
 
@@ -126,7 +135,7 @@ class Differences:
         return estimate if p is None else replace(estimate, p=p, p_method="kosinski")
 
     def _delong(self, value: float) -> Estimate:
-        variance = self._auc_variance
+        variance = self._relations.auc_variance(*self._places)
         if variance < NO_VARIANCE and abs(value) < TOLERANCE:
             # No case is placed differently, so the doubt is that of a paired table with no discordant pair.
             limits = tango_limits(0, 0, min(map(unit_size, self._tests[0].evidence.class_frequencies)), self._inference)
@@ -139,10 +148,15 @@ class Differences:
         estimate = with_interval(value, limits, "delong_paired", (-1, 1))
         return replace(estimate, standard_error=error, p=two_sided_p(value / error, degrees), p_method="delong")
 
-    @cached_property
-    def _auc_variance(self) -> float:
-        aucs = [test.estimate(AUC).value for test in self._tests]
-        return paired_variance(self._scores, [test.scores.ranking for test in self._tests], aucs)
+    def _from_own_intervals(self, metric: Metric, population: Population, value: float) -> Estimate:
+        """The two intervals joined by their correlation, which costs next to nothing for a pair."""
+        first, second = (test.scores.estimate(metric, population) for test in self._tests)
+        correlation, (low, high) = self._relations.correlation(*self._places, metric, population), metric.range
+        limits = newcombe_limits(first, second, correlation)
+        estimate = with_interval(value, limits, "correlated_limits", (low - high, high - low))
+        margin = value - limits[0] if value > 0 else limits[1] - value
+        p = two_sided_p(self._inference.critical() * value / margin) if margin > 0 and abs(value) > TOLERANCE else 1.0
+        return replace(estimate, p=p, p_method="correlated_limits")
 
     def _drawn(self, metric: Metric, population: Population, value: float, *, bootstrap: bool) -> Estimate:
         spread_of = self._count_spread if metric.needs == "calls" else self._score_spread

@@ -67,13 +67,18 @@ class ScoreEstimator:
         self.inference = inference
         self.min_specificity = min_specificity
         self._class_frequencies = [each.frequencies for each in ranking.classes]
+        self._known: dict[tuple[str, Population], Estimate] = {}
 
     def estimate(self, metric: Metric, population: Population = SAMPLE) -> Estimate:
         if linear := metric.ranked.of_auc:
             return self._auc if metric == AUC else stretched(self._auc, *linear)
-        point = self.point(metric, population)
-        estimate = self._with_interval(metric, population, point, partial(self._drawn, metric, population, point.value))
-        return unless_flat(self._widened(estimate, metric, population))
+        if (key := (metric.id, population)) not in self._known:
+            point = self.point(metric, population)
+            estimate = self._with_interval(
+                metric, population, point, partial(self._drawn, metric, population, point.value)
+            )
+            self._known[key] = unless_flat(self._widened(estimate, metric, population))
+        return self._known[key]
 
     def point(self, metric: Metric, population: Population = SAMPLE) -> Estimate:
         positives, negatives = (each.total for each in self.ranking.classes)
@@ -103,7 +108,7 @@ class ScoreEstimator:
         return with_chosen_interval(point, self.inference, usual, resampled)
 
     def _drawn(self, metric: Metric, population: Population, value: float, *, bootstrap: bool = False) -> Estimate:
-        draws = ScoreDraws(self.ranking, self.inference, bootstrap=True) if bootstrap else self._gamma_draws
+        draws = ScoreDraws(self.ranking, self.inference, bootstrap=True) if bootstrap else self.draws
         statistics = [statistic_for(metric, population, self.min_specificity)]
         if overshoot := metric.ranked.overshoot:
             # A maximum is biased upward, and its draws twice over, so their own lower limit is too high.
@@ -113,7 +118,7 @@ class ScoreEstimator:
         return with_interval(value, (low, high), "bootstrap" if bootstrap else "gamma", self._span(metric))
 
     @cached_property
-    def _gamma_draws(self) -> ScoreDraws:
+    def draws(self) -> ScoreDraws:
         return ScoreDraws(self.ranking, self.inference, bootstrap=False)
 
     @cached_property

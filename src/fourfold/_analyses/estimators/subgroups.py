@@ -11,9 +11,11 @@ import numpy as np
 from fourfold._analyses.estimators.estimator import Estimator
 from fourfold._analyses.estimators.scores import NO_VARIANCE, ScoreEstimator, delong_estimate
 from fourfold._analyses.findings.samples import FEW_CASES
+from fourfold._analyses.plan import Plan
 from fourfold._analyses.records import Figures, Finding, finding
 from fourfold._core.estimate import Estimate, undefined, why, with_interval, without_interval
 from fourfold._core.metrics.catalogue import AUC, METRICS, PREVALENCE, Metric
+from fourfold._core.progress import tracked
 from fourfold._core.summaries.cases import Cases
 from fourfold._core.summaries.cells import SAMPLE, Cells, Population
 from fourfold._core.summaries.evidence import Evidence, Study
@@ -29,6 +31,8 @@ _FIXED = undefined(Message("reason.fixed_by_group"))
 # Two unrelated tables: a metric that is the same on both, with some cells emptied, says nothing of a test.
 _PROBES = np.array([[7.0, 2, 3, 11], [1, 5, 13, 4]])
 _ENOUGH_TO_POOL = 5
+_MANY_GROUPS = 10
+_FEWER_BLOCKS = 48
 
 
 @dataclass(frozen=True)
@@ -93,6 +97,11 @@ def in_subgroups(whole: Estimator, population: Population) -> Population:
     return whole.among_tested(population).for_subgroups(*whole.evidence.class_totals)
 
 
+def plan_in_groups(plan: Plan, groups: int) -> Plan:
+    """Many groups are drawn in fewer blocks each, which covers as well in a third of the time."""
+    return replace(plan, inference=replace(plan.inference, blocks=_FEWER_BLOCKS)) if groups > _MANY_GROUPS else plan
+
+
 def subgroups_of(
     study: Study, whole: Estimator, metrics: Sequence[Metric]
 ) -> tuple[tuple[Group, ...], tuple[Finding, ...]]:
@@ -101,9 +110,9 @@ def subgroups_of(
     rests, is_apart = _Rests(study, whole), _clusters_stay_in_groups(study)
     are_bands = _are_bands_of_score(study)
     headlines = [] if are_bands else _headlines(whole, metrics)
-    groups, suspects = [], []
-    for index, (name, part) in enumerate(study.subgroups()):
-        group = Estimator(part.evidence().at(whole.evidence.threshold), whole.plan)
+    groups, suspects, size = [], [], len(study.grouping.names) if study.grouping else 0
+    for index, (name, part) in tracked(enumerate(study.subgroups()), size):
+        group = Estimator(part.evidence().at(whole.evidence.threshold), plan_in_groups(whole.plan, size))
         fixed = {metric.id for metric in metrics if _is_fixed(metric, group, are_bands=are_bands)}
         difference = partial(rests.difference, index, is_apart=is_apart)
         all_figures = []

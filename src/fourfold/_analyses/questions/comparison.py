@@ -11,7 +11,8 @@ from fourfold._analyses.cuts.search import SearchStatus, search
 from fourfold._analyses.estimators.differences import Differences
 from fourfold._analyses.estimators.estimator import Estimator
 from fourfold._analyses.estimators.indeterminate import changed_verdicts
-from fourfold._analyses.estimators.subgroups import in_subgroups
+from fourfold._analyses.estimators.relations import Relations
+from fourfold._analyses.estimators.subgroups import in_subgroups, plan_in_groups
 from fourfold._analyses.findings.requirements import Check, Requirement, verdict
 from fourfold._analyses.findings.risks import is_about_risks, setting_findings
 from fourfold._analyses.findings.samples import row_findings, sample_findings
@@ -21,6 +22,7 @@ from fourfold._analyses.records import Finding, Metrics, finding
 from fourfold._core.estimate import undefined
 from fourfold._core.metrics.catalogue import PREVALENCE, Metric
 from fourfold._core.metrics.rules import Rule
+from fourfold._core.progress import tracked
 from fourfold._core.summaries.cells import Population
 from fourfold._core.summaries.evidence import Evidence, Study
 from fourfold._core.summaries.rows import Rows
@@ -78,7 +80,11 @@ def compare(
     evidence = [each.at(threshold) for each, threshold in zip(evidence, thresholds, strict=True)]
     all_metrics = plan.metrics_for(evidence[0])
     own_plan = replace(plan, metrics=all_metrics, requirements=())
-    evaluations = {name: evaluate(evidence[test], own_plan, study, test) for test, name in enumerate(study.tests)}
+    estimators = [Estimator(each, plan) for each in evidence]
+    evaluations = {
+        name: evaluate(evidence[test], own_plan, study, test, estimators[test])
+        for test, name in tracked(enumerate(study.tests), len(study.tests))
+    }
     if not plan.metrics:
         evaluations = {name: replace(each, curves=each.profile.curves) for name, each in evaluations.items()}
     if goal:
@@ -87,13 +93,20 @@ def compare(
     required = [rule.metric for rule in plan.requirements]
     metrics = [metric for metric in all_metrics if metric != PREVALENCE or metric in required]
     chosen = ChosenCuts(study, evidence, goal, plan.inference) if goal and status == "found" else None
-    pairs = tuple(_pairs(study, evidence, plan, metrics, plan.populations, None, chosen))
-    shifted = [in_subgroups(Estimator(evidence[0], plan), population) for population in plan.populations]
+    pairs = tuple(_pairs(study, estimators, plan, metrics, plan.populations, None, chosen))
+    groups = len(study.grouping.names) if study.grouping else 0
+    shifted = [in_subgroups(estimators[0], population) for population in plan.populations]
     group_pairs = tuple(
         pair
-        for name, part in study.subgroups()
+        for name, part in tracked(study.subgroups(), groups)
         for pair in _pairs(
-            part, [part.evidence(i).at(t) for i, t in enumerate(thresholds)], plan, metrics, shifted, name, chosen
+            part,
+            [Estimator(part.evidence(i).at(t), plan_in_groups(plan, groups)) for i, t in enumerate(thresholds)],
+            plan,
+            metrics,
+            shifted,
+            name,
+            chosen,
         )
     )
     judged = pairs + group_pairs if plan.require_each_group else pairs
@@ -157,21 +170,21 @@ def _thresholds_for(
 
 def _pairs(
     study: Study,
-    evidence: Sequence[Evidence],
+    estimators: Sequence[Estimator],
     plan: Plan,
     metrics: Sequence[Metric],
     populations: Sequence[Population],
     group: Mapping[str, str] | None,
     chosen: ChosenCuts | None,
 ) -> Iterator[Pair]:
-    estimators = [Estimator(each, plan) for each in evidence]
+    evidence, relations = [each.evidence for each in estimators], Relations(estimators, study.cases)
     calls = study.calls([each.threshold for each in evidence])
     places = list(combinations(range(len(evidence)), 2))
     estimates = []
-    for first, second in places:
-        both_calls = calls.with_outputs(calls.outputs[first], calls.outputs[second]) if calls else None
+    for first, second in places if group else tracked(places, len(places)):
+        both_calls = calls.with_outputs(calls.outputs[first], calls.outputs[second]).pooled() if calls else None
         both_scores = study.cases_of(first, second)
-        source = Differences(estimators[first], estimators[second], both_calls, both_scores)
+        source = Differences(relations, (first, second), both_calls, both_scores)
         estimates.append([{m.id: source.estimate(m, population) for m in metrics} for population in populations])
     for index, stated in enumerate(plan.populations):
         family = [each[index] for each in estimates]

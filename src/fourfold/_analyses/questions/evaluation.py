@@ -44,10 +44,12 @@ class Evaluation:
     zones: tuple[Zoning, ...] = ()
 
 
-def evaluate(evidence: Evidence, plan: Plan, study: Study | None = None, test: int = 0) -> Evaluation:
+def evaluate(
+    evidence: Evidence, plan: Plan, study: Study | None = None, test: int = 0, estimator: Estimator | None = None
+) -> Evaluation:
     """`study` is where the evidence came from, and gives the subgroups and the indeterminate calls."""
-    plan = replace(plan, stated=tuple(map(Estimator(evidence, plan).among_tested, plan.stated)))
-    estimator, metrics = Estimator(evidence, plan), plan.metrics_for(evidence)
+    estimator, metrics = estimator or Estimator(evidence, plan), plan.metrics_for(evidence)
+    plan = replace(plan, stated=tuple(map(estimator.among_tested, plan.stated)))
     sample, *restated = (estimator.figures(metrics, population) for population in (SAMPLE, *plan.stated))
     groups, differing = subgroups_of(study.only(test), estimator, metrics) if study and study.grouping else ((), ())
     requirements = tuple(

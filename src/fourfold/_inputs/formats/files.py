@@ -18,9 +18,9 @@ from pathlib import Path
 from typing import IO
 
 from fourfold._core.errors import refusal
+from fourfold._core.progress import progress
 from fourfold._core.provenance import Origin, stamp_of
 from fourfold._inputs.formats.text_stream import Peeked, TextStream
-from fourfold._inputs.progress import progress
 from fourfold._inputs.request import Request
 from fourfold._inputs.table import InputTable
 from fourfold._words.message import Message

@@ -1,4 +1,7 @@
-"""Limits for a difference of independent estimates, from their own. Newcombe (1998), Stat Med 17:873."""
+"""Limits for a difference of two estimates, from their own.
+
+Newcombe (1998), Stat Med 17:873. For related estimates, Zou and Donner (2008), Stat Med 27:1693.
+"""
 
 import math
 
@@ -6,11 +9,17 @@ from fourfold._core.estimate import Estimate
 from fourfold._stats.inference import Limits
 
 
-def newcombe_limits(first: Estimate, second: Estimate) -> Limits:
+def newcombe_limits(first: Estimate, second: Estimate, correlation: float = 0.0) -> Limits:
     if first.low is None or first.high is None or second.low is None or second.high is None:
         return math.nan, math.nan
+
+    def margin(own: float, other: float) -> float:
+        if not correlation:
+            return math.hypot(own, other)
+        return math.hypot(own - other, math.sqrt(2 * (1 - correlation) * own * other))
+
     difference = first.value - second.value
     return (
-        difference - math.hypot(first.value - first.low, second.high - second.value),
-        difference + math.hypot(first.high - first.value, second.value - second.low),
+        difference - margin(first.value - first.low, second.high - second.value),
+        difference + margin(first.high - first.value, second.value - second.low),
     )

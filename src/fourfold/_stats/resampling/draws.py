@@ -6,6 +6,7 @@ Gamma draws are the Bayesian bootstrap (Rubin 1981, Ann Stat 9:130); half a case
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -23,6 +24,7 @@ Draw = Callable[[np.random.Generator, int], Floats]
 _NUMBERS_A_BLOCK = 1 << 17
 # More clusters than this are dealt into this many, which are still independent units.
 _MOST_UNITS = 1000
+_LARGE_SHAPE = 4
 
 
 def repeat(draw: Draw, width: int, times: int, seed: int) -> Floats:
@@ -83,6 +85,26 @@ def cell_draws(
         return totals
 
     return draw_rows
+
+
+@lru_cache(maxsize=2)
+def _normals(cells: int, times: int, seed: int) -> Floats:
+    return np.random.default_rng([seed, 0, 3]).standard_normal((cells, times), np.float32)
+
+
+def quick_gammas(shapes: Floats, times: int, seed: int, most_cells: int) -> Floats:
+    """A row of draws for each shape. Large ones are cubes of normals, which every table of a seed shares.
+
+    Wilson and Hilferty (1931), PNAS 17:684. From a shape of 4, the 2.5% and 97.5% points are off by under 0.01 SD.
+    """
+    large = shapes.clip(_LARGE_SHAPE).astype(np.float32)[:, None]
+    roots = _normals(most_cells, times, seed)[: len(shapes)] * (1 / (3 * np.sqrt(large))) + (1 - 1 / (9 * large))
+    drawn: Floats = np.maximum(roots, 0, out=roots) * roots * roots * large
+    is_small = (shapes < _LARGE_SHAPE) & (shapes > 0)
+    small = shapes[is_small].astype(np.float32)[:, None]
+    drawn[is_small] = np.random.default_rng(seed).standard_gamma(small, (len(small), times), np.float32)
+    drawn[shapes == 0] = 0
+    return drawn
 
 
 @dataclass(frozen=True)

@@ -12,16 +12,18 @@ from fourfold._core.summaries.frequencies import joint_ranks
 from fourfold._core.summaries.ranking import Ranking
 from fourfold._core.summaries.steps import Steps
 from fourfold._stats.inference import Inference
-from fourfold._stats.resampling.draws import Spread, cell_draws, halves, repeat
+from fourfold._stats.resampling.draws import Spread, cell_draws, halves, quick_gammas, repeat
 from fourfold._stats.unmet import unmet_by_level
 
 Statistic = Callable[[Sequence[Steps]], Numbers]
-_GAMMA_BLOCKS = 200
 _BOOTSTRAP_BLOCKS = 1000
 # Two scores have up to the square of this many joint blocks.
 _PAIRED_BLOCKS = 80
+_NUDGE = 1e-7
 _MOST_KEPT = 1 << 20
-_DRAWS_A_BLOCK = 100
+_NUMBERS_A_BLOCK = 100_000
+# From this many rows most cells are large. Past the second, single precision would blur a large sample's spread.
+_QUICK_ROWS = (600, 10**6)
 
 
 def _steps(weights: Array) -> Steps:
@@ -39,19 +41,33 @@ class ScoreDraws:
     """Draws of one score's table. `observed` is the table itself, in the same blocks."""
 
     def __init__(self, ranking: Ranking, inference: Inference, *, bootstrap: bool, edges: Floats | None = None) -> None:
-        edges = _edges(ranking, _BOOTSTRAP_BLOCKS if bootstrap else _GAMMA_BLOCKS) if edges is None else edges
+        edges = _edges(ranking, _BOOTSTRAP_BLOCKS if bootstrap else inference.blocks) if edges is None else edges
         cases, levels = ranking.merged(edges), len(edges) + 1
         cell = cases.truth * levels + cases.outputs[0]
         prior, unmet = unmet_by_level(cases.outputs[0], cases.truth, levels, cases.frequencies)
         self._cases, self._inference, self._cells = cases, inference, 2 * levels
         self._draw = cell_draws(cell, halves(self._cells), cases.frequencies, None if bootstrap else prior, unmet)
-        self.observed = _steps(np.bincount(cell, cases.frequencies.weights, self._cells))
+        self.edges, self._weights = edges, np.bincount(cell, cases.frequencies.weights, self._cells)
+        self.observed = _steps(self._weights)
+        is_quick = ranking.is_plain and not bootstrap and _QUICK_ROWS[0] <= self._weights.sum() <= _QUICK_ROWS[1]
+        self._shapes = self._weights + prior if is_quick else None
+
+    def influences(self, statistic: Statistic) -> Floats:
+        """How the statistic moves with the weight at each level: a row for the negatives, and one for the positives."""
+        nudges = np.repeat([each.sum() * _NUDGE for each in np.split(self._weights, 2)], self._cells // 2)
+        with np.errstate(all="ignore"):
+            moved = statistic([_steps(self._weights + np.diag(nudges))]) - statistic([self.observed])
+            return np.nan_to_num(moved / nudges).reshape(2, -1)
 
     @cached_property
     def _kept(self) -> list[Steps]:
         """For every statistic to share, in blocks that fit the processor's cache."""
-        drawn = repeat(self._draw, self._cells, self._inference.resamples, self._inference.seed)
-        return [_steps(drawn[block]) for block in spans(len(drawn), _DRAWS_A_BLOCK)]
+        times, seed = self._inference.resamples, self._inference.seed
+        if self._shapes is None:
+            drawn = repeat(self._draw, self._cells, times, seed)
+        else:
+            drawn = quick_gammas(self._shapes, times, seed, max(self._cells, 2 * self._inference.blocks)).T
+        return [_steps(drawn[block]) for block in spans(times, _NUMBERS_A_BLOCK // self._cells)]
 
     def spreads_of(self, statistics: Sequence[Statistic], value: float) -> list[Spread]:
         """Draws of each statistic, shifted so that the merged table itself would give `value`."""

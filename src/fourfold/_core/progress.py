@@ -1,11 +1,13 @@
-"""A progress bar for long reads, which the command turns on when it has a terminal."""
+"""A progress bar for long work, which the command turns on when it has a terminal."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import TypeVar
 
 from fourfold._words.figures import shortened
 
+Item = TypeVar("Item")
 is_shown: ContextVar[bool] = ContextVar("is_shown", default=False)
 # Another front end's own display: it is called with each amount read, and the total if that is known.
 watcher: ContextVar[Callable[[int, int | None], None] | None] = ContextVar("watcher", default=None)
@@ -22,3 +24,11 @@ def progress(name: str, total: int | None, unit: str = "B") -> Iterator[Callable
 
     with tqdm(desc=shortened(name), total=total, unit=unit, unit_scale=True, delay=0.5, leave=False) as bar:
         yield bar.update
+
+
+def tracked(items: Iterable[Item], total: int) -> Iterator[Item]:
+    """The items, with a bar that moves as each is dealt with."""
+    with progress("fourfold", total, unit="") as advance:
+        for item in items:
+            yield item
+            advance(1)
