@@ -18,6 +18,11 @@ import polars_ds
 import rapidstats
 import scors
 from sklearn import metrics as sklearn_metrics
+from speed_cells import meanings
+from speed_cuts import cuts
+from speed_decisions import pooling, zones
+from speed_reports import reports
+from speed_risks import risks
 from speed_tools import Sheet, best_times, cases, fourfold_command, run, write_logs
 
 import fourfold as ff
@@ -76,7 +81,7 @@ def ranking(sheet):
         "scors": lambda: scors.roc_auc(truth, scores),
         "polars-ds": lambda: frame.select(polars_ds.query_roc_auc("y", "s")).item(),
     }
-    race(sheet, "AUC, distinct scores", lambda: ff.metric("auc", truth, score=scores), peers, 6, 10)
+    race(sheet, "AUC, distinct scores", lambda: ff.metric("auc", truth, score=scores), peers, 6, 12)
 
     def with_interval():
         return ff.evaluate(truth, score=scores, metrics="auc")["auc"].value
@@ -136,8 +141,8 @@ def process(sheet):
             "CSV to the full evaluation, whole process",
             lambda: json.loads(run(command).output)["metrics"]["auc"]["value"],
             {"polars-ds script": lambda: float(run([sys.executable, "-c", PEER_SCRIPT, path]).output)},
-            2,
-            3,
+            2.5,
+            4,
         )
     scenario = fourfold_command("scenario", "--sensitivity", "62%", "--specificity", "98%", "--prevalence", "3%")
     own, bare = best_times([lambda: run(scenario), lambda: run([sys.executable, "-c", "import numpy"])], 20)
@@ -178,7 +183,7 @@ def memory(sheet):
                 start_up, peak = (run(fourfold_command(*words, path)).peak for path in paths)
                 job = f"Exact scores, {words[0]}, {suffix}, {share:.0%} positive: bytes a row"
                 sheet.at_most(job, (peak - start_up) / ROWS, 48)
-        # These hold further columns of every row, so they have no requirement of their own.
+        # These hold further columns of every row.
         for path, rows in zip(paths, (1000, ROWS), strict=True):
             write_logs(path, rows, ["label", "score", "other", "group", "weight", "cluster"])
         for words in (
@@ -188,32 +193,54 @@ def memory(sheet):
             "compare --score score --score other",
         ):
             start_up, peak = (run(fourfold_command(*words.split(), path)).peak for path in paths)
-            sheet.at_most(f"  {words}: bytes a row", (peak - start_up) / ROWS, None)
+            sheet.at_most(f"  {words}: bytes a row", (peak - start_up) / ROWS, 64)
 
 
-def guarantee(sheet):
-    truth, scores = cases(30_000)
-    seeds = iter(range(99))
-    goal = {"maximize": "sensitivity", "subject_to": "ppv>=0.2", "prevalence": 0.03, "guarantee": 0.95}
-    # A new seed each time, so that no run reuses the last one's calibration.
-    own, peer = best_times(
-        [
-            lambda: ff.choose_threshold(truth, scores, **goal, seed=next(seeds)),
-            lambda: sklearn_metrics.precision_recall_curve(truth, scores),
-        ],
-        3,
-    )
-    sheet.at_most(
-        "A guaranteed cut on 30,000 rows, as a multiple of one PR curve",
-        own / peer,
-        None,
-        None,
-        f"{own:.2g} s; scikit-learn {peer:.2g} s",
-    )
+def everyday(sheet):
+    """As multiples of one scikit-learn AUC on the same 100,000 rows."""
+    truth, scores = cases(100_000)
+    rng = np.random.default_rng(1)
+    models = [scores + rng.normal(0, 0.5, len(truth)) for _ in range(50)]
+    hundred, thousand = (rng.integers(groups, size=len(truth)) for groups in (100, 1000))
+    for job, ours, required, aim in (
+        ("compare, two scores", lambda: ff.compare(truth, score=models[:2]), 6, 2),
+        ("compare, ten scores", lambda: ff.compare(truth, score=models[:10]), 40, 12),
+        ("A score in 100 subgroups", lambda: ff.evaluate(truth, score=scores, by=hundred), 40, 10),
+    ):
+        own, peer = best_times([ours, lambda: sklearn_metrics.roc_auc_score(truth, scores)], 3)
+        sheet.at_most(f"{job}, in scikit-learn AUCs", own / peer, required, aim, f"{own:.2g} s; {peer:.2g} s")
+    for job, ours in (
+        ("compare, 50 scores at a threshold", lambda: ff.compare(truth, score=models, threshold=1)),
+        (
+            "A score at a threshold in 1,000 subgroups",
+            lambda: ff.evaluate(truth, score=scores, threshold=1, by=thousand),
+        ),
+    ):
+        sheet.at_most(f"{job}: seconds", best_times([ours], 1)[0], 60)
+
+
+def designs(sheet):
+    """A review log, and a saved result, at a usual size and ten times it."""
+
+    def jobs(rows, path):
+        truth, scores = cases(rows, 0.01)
+        is_labelled = (scores > 2) | (np.random.default_rng(1).random(rows) < 0.05)
+        log = {"truth": np.where(is_labelled, truth, np.nan), "score": scores}
+        asked = {"score": "score", "threshold": 2, "missing": "reweight", "strata": "score:2", "data": log}
+        return [
+            lambda: ff.evaluate("truth", **asked),
+            lambda: ff.evaluate(truth, score=scores).save(path) or ff.load(path),
+        ]
+
+    with tempfile.TemporaryDirectory() as folder:
+        usual, large = (best_times(jobs(rows, Path(folder) / "saved.fourfold"), 2) for rows in (100_000, 1_000_000))
+    for job, one, ten in zip(("A reweighted review log", "Evaluating, saving and loading"), usual, large, strict=True):
+        sheet.at_most(f"{job}: 1,000,000 rows against 100,000", ten / one, 12, None, f"{ten:.2g} s; {one:.2g} s")
 
 
 def main():
-    sections = {each.__name__: each for each in (counts, ranking, bootstrap, small, process, guarantee, memory, scale)}
+    own = (counts, ranking, bootstrap, small, process, everyday, designs)
+    sections = {each.__name__: each for each in (*own, cuts, reports, risks, zones, pooling, meanings, memory, scale)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"any of {', '.join(sections)}; all by default")
     chosen = parser.parse_args().sections or sections

@@ -97,3 +97,16 @@ class _Side:
         units = self._units - own.frequencies.units
         variance = left / (own_total * other_total) ** 2 * units / (units - 1)
         return centre / other_total, variance if left >= _LEAST_LEFT * squares else math.nan
+
+
+def value_without(whole: Ranking, auc: float, group: Ranking) -> float:
+    """The remainder's AUC alone, for any design: all pairs, less those with a row of the group."""
+
+    def pairs_below(own: Tally, other: Tally) -> float:
+        return float((own.frequencies.weights * other.weight_below(own.scores)).sum())
+
+    won = auc * whole.positives.total * whole.negatives.total + pairs_below(*group.classes)
+    won -= pairs_below(group.positives, whole.negatives)
+    won -= group.negatives.total * whole.positives.total - pairs_below(group.negatives, whole.positives)
+    pairs = (whole.positives.total - group.positives.total) * (whole.negatives.total - group.negatives.total)
+    return min(max(won / pairs, 0.0), 1.0)

@@ -1,0 +1,120 @@
+"""How a subgroup's figures differ from those of all other rows."""
+
+import math
+from dataclasses import replace
+from functools import cached_property
+from operator import truediv
+
+import numpy as np
+
+from fourfold._analyses.estimators.estimator import Estimator
+from fourfold._analyses.estimators.scores import NO_VARIANCE, ScoreEstimator, delong_estimate
+from fourfold._core.estimate import Estimate, undefined, why, with_interval, without_interval
+from fourfold._core.metrics.catalogue import AUC, METRICS, Metric
+from fourfold._core.summaries.cases import Cases
+from fourfold._core.summaries.cells import Population
+from fourfold._core.summaries.evidence import Evidence, Study
+from fourfold._core.summaries.rows import Rows
+from fourfold._core.summaries.sampling import is_thin
+from fourfold._stats.design import degrees_of_freedom
+from fourfold._stats.intervals.newcombe import newcombe_limits
+from fourfold._stats.intervals.wald import plain_limits
+from fourfold._stats.leave_group_out import LeaveGroupOut, value_without
+from fourfold._words.message import Message
+
+# A group with less of each class than this leaves a remainder about as well measured as the whole.
+_SMALL_SHARE = 0.05
+
+
+class Rests:
+    """For any group, the figures of all other rows. None takes a pass over those rows if it can be spared."""
+
+    def __init__(self, study: Study, whole: Estimator) -> None:
+        self._study, self._whole = study, whole
+        parts = study.subgroups() if whole.evidence.calls else ()
+        calls = [each for _, part in parts if (each := part.calls([whole.evidence.threshold]))]
+        self._calls = Cases.joined(calls) if calls else None
+        self._group_of_call = np.repeat(np.arange(len(calls)), [each.frequencies.size for each in calls])
+        self._leave_group_out = LeaveGroupOut(ranking) if (ranking := whole.evidence.ranking) else None
+        self._is_apart = _clusters_stay_in_groups(study)
+        self._is_thin = is_thin(whole.evidence.class_frequencies)
+        self._latest: tuple[Estimator, Estimator, dict[str, Estimate]] | None = None
+
+    def difference(self, index: int, group: Estimator, metric: Metric, population: Population) -> Estimate:
+        """The group's figure less that of all other rows, by the group's own plan."""
+        if self._latest is None or self._latest[0] is not group:
+            calls = self._calls[self._group_of_call != index].pooled() if self._calls else None
+            left_out = self._study.without_group(index).evidence().left_out if self._whole.evidence.left_out else None
+            self._latest = group, Estimator(Evidence("predicted", Rows(), calls, left_out=left_out), group.plan), {}
+        _, rest, known = self._latest
+        if metric != AUC:
+            return _difference(
+                group.estimate(metric, population), rest.estimate(metric, population), is_apart=self._is_apart
+            )
+        if not known:
+            known["auc"] = _auc_difference(group, *self._auc(index, group), is_apart=self._is_apart)
+        return known["auc"]
+
+    @cached_property
+    def _degrees(self) -> float:
+        return degrees_of_freedom(*self._whole.evidence.class_frequencies)
+
+    def _auc(self, index: int, own: Estimator) -> tuple[Estimate, float]:
+        """With its degrees of freedom."""
+        group = own.evidence
+        assert self._leave_group_out is not None
+        assert group.ranking is not None
+        inference = own.plan.inference
+        # The difference rests on DeLong's variance whatever interval was asked for.
+        inference = replace(inference, interval="wilson") if inference.interval == "bootstrap" else inference
+        if not self._is_thin and (auc := self._leave_group_out.without(group.ranking)):
+            return delong_estimate(auc, inference), auc.degrees
+        whole = self._whole.estimate(AUC)
+        share = max(map(truediv, group.class_totals, self._whole.evidence.class_totals)) if whole.low is not None else 1
+        if share < _SMALL_SHARE and whole.low is not None and whole.high is not None:
+            value, growth = value_without(self._whole.scores.ranking, whole.value, group.ranking), 1 / (1 - share)
+            low, high = (value + (limit - whole.value) * growth for limit in (whole.low, whole.high))
+            error = (whole.standard_error or 0) * growth
+            return replace(whole, value=value, low=low, high=high, standard_error=error), self._degrees
+        rest = self._study.without_group(index).evidence()
+        assert rest.ranking is not None
+        return ScoreEstimator(rest.ranking, inference).estimate(METRICS["auc"]), degrees_of_freedom(
+            *rest.class_frequencies
+        )
+
+
+def _clusters_stay_in_groups(study: Study) -> bool:
+    cluster = study.cases.frequencies.cluster
+    if cluster is None or study.grouping is None:
+        return True
+    home = np.empty(cluster.max() + 1, dtype=np.int64)
+    home[cluster] = study.grouping.of_entry
+    return bool((home[cluster] == study.grouping.of_entry).all())
+
+
+def _difference(first: Estimate, second: Estimate, *, is_apart: bool) -> Estimate:
+    value = first.value - second.value
+    if math.isnan(value):
+        return undefined((why(first) if math.isnan(first.value) else None) or Message("reason.rest_undefined"))
+    if first.low is None or second.low is None:
+        return without_interval(value, why(first) or why(second) or Message("reason.too_few"))
+    if not is_apart:
+        return without_interval(value, Message("reason.clusters_span_groups"))
+    return with_interval(value, newcombe_limits(first, second), "newcombe", (-1, 1))
+
+
+def _auc_difference(group: Estimator, rest: Estimate, rest_degrees: float, *, is_apart: bool) -> Estimate:
+    """Unpaired DeLong, unless either variance is not to be trusted."""
+    own = group.estimate(METRICS["auc"])
+    estimate, errors = _difference(own, rest, is_apart=is_apart), [each.standard_error or 0.0 for each in (own, rest)]
+    is_unreliable = min(errors) ** 2 < NO_VARIANCE or {"wilson", "strata_draws"} & {own.method, rest.method}
+    if (
+        estimate.low is None
+        or is_unreliable
+        or group.scores.ranking.is_binned
+        or group.evidence.class_frequencies[0].cluster is not None
+    ):
+        return estimate
+    degrees = min(degrees_of_freedom(*group.evidence.class_frequencies), rest_degrees)
+    margin = group.plan.inference.critical(degrees) * math.hypot(*errors)
+    return with_interval(estimate.value, plain_limits(estimate.value, margin), "delong_unpaired", (-1, 1))
