@@ -9,14 +9,14 @@ from functools import cached_property
 
 import numpy as np
 
-from fourfold._core.arrays import Floats
+from fourfold._core.arrays import Floats, Numbers
 from fourfold._core.kernels.ordering import is_new
 from fourfold._core.summaries.ranking import Ranking
 from fourfold._core.summaries.tally import Tally
 from fourfold._stats.delong import Auc
 
 # Past this share of a class, subtraction loses digits. Few groups can be so large, so they are ranked afresh.
-_LARGEST_SHARE = 0.125
+_LARGEST_SHARE = 0.09
 # So too where the terms of a variance cancel to less than this share of their size.
 _LEAST_LEFT = 1e-5
 
@@ -53,28 +53,40 @@ class _Side:
         return self._own.frequencies.units
 
     @cached_property
-    def _squares_before(self) -> Floats:
+    def _running_squares(self) -> Floats:
         return np.append(0.0, np.cumsum(self._own.frequencies.squared_weights, dtype=float))
+
+    def _squares_before(self, entries: Numbers) -> Numbers:
+        return entries if self._own.frequencies.is_single else self._running_squares[entries]
+
+    @property
+    def _squares(self) -> float:
+        return float(self._squares_before(self._own.frequencies.size))
 
     @cached_property
     def _moments(self) -> tuple[float, float, Floats]:
-        """The mean placement, the sum of squares about it, and the running sum of the residuals."""
-        frequencies, residuals = self._own.frequencies, self._other.weight_below(self._own.scores)
-        mean = float((frequencies.weights * residuals).sum()) / self._own.total
+        """The mean placement, the sum of squares about it, and the running sum of the residuals, all in one array."""
+        blocks, running = list(self._own.frequencies.blocks()), np.zeros(self._own.frequencies.size + 1)
+        residuals, spread = running[1:], 0.0
+        for block, _ in blocks:
+            residuals[block] = self._other.weight_below(self._own.scores[block])
+        mean = sum(float((part.weights * residuals[block]).sum()) for block, part in blocks) / self._own.total
         residuals -= mean
-        weighted = residuals * frequencies.squared_weights
-        return mean, float((weighted * residuals).sum()), np.append(0.0, np.cumsum(weighted))
+        for block, part in blocks:
+            spread += float((part.squared_weights * residuals[block] ** 2).sum())
+            residuals[block] *= part.squared_weights
+        return mean, spread, np.cumsum(running, out=running)
 
     def can_spare(self, group: Tally) -> bool:
         return (
             self._units - group.frequencies.units >= 2
             and group.total <= _LARGEST_SHARE * self._own.total
-            and group.frequencies.squared_weights.sum() <= _LARGEST_SHARE * self._squares_before[-1]
+            and group.frequencies.squared_weights.sum() <= _LARGEST_SHARE * self._squares
         )
 
     def sizes_without(self, group: Tally) -> tuple[int, float]:
         """The units that remain, and Kish's size of them."""
-        squares = float(self._squares_before[-1] - group.frequencies.squared_weights.sum())
+        squares = float(self._squares - group.frequencies.squared_weights.sum())
         return self._units - group.frequencies.units, (self._own.total - group.total) ** 2 / squares
 
     def placements_without(self, own: Tally, other: Tally) -> tuple[float, float]:
@@ -91,7 +103,7 @@ class _Side:
         lost_by_all = float((lost * -np.diff(self._own.weight_from(bounds))).sum())
         centre = (mean * self._own.total - lost_by_all - float((own.frequencies.weights * removed).sum())) / own_total
         shift = lost + (centre - mean)
-        squares = spread + float((shift**2 * np.diff(self._squares_before[bounds])).sum())
+        squares = spread + float((shift**2 * np.diff(self._squares_before(bounds))).sum())
         left = squares - 2 * float((shift * np.diff(residuals_before[bounds])).sum())
         left -= float((own.frequencies.squared_weights * (removed - centre) ** 2).sum())
         units = self._units - own.frequencies.units

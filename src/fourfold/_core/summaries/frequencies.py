@@ -102,7 +102,8 @@ class Frequencies:
         """How many independent rows or clusters carry weight."""
         if self.cluster is not None:
             has_weight = np.zeros(self.cluster.max(initial=0) + 1, dtype=bool)
-            has_weight[self.cluster[self.weights > 0]] = True
+            for block, part in self.blocks():
+                has_weight[self.cluster[block][part.weights > 0]] = True
             return int(np.count_nonzero(has_weight))
         return self.weighty_rows
 

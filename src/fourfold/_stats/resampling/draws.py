@@ -23,7 +23,7 @@ from fourfold._stats.unmet import unmet_by_class
 Draw = Callable[[np.random.Generator, int], Floats]
 _NUMBERS_A_BLOCK = 1 << 17
 # More clusters than this are dealt into this many, which are still independent units.
-_MOST_UNITS = 1000
+MOST_UNITS = 1000
 _LARGE_SHAPE = 4
 
 
@@ -51,7 +51,7 @@ def cell_draws(
     typical = (unmet_by_class(cell, class_of_cell, frequencies) if unmet is None else unmet).copy()
     if frequencies.cluster is not None:
         unit, units = dense_ranks(frequencies.cluster)
-        units = min(units, _MOST_UNITS)
+        units = min(units, MOST_UNITS)
         by_unit = np.bincount(unit % units * cells + cell, frequencies.weights, units * cells).reshape(units, cells)
         # Half a row would count for nothing beside clusters of many rows that are alike.
         for members in () if prior is None else (class_of_cell, ~class_of_cell):

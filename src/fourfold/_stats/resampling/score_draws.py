@@ -1,6 +1,7 @@
 """Draws of a score table, merged into blocks so that their cost does not grow with the data."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -11,8 +12,9 @@ from fourfold._core.summaries.cases import Cases
 from fourfold._core.summaries.frequencies import joint_ranks
 from fourfold._core.summaries.ranking import Ranking
 from fourfold._core.summaries.steps import Steps
+from fourfold._core.summaries.tally import Tally
 from fourfold._stats.inference import Inference
-from fourfold._stats.resampling.draws import Spread, cell_draws, halves, quick_gammas, repeat
+from fourfold._stats.resampling.draws import MOST_UNITS, Spread, cell_draws, halves, quick_gammas, repeat
 from fourfold._stats.unmet import unmet_by_level
 
 Statistic = Callable[[Sequence[Steps]], Numbers]
@@ -37,12 +39,26 @@ def _edges(ranking: Ranking, blocks: int) -> Floats:
     return ranking.spread_cuts(blocks)[1:]
 
 
+def _with_few_clusters(ranking: Ranking) -> Ranking:
+    """Dealt into the units that draws would use anyway, so that the merged table stays short."""
+
+    def dealt(tally: Tally) -> Tally:
+        cluster = tally.frequencies.cluster
+        assert cluster is not None
+        units = np.remainder(cluster, MOST_UNITS, out=np.empty(len(cluster), np.uint16), casting="unsafe")
+        return Tally(tally.scores, replace(tally.frequencies, cluster=units))
+
+    if ranking.positives.frequencies.cluster is None or ranking.negatives.frequencies.units <= 10 * MOST_UNITS:
+        return ranking
+    return replace(ranking, positives=dealt(ranking.positives), negatives=dealt(ranking.negatives))
+
+
 class ScoreDraws:
     """Draws of one score's table. `observed` is the table itself, in the same blocks."""
 
     def __init__(self, ranking: Ranking, inference: Inference, *, bootstrap: bool, edges: Floats | None = None) -> None:
         edges = _edges(ranking, _BOOTSTRAP_BLOCKS if bootstrap else inference.blocks) if edges is None else edges
-        cases, levels = ranking.merged(edges), len(edges) + 1
+        cases, levels = _with_few_clusters(ranking).merged(edges), len(edges) + 1
         cell = cases.truth * levels + cases.outputs[0]
         prior, unmet = unmet_by_level(cases.outputs[0], cases.truth, levels, cases.frequencies)
         self._cases, self._inference, self._cells = cases, inference, 2 * levels
