@@ -101,6 +101,7 @@ result.no_such_thing  # rejected
 """
 
 
+@pytest.mark.slow
 def test_types_reject_nonsense_and_nothing_else(tmp_path):
     pytest.importorskip("mypy")
     (program := tmp_path / "program.py").write_text(PROGRAM)
