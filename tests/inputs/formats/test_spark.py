@@ -66,6 +66,7 @@ def frames(cluster):
     [
         (ff.evaluate, {"predicted": "a", "by": ["site", "age:40,65"], "count": "n", "prevalence": 0.03}),
         (ff.evaluate, {"predicted": "b", "cluster": "ward"}),
+        (ff.evaluate, {"predicted": "b", "weight": "w"}),
         (ff.evaluate, {"score": "single", "threshold": 0.7, "weight": "w", "count": "n", "by": "site"}),
         (ff.evaluate, {"score": "text"}),
         (ff.evaluate, {"predicted": "b", "by": "n:2", "missing_value": 3, "id": "age"}),

@@ -20,6 +20,7 @@ from fourfold._words.message import Message
 Row = tuple[int, list[str]]
 _SEARCHED_ROWS = 200
 _DEEPEST = 4
+_STACKED_WITHIN = 20
 _JUDGED_COLUMNS = 100
 
 
@@ -97,7 +98,7 @@ class _Search:
             if header.is_complete:
                 return at, at
         # A row of mere numbers names nothing, and a header is not far from the top.
-        wordy = [at for at in filled if ranks[at][1]][:TOP_ROWS]
+        wordy = [at for at in filled if ranks[at][1]][:_STACKED_WITHIN]
         for depth in range(1, _DEEPEST):
             for first, last in zip(wordy, wordy[depth:], strict=False):
                 if last - first == depth and self.header(first, last).is_complete and not self._has_cases(last):

@@ -40,6 +40,10 @@ def _quick_types(dialect: Dialect, body: Body) -> dict[str, pl.DataType]:
     return {} if body.selection.of("twin") else typed
 
 
+def _taken(numbers: range | Ints, places: Ints) -> Ints:
+    return numbers.start + places if isinstance(numbers, range) else numbers[places]
+
+
 class _Parser:
     def __init__(self, dialect: Dialect, body: Body) -> None:
         self._dialect = dialect
@@ -50,13 +54,20 @@ class _Parser:
 
     def batch(self, item: tuple[Block, bool]) -> Batch:
         (block, is_last), body = item, self._body
-        numbers: Sequence[int] | Ints = range(block.first, block.first + block.lines)
+        numbers: range | Ints = range(block.first, block.first + block.lines)
         odd_rows: dict[int, list[str]] = {}
         if (strict := self._frame(block, is_strict=True)) is not None and self._is_even(strict, block):
             frame = strict
         else:
             frame, numbers, odd_rows = self._measured(block, strict)
         has_anchor = self._has_anchor(frame[self._anchor])
+        if not has_anchor.all():
+            # A spreadsheet may export a million empty rows, too many to look at one by one.
+            is_kept = frame.select(pl.any_horizontal(pl.all().is_not_null())).to_series().to_numpy(writable=True)
+            is_kept[list(odd_rows)] = True
+            kept = np.flatnonzero(is_kept)
+            odd_rows = dict(zip(kept.searchsorted(list(odd_rows)).tolist(), odd_rows.values(), strict=True))
+            frame, numbers, has_anchor = frame.filter(is_kept), _taken(numbers, kept), has_anchor[kept]
         suspects = {*odd_rows, *self._suspects(frame, has_anchor)}
 
         def rows_at(places: list[int]) -> list[Sequence[object]]:
@@ -68,7 +79,7 @@ class _Parser:
 
         if dropped := body.sift(numbers, rows_at, suspects, has_anchor, times, is_last=is_last):
             kept = np.delete(np.arange(len(frame)), dropped)
-            frame, numbers = frame[kept], np.asarray(numbers)[kept]
+            frame, numbers = frame[kept], _taken(numbers, kept)
         cells = {column: frame.to_series(column.index) for column in body.selection.columns}
         return Batch(dict(cells), len(frame), numbers)
 
@@ -117,7 +128,8 @@ class _Parser:
             for row in np.flatnonzero(np.diff(lines) > 1):
                 if self._are_rows(block.data[starts[row] : ends[row] - 1].decode().split("\n"), labels):
                     raise refusal("error.bad_quotes", place=self._body.origin.row(block.first + int(lines[row])))
-        odd = np.flatnonzero((widths < self._body.width) | (widths > len(self._texts))).tolist()
+        is_uneven, has_text = (widths < self._body.width) | (widths > len(self._texts)), ends - starts > widths
+        odd = np.flatnonzero(is_uneven & has_text).tolist()
         text = b"".join(block.data[starts[row] : ends[row]] for row in odd).decode()
         return frame, block.first + lines[:-1], dict(zip(odd, self._dialect.rows(text), strict=True))
 

@@ -157,13 +157,16 @@ def _of_polars(column: Any, name: str) -> Any:
     if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary, pl.Duration):
         return _of_list(column.to_list(), name)
     if isinstance(column.dtype, pl.Enum):
+        refuse_if_forked()
         levels = column.dtype.categories.to_list()
         return Coded(column.to_physical().cast(pl.Int64).fill_null(len(levels)).to_numpy(), [*levels, None], True)
     is_narrow = column.dtype.is_integer() and not str(column.dtype).endswith("128")
     if column.dtype.is_float() or (is_narrow and not column.has_nulls()):
         return column.to_numpy()
     if column.dtype == pl.Boolean:
-        return Coded(column.cast(pl.UInt8).fill_null(2).to_numpy(), [False, True, None])
+        return Coded(
+            np.nan_to_num(column.cast(pl.UInt8).to_numpy(), nan=2).astype(np.uint8, copy=False), [False, True, None]
+        )
     refuse_if_forked()
     return column.cast(pl.String)
 

@@ -120,8 +120,8 @@ class _Grouper:
         grouped = self._frame.groupBy(*keys).agg(*(each.alias(name) for name, each in totals.items()))
         table = grouped.limit(limits.SPARK_ENTRIES + 1).toArrow()
         self._refuse_faults(table)
-        weight, squares = (table[name].to_numpy() if name in totals else None for name in ("weight", "squares"))
-        frequencies = Frequencies(len(table), table["count"].to_numpy().astype(np.int64), weight, squares)
+        sums = {name: table[name].to_numpy() for name in ("weight", "squares", "heavy") if name in totals}
+        frequencies = Frequencies(len(table), table["count"].to_numpy().astype(np.int64), **sums)
         cells = {column: _cells(table, place) for place, column in enumerate(kept)}
         cells |= {twin: cells[twin.twin_of] for twin in twins if twin.twin_of in cells}
         return Batch(cells, len(table), None, frequencies, self._dropped_bits)
@@ -151,6 +151,9 @@ class _Grouper:
             else:
                 is_good = value.between(0, limits.WEIGHT)
                 totals |= {"weight": sql.sum(count * value), "squares": sql.sum(count * value * value)}
+                totals["heavy"] = sql.coalesce(
+                    sql.try_divide(sql.sum(count * value**3), totals["squares"]), sql.lit(0.0)
+                )
                 keys.append((value > 0).alias("weighs"))
             written = sql.coalesce(self._text(column), sql.lit(""))
             totals[f"bad_{column.role}"] = sql.min(sql.when(~sql.coalesce(is_good, sql.lit(False)), written))
