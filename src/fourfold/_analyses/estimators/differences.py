@@ -150,12 +150,14 @@ class Differences:
 
     def _from_own_intervals(self, metric: Metric, population: Population, value: float) -> Estimate:
         """The two intervals joined by their correlation, which costs next to nothing for a pair."""
-        first, second = (test.scores.estimate(metric, population) for test in self._tests)
+        first, second = (test.scores.middle_of_draws(metric, population) for test in self._tests)
         correlation, (low, high) = self._relations.correlation(*self._places, metric, population), metric.range
         limits = newcombe_limits(first, second, correlation)
         estimate = with_interval(value, limits, "correlated_limits", (low - high, high - low))
-        margin = value - limits[0] if value > 0 else limits[1] - value
-        p = two_sided_p(self._inference.critical() * value / margin) if margin > 0 and abs(value) > TOLERANCE else 1.0
+        middle = first.value - second.value
+        margin = middle - limits[0] if middle > 0 else limits[1] - middle
+        is_signed = margin > 0 and abs(value) > TOLERANCE and middle * value > 0
+        p = two_sided_p(self._inference.critical() * middle / margin) if is_signed else 1.0
         return replace(estimate, p=p, p_method="correlated_limits")
 
     def _drawn(self, metric: Metric, population: Population, value: float, *, bootstrap: bool) -> Estimate:
