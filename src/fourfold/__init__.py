@@ -5,7 +5,7 @@ The names in `__all__` are the whole public interface. Modules that begin with a
 
 import lazy_loader as _lazy_loader
 
-from fourfold._inputs.formats import forks as _forks  # noqa: F401 (its hook must be set before any fork)
+from fourfold._core import forks as _forks  # noqa: F401 (its hook must be set before any fork)
 from fourfold._version import __version__ as __version__
 
 # The names are in __init__.pyi. Each loads on first use, so that a small job does not wait for a large one's code.

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from fourfold._core.forks import refuse_if_forked
 from fourfold._present.report import Sheet
 from fourfold._words.figures import printable
 
@@ -35,6 +36,7 @@ def _cell(value: object) -> object:
 def as_csv(sheet: Sheet) -> str:
     if all(isinstance(column, np.ndarray) for column in sheet.columns.values()):
         # Numbers alone, and perhaps millions of them.
+        refuse_if_forked()
         return as_frame(sheet).fill_nan(None).write_csv()
     return csv_text(sheet.columns, zip(*sheet.columns.values(), strict=True))
 

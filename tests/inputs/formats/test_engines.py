@@ -112,7 +112,7 @@ import polars, fourfold as ff
 
 def read(data):
     try:
-        return ff.confusion_matrix(data=data).tp
+        return ff.evaluate(data=data, threshold=0.5, interval="none").counts.tp
     except ff.FourfoldError as error:
         return "spawn" in str(error)
 
@@ -120,13 +120,14 @@ def in_worker(data):
     with multiprocessing.get_context("fork").Pool(1) as pool:
         return pool.apply_async(read, [data]).get(60)
 
-arrays = {"label": [1, 1], "predicted": [1, 1]}
-print(read(arrays), in_worker(sys.argv[1]), read(sys.argv[1]), in_worker(sys.argv[1]), in_worker(arrays))
+arrays = {"label": [1, 1], "score": [1, 1]}
+texts = {"label": [1, 1], "score": ["1", ">2"]}
+print(read(arrays), in_worker(sys.argv[1]), read(sys.argv[1]), *map(in_worker, (sys.argv[1], arrays, texts)))
 """
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only there is fork a default")
 def test_a_forked_worker_works_or_is_refused_with_the_remedy(write):
-    path = write('label,predicted\n"1",1\n1,1\n1,1\n')
+    path = write('label,score\n"1",1\n1,1\n1,1\n')
     done = subprocess.run([sys.executable, "-c", FORKING, path], capture_output=True, text=True, check=True)
-    assert done.stdout == "2 3 3 True 2\n"
+    assert done.stdout == "2 3 3 True 2 True\n"

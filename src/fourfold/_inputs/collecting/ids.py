@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fourfold._core.arrays import Array, Ints
+from fourfold._core.forks import refuse_if_forked
 from fourfold._core.kernels.floats import as_written
 from fourfold._core.kernels.sorting import sort_in_place
 from fourfold._core.provenance import Origin
 from fourfold._inputs.formats import series
-from fourfold._inputs.formats.forks import refuse_if_forked
 from fourfold._inputs.labels.registry import name_text
 from fourfold._inputs.selection import Column
 from fourfold._inputs.table import Batch

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from fourfold._core.errors import refusal
+from fourfold._core.forks import refuse_if_forked
 from fourfold._core.provenance import Origin
 from fourfold._inputs.columns import Heading, Selection
 from fourfold._inputs.formats import series
-from fourfold._inputs.formats.forks import refuse_if_forked
 from fourfold._inputs.request import Request
 from fourfold._inputs.table import TOP_ROWS, Batch, InputTable
 from fourfold._words.message import Message

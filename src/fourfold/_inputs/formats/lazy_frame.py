@@ -9,10 +9,10 @@ from pathlib import Path
 import polars as pl
 
 from fourfold._core.errors import refusal
+from fourfold._core.forks import refuse_if_forked
 from fourfold._core.progress import progress
 from fourfold._core.provenance import Origin
 from fourfold._inputs.columns import Selection
-from fourfold._inputs.formats.forks import refuse_if_forked
 from fourfold._inputs.formats.frames import TopRows
 from fourfold._inputs.table import TOP_ROWS, Batch, InputTable
 

@@ -9,10 +9,10 @@ import polars as pl
 
 from fourfold._core.arrays import Bools, Ints
 from fourfold._core.errors import refusal
+from fourfold._core.forks import refuse_if_forked
 from fourfold._core.kernels.parallel import in_order
 from fourfold._inputs.formats.body import SUMMARY_WORDS, Body
 from fourfold._inputs.formats.dialect import Dialect
-from fourfold._inputs.formats.forks import refuse_if_forked
 from fourfold._inputs.formats.text_stream import Block, occurrences
 from fourfold._inputs.labels.numbers import EXACT_INTEGERS
 from fourfold._inputs.labels.vocabulary import MEANINGS, label_key

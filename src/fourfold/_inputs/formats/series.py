@@ -10,9 +10,9 @@ import numpy as np
 
 from fourfold._core.arrays import Array, Ints
 from fourfold._core.errors import refusal
+from fourfold._core.forks import refuse_if_forked
 from fourfold._core.kernels.floats import rounded
 from fourfold._core.kernels.ordering import dense_ranks
-from fourfold._inputs.formats.forks import refuse_if_forked
 
 _FEW = 6
 _UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}

@@ -11,6 +11,7 @@ import numpy as np
 from fourfold._core import limits
 from fourfold._core.arrays import Array, Bools, Floats
 from fourfold._core.errors import refusal
+from fourfold._core.forks import refuse_if_forked
 from fourfold._core.kernels.floats import rounded
 from fourfold._core.provenance import Bound
 from fourfold._inputs.formats.series import Coded, coded, text_of
@@ -118,6 +119,7 @@ class NumberReader:
     def _of_text(self, cells: Any, locate: Locate) -> Floats:
         import polars as pl
 
+        refuse_if_forked()
         self._is_text = True
         parsed = cells.cast(pl.Float64, strict=False)
         numbers: Floats = parsed.to_numpy()
