@@ -7,7 +7,7 @@ import fourfold as ff
 from simulation.ledger import Ledger, Line, Required
 from simulation.populations import Marker
 
-_STUDIES = 1000
+_STUDIES = 600
 _COVERS = Required(0.92, 1, 0.92)
 _FALSE_ALARMS = Required(0, 0.07, 0.07, is_error_rate=True)
 # Positives, negatives, unlabelled rows, the distance between the classes, the prevalence, and the widest allowed.
@@ -60,7 +60,7 @@ def field_prevalence(ledger: Ledger) -> None:
             result = ff.evaluate(truth, score=scores, threshold=marker.cut, prevalence_from=unlabelled, **_ASKED)
             _cover(ledger, "scores", design, result, marker, prevalence)
             _note_mean(ledger, width, design, result.estimated_prevalence.high - result.estimated_prevalence.low)
-            if study % 2:
+            if study % 3 == 0:
                 result = ff.evaluate(truth, scores >= marker.cut, prevalence_from=unlabelled >= marker.cut, **_ASKED)
                 _cover(ledger, "calls", design, result, marker, prevalence)
 

@@ -37,7 +37,8 @@ def test_the_estimate_the_limits_and_the_test_agree_with_a_general_optimiser(nam
         assert searched_deviance(mixture, min(max(mixture._profile.best + step, 0), 1)) > least - 1e-4
     assert mixture.p_of_fit == pytest.approx(chi2.sf(least, len(mixture.field) - 2), rel=1e-2)
     for limit in mixture.limits(0.9):
-        rise = searched_deviance(mixture, limit) - least
+        smaller = min(sum(mixture.positives), sum(mixture.negatives))
+        rise = (searched_deviance(mixture, limit) - least) / (1 + 2 * len(mixture.field) / smaller)
         assert rise == pytest.approx(chi2.ppf(0.9, 1), abs=0.01) if 0 < limit < 1 else rise < chi2.ppf(0.9, 1)
 
 

@@ -1,5 +1,6 @@
 """The prevalence among unlabelled rows: its estimate, its profile-likelihood interval, and the test of fit."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import ClassVar, NamedTuple
@@ -90,8 +91,15 @@ class Mixture(Doubt):
         rows = cells.scaled(1 / self.row_weights[0], 1 / self.row_weights[1])
         return prevalences, table_draws(self._counts, rows, prevalences, rng, undecided=self.undecided)
 
+    @property
+    def _excess(self) -> float:
+        """With few rows to a band the deviance runs this much above χ². The 2 was set by simulation."""
+        return 1 + 2 * len(self.field) / min(sum(self.positives), sum(self.negatives))
+
     def _prevalences_at(self, roots: Floats) -> Floats:
-        return np.interp(roots, self._profile.roots, self._profile.prevalences, left=0, right=1)
+        return np.interp(
+            roots * math.sqrt(self._excess), self._profile.roots, self._profile.prevalences, left=0, right=1
+        )
 
 
 # Every metric of a table asks for the same draws.
