@@ -29,7 +29,7 @@ _POINTS = (
 )
 _FINE = np.linspace(-6, 8, 56_001)
 # Of the logarithm of a row's amount: the dearest of a hundred is about twenty times the median.
-_AMOUNT_SPREAD = 1.2
+AMOUNT_SPREAD = 1.2
 
 
 @cache
@@ -85,19 +85,19 @@ def point_differences(ledger: Ledger, runs: int = 200) -> None:
                     ledger.reject(Line("Equal at the point, found to differ", FALSE_ALARMS), name, found)
 
 
-def _true_cost(marker: Marker, prevalence: float, miss: float, false_alarm: float) -> float:
+def true_cost(marker: Marker, prevalence: float, miss: float, false_alarm: float) -> float:
     return prevalence * (1 - marker.sensitivity(marker.cut)) * miss + (1 - prevalence) * ndtr(-marker.cut) * false_alarm
 
 
 def costs(ledger: Ledger, runs: int = 400) -> None:
     """A miss costs the row's log-normal amount, or their mean; a false alarm costs a twentieth of the median."""
-    mean_amount, false_alarm = math.exp(_AMOUNT_SPREAD**2 / 2), 0.05
+    mean_amount, false_alarm = math.exp(AMOUNT_SPREAD**2 / 2), 0.05
     own, fixed = expected_cost(None, false_alarm), expected_cost(mean_amount, false_alarm)
     for design, population in [*product(_DESIGNS, [SAMPLE]), (_PLAIN[1], Population(0.01))]:
         prevalence = population.prevalence or design.prevalence
-        truths = [_true_cost(marker, prevalence, mean_amount, false_alarm) for marker in _MARKERS]
+        truths = [true_cost(marker, prevalence, mean_amount, false_alarm) for marker in _MARKERS]
         for run, sample in samples(design, runs, population):
-            amounts = generator(design, run).lognormal(0, _AMOUNT_SPREAD, len(sample.truth))
+            amounts = generator(design, run).lognormal(0, AMOUNT_SPREAD, len(sample.truth))
             study = replace(sample.study(_MARKERS), costs=amounts)
             sources = [estimator(study, run, test, marker.cut) for test, marker in enumerate(_MARKERS)]
             both = paired_on(study, *sources, cuts=[marker.cut for marker in _MARKERS])

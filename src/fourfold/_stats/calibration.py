@@ -1,6 +1,8 @@
 """The logistic regression of the outcome on the logit of its forecast. Cox (1958), Biometrika 45:562."""
 
 import math
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -34,8 +36,15 @@ def _terms(line: Floats, outcome: int, probabilities: Floats) -> Numbers:
     return terms
 
 
-def calibration_fit(forecasts: Forecasts, *, slope: bool) -> tuple[float, float] | None:
-    """The slope, or the intercept with the slope held at 1, and its variance. None if the fit fails."""
+class Fit(NamedTuple):
+    value: float
+    variance: float
+    # How far each of some cases that the sample did not meet would move it.
+    pulls: tuple[float, ...]
+
+
+def calibration_fit(forecasts: Forecasts, *, slope: bool) -> Fit | None:
+    """The slope, or the intercept with the slope held at 1. None if the fit fails."""
     free = 2 if slope else 1
 
     def state(line: Floats) -> tuple[float, Floats, Floats]:
@@ -55,7 +64,8 @@ def calibration_fit(forecasts: Forecasts, *, slope: bool) -> tuple[float, float]
         if not math.isfinite(length):
             return None
         if length < 1e-10 * reach:
-            return float((line + step)[free - 1]), _variance(forecasts, line, inverse)
+            value = float((line + step)[free - 1])
+            return Fit(value, _variance(forecasts, line, inverse), tuple(_pulls(forecasts, line, inverse)))
         trial = line + step * damping * min(1.0, _LONGEST_STEP * reach / length)
         trial_state = state(trial)
         if trial_state[0] <= loss * (1 + 1e-12):
@@ -65,11 +75,19 @@ def calibration_fit(forecasts: Forecasts, *, slope: bool) -> tuple[float, float]
     return None
 
 
+def _pulls(forecasts: Forecasts, line: Floats, inverse: Floats) -> Iterator[float]:
+    """The sandwich knows only the surprises that were met. An unmet one has a forecast usual for the other outcome."""
+    for outcome, share in () if forecasts.is_plain else enumerate(forecasts.shares):
+        given = forecasts.quartiles(1 - outcome)
+        gradient = _terms(line, outcome, forecasts.judged(given))[1 : 1 + len(inverse)]
+        yield from (-inverse[-1] @ gradient * share * forecasts.unmet_weights(given)[outcome]).tolist()
+
+
 def _variance(forecasts: Forecasts, line: Floats, inverse: Floats) -> float:
     """The model's own for plain rows; the sandwich where rows are weighted, clustered or restated."""
-    if forecasts.ranking.is_plain and forecasts.population.is_sample:
+    if forecasts.is_plain:
         return float(inverse[-1, -1]) / forecasts.units
-    if forecasts.units < 2:
+    if min(each.frequencies.units for each in forecasts.ranking.classes) < 2:
         return math.nan
     free = len(inverse)
 

@@ -11,11 +11,13 @@ from fourfold._core.kernels.parallel import in_parallel, spans
 from fourfold._core.summaries.cells import Population
 from fourfold._core.summaries.frequencies import Frequencies
 from fourfold._core.summaries.ranking import Ranking
-from fourfold._stats.design import small_sample_factor, sum_of_squares
+from fourfold._stats.design import leverage_factors, small_sample_factor, sum_of_squares
+from fourfold._stats.unmet import unmet_by_level
 
 # Given the outcome (0 or 1) and some probabilities: a value for each, or several rows of values.
 PerRow = Callable[[int, Floats], Numbers]
 _BLOCK = 1 << 16
+_UNMET_LEVELS = 16
 _LEAST_UNABSORBED = 1e-6
 
 
@@ -28,6 +30,11 @@ class Forecasts:
     shift: float = 1.0
     # Of a prevalence that was counted or estimated.
     prevalence_variance: float = 0.0
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the rows are independent and each counts for one."""
+        return self.ranking.is_plain and self.population.is_sample
 
     def judged(self, given: Floats) -> Floats:
         return _shifted(given.astype(float, copy=False), self.shift)
@@ -95,8 +102,14 @@ class Forecasts:
         else:
             centres = [self._class_sum(per_row, y) / self.ranking.classes[1 - y].total for y in (0, 1)]
 
+        # A large cluster draws the fit toward itself, which hides its residual.
+        clustered = [each for _, each in self._weighty if each.cluster is not None]
+        jackknife = list(map(leverage_factors, clustered))
+
         def influence(outcome: int, share: float, scores: Floats, frequencies: Frequencies) -> Numbers:
             residual = share * (per_row(outcome, scores) - centres[outcome])
+            if frequencies.cluster is not None:
+                residual = residual * jackknife[outcome][frequencies.cluster]
             if leverage is None:
                 return residual
             row_share = share * frequencies.weights / frequencies.counts
@@ -108,13 +121,27 @@ class Forecasts:
             for scores, frequencies in self._blocks(outcome)
         )
         of_prevalence = float(centres[1] - centres[0]) ** 2 * self.prevalence_variance
-        return sum_of_squares(influences) * small_sample_factor(self.units) ** 2 + of_prevalence
+        return sum_of_squares(influences) * (1 if clustered else small_sample_factor(self.units) ** 2) + of_prevalence
 
     @property
     def ends(self) -> tuple[float, float]:
         """The lowest and the highest probability."""
         ends = self.judged(np.concatenate([scores[[0, -1]] for scores, _ in self._weighty if len(scores)]))
         return float(ends.min()), float(ends.max())
+
+    def unmet_weights(self, given: Floats) -> Floats:
+        """By outcome, what a case that the sample did not meet would weigh at each of these forecasts."""
+        edges = self.ranking.spread_cuts(_UNMET_LEVELS)[1:]
+        cases = self.ranking.merged(edges)
+        _, weights = unmet_by_level(cases.outputs[0], cases.truth, len(edges) + 1, cases.frequencies)
+        return weights.reshape(2, -1)[:, edges.searchsorted(given, "right")]
+
+    def quartiles(self, outcome: int) -> Floats:
+        """Of an outcome's given forecasts other than 0 and 1."""
+        scores, frequencies = self._weighty[outcome]
+        inside = slice(scores.searchsorted(0, "right"), scores.searchsorted(1))
+        reached = frequencies.weights[inside].cumsum()
+        return scores[inside][reached.searchsorted(reached[-1] * (np.array([0.25, 0.5, 0.75]) - 1e-9))]
 
     @property
     def has_certain_error(self) -> bool:

@@ -13,6 +13,7 @@ from fourfold._core.summaries.cells import Population
 from fourfold._core.summaries.evidence import Evidence
 from fourfold._stats.inference import Inference
 from fourfold._stats.resampling.mean_draws import ClassFigures
+from fourfold._stats.unmet import unmet_by_call
 
 
 class CostEstimator:
@@ -32,7 +33,10 @@ class CostEstimator:
     def estimate(self, metric: Metric, population: Population) -> Estimate:
         if lost := lost_class(*self._evidence.class_totals, population):
             return undefined(lost)
-        classes = self._classes(metric, self._is_wrong * 1.0, least=0)
+        assert self._evidence.calls is not None
+        positives, negatives = self._classes(metric, self._is_wrong * 1.0, least=0)
+        tp, fn, fp, tn = unmet_by_call(self._evidence.calls)
+        classes = positives._replace(unmet=(tp, fn)), negatives._replace(unmet=(tn, fp))
         return mean_estimate(classes, population, self._inference, metric.range)
 
     def difference(self, other: "CostEstimator", _: Cases, metric: Metric, population: Population) -> Estimate:

@@ -15,10 +15,10 @@ from fourfold._core.metrics.statistics import BinnedGap, EventRatio, MeanLoss, R
 from fourfold._core.summaries.cases import Cases
 from fourfold._core.summaries.cells import Population
 from fourfold._core.summaries.ranking import Ranking
-from fourfold._stats.calibration import calibration_fit
+from fourfold._stats.calibration import Fit, calibration_fit
+from fourfold._stats.design import degrees_of_freedom
 from fourfold._stats.forecasts import Forecasts
 from fourfold._stats.inference import Inference
-from fourfold._stats.intervals.wald import plain_limits
 from fourfold._words.message import Message
 
 
@@ -102,13 +102,17 @@ class ProbabilityEstimator:
         fit = None if is_separated else calibration_fit(forecasts, slope=is_slope)
         if fit is None:
             return undefined(Message("reason.separated"))
-        usual = partial(self._wald, metric, forecasts, *fit)
-        return with_chosen_interval(Estimate(value=fit[0]), self.inference, usual)
+        usual = partial(self._wald, metric, forecasts, fit)
+        return with_chosen_interval(Estimate(value=fit.value), self.inference, usual)
 
-    def _wald(self, metric: Metric, forecasts: Forecasts, value: float, variance: float) -> Estimate:
-        is_plain = self.ranking.is_plain and forecasts.population.is_sample
-        degrees = math.inf if is_plain else min(each.frequencies.units for each in self.ranking.classes) - 1
-        if not variance > 1e-24 or degrees < 1:
-            return without_interval(value, Message("reason.too_few"))
-        limits = plain_limits(value, self.inference.critical(degrees) * math.sqrt(variance))
-        return with_interval(value, limits, "wald" if is_plain else "wald_sandwich", metric.range)
+    def _wald(self, metric: Metric, forecasts: Forecasts, fit: Fit) -> Estimate:
+        classes = [each.frequencies for each in self.ranking.classes]
+        degrees = min(degrees_of_freedom(*classes), *(each.units - 1 for each in classes))
+        if not fit.variance > 1e-24 or (degrees < 1 and not forecasts.is_plain):
+            return without_interval(fit.value, Message("reason.too_few"))
+        margin = self.inference.critical(math.inf if forecasts.is_plain else degrees) * math.sqrt(fit.variance)
+        # Jeffreys' upper limit for a count of none. Each further case moves a log odds less.
+        unmet = Inference(level=1 - self.inference.tail).critical() ** 2 / 2
+        down, up = (math.log1p(unmet * max([0, *(sign * pull for pull in fit.pulls)])) for sign in (-1, 1))
+        limits = fit.value - math.hypot(margin, down), fit.value + math.hypot(margin, up)
+        return with_interval(fit.value, limits, "wald" if forecasts.is_plain else "wald_sandwich", metric.range)

@@ -16,6 +16,7 @@ from fourfold._core.summaries.cells import Population
 from fourfold._core.summaries.frequencies import Frequencies, pool
 from fourfold._stats.inference import Inference
 from fourfold._stats.resampling.draws import Spread, cell_draws, repeat
+from fourfold._stats.unmet import unmet_by_class
 
 # Levels are a fifth of a standard deviation apart near the mean, and a fifth of their distance in the tails.
 # Rows that share one then hide under 1% of the variance.
@@ -30,6 +31,8 @@ class ClassFigures(NamedTuple):
     values: Floats
     frequencies: Frequencies
     ends: tuple[float, float]
+    # What a case at each end would weigh, where more is known of that than its class.
+    unmet: tuple[float, float] | None = None
 
 
 class Sums(NamedTuple):
@@ -91,7 +94,10 @@ class MeanDraws:
         self._level, is_positive, value = kept % _LEVELS, kept < _LEVELS, np.concatenate(means)[kept]
         self._to_sums = np.array([is_positive, ~is_positive, is_positive * value, ~is_positive * value]).T
         prior = None if bootstrap else np.isin(kept, ends) / 2
-        draw = cell_draws(self._cases.outputs[0], is_positive, self._cases.frequencies, prior)
+        unmet = unmet_by_class(cell := self._cases.outputs[0], is_positive, self._cases.frequencies)
+        if classes[0].unmet and classes[1].unmet:
+            unmet[kept.searchsorted(ends)] = [*classes[0].unmet, *classes[1].unmet]
+        draw = cell_draws(cell, is_positive, self._cases.frequencies, prior, unmet)
         self._drawn = repeat(draw, len(kept), inference.resamples, inference.seed)
 
     def spread(self, statistic: Callable[[Sums], Floats], without: Literal["least", "most"] | None = None) -> Spread:
