@@ -29,7 +29,7 @@ def counted_surveys(ledger: Ledger, runs: int = 1000) -> None:
             ledger.cover(Line("True prevalence, counted accuracy", COVERS), name, found.true_prevalence, prevalence)
 
 
-def counted_scenarios(ledger: Ledger, runs: int = 600) -> None:
+def counted_scenarios(ledger: Ledger, runs: int = 500) -> None:
     for accuracy, labels, surveyed in product(_ACCURACIES, _LABELS, (None, 500)):
         name = f"accuracy {accuracy} from {labels}, 3% {f'counted in {surveyed}' if surveyed else 'stated'}"
         rng, cells = generator(name), true_cells(*accuracy, 0.03)

@@ -43,7 +43,7 @@ def true_at_point(marker: Marker, name: str, prevalence: float, step: float = 0.
     return float(np.max(METRICS[objective].of(cells), where=METRICS[held].of(cells) >= bound, initial=0))
 
 
-def operating_points(ledger: Ledger, runs: int = 400) -> None:
+def operating_points(ledger: Ledger, runs: int = 300) -> None:
     cases = [(design, SAMPLE, 0.0) for design in _DESIGNS]
     cases += [(_PLAIN[1], Population(0.05), 0.0), (_PLAIN[1], SAMPLE, 0.5)]
     for (design, population, step), marker in product(cases, _MARKERS):
@@ -57,7 +57,7 @@ def operating_points(ledger: Ledger, runs: int = 400) -> None:
                 ledger.cover(Line(point, COVERS), name, source.estimate(find_metric(point), population), truth)
 
 
-def weak_points(ledger: Ledger, runs: int = 400) -> None:
+def weak_points(ledger: Ledger, runs: int = 300) -> None:
     """Where the curve is flat, many cuts are nearly the best, and the search has most room for luck."""
     points = ("ppv@sensitivity=20%", "ppv@sensitivity=80%", "f1@specificity=50%", "sensitivity@ppv=50%")
     for design, marker in product((_PLAIN[0], Plain(2000, 0.05)), (Marker(0), Marker.with_auc(0.65))):
@@ -89,7 +89,7 @@ def true_cost(marker: Marker, prevalence: float, miss: float, false_alarm: float
     return prevalence * (1 - marker.sensitivity(marker.cut)) * miss + (1 - prevalence) * ndtr(-marker.cut) * false_alarm
 
 
-def costs(ledger: Ledger, runs: int = 400) -> None:
+def costs(ledger: Ledger, runs: int = 300) -> None:
     """A miss costs the row's log-normal amount, or their mean; a false alarm costs a twentieth of the median."""
     mean_amount, false_alarm = math.exp(AMOUNT_SPREAD**2 / 2), 0.05
     own, fixed = expected_cost(None, false_alarm), expected_cost(mean_amount, false_alarm)

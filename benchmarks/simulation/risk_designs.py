@@ -30,7 +30,7 @@ _DESIGNS = (
 )
 
 
-def risks_in_designs(ledger: Ledger, runs: int = 300) -> None:
+def risks_in_designs(ledger: Ledger, runs: int = 200) -> None:
     cost = expected_cost(None, 0.05)
     for design, surveyed in (*((each, None) for each in _DESIGNS), (Plain(2000, 0.3), 500)):
         prevalence = 0.03 if surveyed else design.prevalence

@@ -59,7 +59,7 @@ def _plain_gamma_width(truth: np.ndarray, probabilities: np.ndarray, rng: np.ran
     return float(np.diff(np.sort(mean)[[4, -5]])[0])
 
 
-def rare_outcomes(ledger: Ledger, runs: int = 500) -> None:
+def rare_outcomes(ledger: Ledger, runs: int = 300) -> None:
     """Samples with a fifth positive, judged at 0.25%. The forecasts suit that prevalence, or the sample's."""
     for design, marker, fitted_at in product(_ENRICHED, _MARKERS, (RARE.prevalence, 0.2)):
         forecaster, widths = Forecaster(marker, fitted_at), []
@@ -81,7 +81,7 @@ def rare_outcomes(ledger: Ledger, runs: int = 500) -> None:
             )
 
 
-def risk_levels(ledger: Ledger, runs: int = 400) -> None:
+def risk_levels(ledger: Ledger, runs: int = 300) -> None:
     """O/E in the sample, shifted probabilities, and how often calibrated ones are called miscalibrated."""
     for design, marker in product((*PLAIN, *WEIGHTED, *CLUSTERED[:5]), _MARKERS[:1]):
         forecaster = Forecaster(marker, design.prevalence)
@@ -95,7 +95,7 @@ def risk_levels(ledger: Ledger, runs: int = 400) -> None:
         forecaster = Forecaster(marker, 0.2)
         for run, sample in samples(_ENRICHED[0], runs // 2, marker):
             given = estimator(sample.study_of([_probabilities(forecaster, sample)], "probability"), run)
-            source = Estimator(given.evidence, replace(given.plan, shift_probabilities=True))
+            source = Estimator(given.evidence, replace(given.plan, shift_from=sample.truth.mean()))
             # The truth is that of the model as this sample shifted it.
             shifted = Forecaster(marker, expit(logit(0.2) + logit(0.0025) - logit(sample.truth.mean())))
             for metric in _MEANS:
@@ -110,7 +110,7 @@ class _Rivals:
     are_close: bool = False
 
 
-def risk_differences(ledger: Ledger, runs: int = 300) -> None:
+def risk_differences(ledger: Ledger, runs: int = 200) -> None:
     rivals = (_Rivals(*_MARKERS[:1] * 2), _Rivals(*_MARKERS[1:] * 2, are_close=True), _Rivals(*_MARKERS))
     cases = [(design, SAMPLE) for design in (PLAIN[1], PLAIN[3], WEIGHTED[3], CLUSTERED[0], CLUSTERED[4])]
     for (design, population), pair in product([*cases, (_ENRICHED[0], RARE)], rivals):

@@ -38,7 +38,8 @@ class Plan:
     unsettled: tuple[str, ...] = ()
     # The metric `cost`, priced, where costs were given.
     cost: Metric | None = None
-    shift_probabilities: bool = False
+    # The whole sample's prevalence, where probabilities are to be shifted from it to each stated one.
+    shift_from: float | None = None
     # The edges of a score's bands, in its own units.
     zones: tuple[float, ...] | Literal["each"] | None = None
     # Where the stated prevalence was estimated from unlabelled rows.

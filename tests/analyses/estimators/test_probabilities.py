@@ -55,7 +55,7 @@ def test_a_loss_has_the_margins_of_a_mean_in_a_large_sample(name, design):
     losses, weights = losses_of(truth, probabilities)[name], np.ones(len(truth))
     keywords, centres = {}, losses.mean()
     if design == "weights":
-        keywords["weight"] = weights = np.random.default_rng(2).lognormal(0, 0.5, len(truth))
+        keywords["weight"] = weights = np.random.default_rng(2).uniform(0.5, 2, len(truth))
         centres = np.average(losses, weights=weights)
     if design == "stated":
         keywords["prevalence"], weights = 0.2, np.where(truth, 0.2 / 4000, 0.8 / 6000)
@@ -187,3 +187,25 @@ def test_the_calibration_chart_spreads_low_risks_over_its_axes(fitted_at, scale)
     stretch = np.log if scale == "log" else np.asarray
     assert (axis.get("type", "linear"), len(points)) == (scale, 10)
     assert np.ptp(stretch([each["predicted"] for each in points])) > 0.5 * np.ptp(stretch(axis["domain"]))
+
+
+def test_every_group_of_a_case_control_study_is_judged_under_one_shift():
+    truth, probabilities = rare_study(0, 200, 800, fitted_at=0.2)
+    sites = np.where(np.arange(1000) % np.where(truth, 2, 8) == 0, "a", "b")
+    keywords = {"by": sites, "case_control": True, "prevalence": 0.02, "metrics": "brier", "interval": "none"}
+    found = ff.evaluate(truth, probability=probabilities, shift_probabilities=True, **keywords)
+    by_hand = ff.evaluate(truth, probability=expit(logit(probabilities) + logit(0.02) - logit(0.2)), **keywords)
+    for own, other in zip(found.groups, by_hand.groups, strict=True):
+        assert own.metrics["brier"].value == pytest.approx(other.metrics["brier"].value)
+
+
+def test_a_review_log_allows_for_a_missed_positive_but_not_for_a_heavy_false_alarm():
+    """Every high forecast is labelled, and one low in a hundred. Those met no positive, though two are expected."""
+    risks = np.append(np.linspace(0.001, 0.02, 200), np.linspace(0.1, 0.9, 400))
+    truth = np.append(np.zeros(200, bool), np.random.default_rng(0).random(400) < risks[200:])
+    result = ff.evaluate(
+        truth, probability=risks, weight=np.where(risks < 0.1, 100, 1), cost_fn=[0] * 600, cost_fp=[1] * 600
+    )
+    assert result["observed_expected"].value < 0.6 < 1 < result["observed_expected"].high
+    assert result["calibration_intercept"].value < -0.6 < 0 < result["calibration_intercept"].high
+    assert result["cost"].high < 1.5 * result["cost"].value

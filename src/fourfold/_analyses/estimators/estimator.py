@@ -44,9 +44,7 @@ class Estimator:
     @cached_property
     def probabilities(self) -> ProbabilityEstimator:
         assert self.evidence.ranking is not None
-        return ProbabilityEstimator(
-            self.evidence.ranking, self.plan.inference, is_shifted=self.plan.shift_probabilities
-        )
+        return ProbabilityEstimator(self.evidence.ranking, self.plan.inference, shift_from=self.plan.shift_from)
 
     def source_of(self, metric: Metric) -> CountEstimator | ScoreEstimator | SelfPairing:
         match metric.statistic:

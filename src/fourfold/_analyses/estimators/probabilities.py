@@ -34,20 +34,22 @@ class Curves:
 
 
 class ProbabilityEstimator:
-    """With `is_shifted`, the probabilities are first moved by the odds of each population over the sample's."""
+    """With `shift_from`, the probabilities are first moved by the odds of each stated prevalence over that one's."""
 
-    def __init__(self, ranking: Ranking, inference: Inference, *, is_shifted: bool = False) -> None:
+    def __init__(self, ranking: Ranking, inference: Inference, *, shift_from: float | None = None) -> None:
         self.ranking = ranking
         self.inference = inference
-        self._is_shifted = is_shifted
+        self._shift_from = shift_from
         self._totals = ranking.positives.total, ranking.negatives.total
 
     def obstacle(self, population: Population) -> Message | None:
         return Message("reason.binned") if self.ranking.is_binned else lost_class(*self._totals, population)
 
     def _forecasts(self, population: Population) -> Forecasts:
-        positive, negative = population.scales(*self._totals)
-        return Forecasts(self.ranking, population, float(positive / negative) if self._is_shifted else 1.0)
+        """Subgroups share the shift of the whole: they are judged on one model."""
+        own, stated = self._shift_from, population.prevalence or population.whole
+        shift = stated * (1 - own) / ((1 - stated) * own) if stated and own and own < 1 else 1.0
+        return Forecasts(self.ranking, population, shift)
 
     def estimate(self, metric: Metric, population: Population) -> Estimate:
         if obstacle := self.obstacle(population):

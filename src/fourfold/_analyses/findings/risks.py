@@ -7,7 +7,6 @@ from fourfold._analyses.observed import Observed
 from fourfold._analyses.plan import Plan
 from fourfold._analyses.records import Figures, Finding, finding
 from fourfold._core.estimate import Estimate
-from fourfold._core.summaries.cells import SAMPLE
 from fourfold._core.summaries.evidence import Evidence, default_threshold
 
 # As factors either way: an error that would change decisions, and one that nobody would mind.
@@ -31,8 +30,8 @@ def risk_findings(evidence: Evidence, plan: Plan, sample: Figures, restated: Seq
 
 def setting_findings(evidence: Evidence, plan: Plan) -> Iterator[Finding]:
     """What holds alike for every test on these rows."""
-    if plan.shift_probabilities:
-        yield finding("probabilities_shifted", own=SAMPLE.prevalence_of(*evidence.class_totals))
+    if plan.shift_from is not None:
+        yield finding("probabilities_shifted", own=plan.shift_from)
     elif plan.stated and any(metric.needs == "probabilities" for metric in plan.metrics_for(evidence)):
         yield finding("probabilities_as_given")
     if plan.cost and plan.prevalences and evidence.is_weighted and evidence.costs is None:

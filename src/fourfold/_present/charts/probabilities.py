@@ -28,7 +28,7 @@ def _setting(subject: Subject) -> list[str]:
 
 
 def _shift_note(subject: Subject) -> list[str]:
-    key = "chart.shifted" if subject.plan.shift_probabilities else "chart.not_recalibrated"
+    key = "chart.shifted" if subject.plan.shift_from is not None else "chart.not_recalibrated"
     return [] if subject.populations[0].is_sample else [subject.say(key)]
 
 

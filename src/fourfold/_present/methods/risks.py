@@ -12,7 +12,7 @@ from fourfold._words.message import Message
 def sentences(subject: Subject) -> Iterator[Message]:
     plan = subject.plan
     if subject.is_probability and plan.prevalences:
-        yield Message("page.methods_shifted" if plan.shift_probabilities else "page.methods_as_given")
+        yield Message("page.methods_shifted" if plan.shift_from is not None else "page.methods_as_given")
     if plan.inference.has_intervals and any(isinstance(each.statistic, MeanLoss) for each in subject.metrics):
         yield Message("page.methods_losses")
     # A goal's own sentence gives the formula of fixed costs.
