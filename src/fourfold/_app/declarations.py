@@ -56,12 +56,13 @@ def _described(declared: Declared[Any, Any], command: str) -> Option:
         layout, help_text = {}, None
     takes_column = declared.kind == "column" and "|" in layout.get("value", "")
     kind = "text" if declared.kind == "value" or takes_column else declared.kind
+    kind = "column" if layout.get("value") == "COL" else kind
     # However it was declared, a path is never typed.
     if kind == "text" and "PathLike" in str(declared.annotation):
         kind = "input"
     return Option(
         kind,
-        layout.get("section", "question"),
+        "columns" if kind == "column" else layout.get("section", "question"),
         help_text,
         declared.choices,
         declared.default if declared.choices and declared.default else "",

@@ -103,16 +103,26 @@ class Form:
         return [group for group in groups if group.fields]
 
     @property
+    def also_set(self) -> list[Field]:
+        """A rare option comes out of its fold once it has a value, so that nothing acts unseen."""
+        return [field for field in self._rare if field.is_filled]
+
+    @property
     def folds(self) -> list[Group]:
-        placed = {*self._question.leading, *(field.name for field in self.reading)}
-        sections: dict[str, list[Field]] = {}
-        for name, field in self.fields.items():
-            if name not in placed:
-                sections.setdefault(self._question.options[name].section, []).append(field)
+        sections: dict[str, list[Field]] = {key[8:]: [] for key in topic("help") if key.startswith("section_")}
+        for field in self._rare:
+            if not field.is_filled:
+                sections[self._question.options[field.name].section].append(field)
         return [
             Group(own_words(self._lang, f"fold_{section}") or say(self._lang, f"help.section_{section}"), "", fields)
             for section, fields in sections.items()
+            if fields
         ]
+
+    @property
+    def _rare(self) -> list[Field]:
+        placed = {*self._question.leading, *(field.name for field in self.reading)}
+        return [field for name, field in self.fields.items() if name not in placed]
 
     def _named(self, names: Sequence[str]) -> list[Field]:
         return [self.fields[name] for name in names if name in self.fields]

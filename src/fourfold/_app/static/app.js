@@ -50,6 +50,8 @@ function showChoices(form) {
     const option = select.selectedOptions[0];
     if (select.value && !roles.has(select.value)) roles.set(select.value, select);
     const refinement = select.parentElement.querySelector(".refinement");
+    // An empty kind of test needs no second menu.
+    if ("oneOf" in select.closest(".field").dataset) select.parentElement.hidden = !(select.id || isFilled(select.name));
     if (refinement) refinement.hidden = !("numeric" in option.dataset || refinement.querySelector("input").value);
   }
   for (const heading of all(".grid th")) {
@@ -60,6 +62,11 @@ function showChoices(form) {
       else delete cell.dataset.role;
     }
   }
+}
+
+function revealColumn(name) {
+  const heading = all(".grid th").find((each) => each.dataset.name === name);
+  heading?.closest(".grid").scrollTo({ left: heading.offsetLeft - 120, behavior: "smooth" });
 }
 
 function watchForm(form) {
@@ -74,6 +81,7 @@ function watchForm(form) {
     const field = target.closest(".field");
     if (target.matches("select[data-column]")) {
       field.querySelector(".tag")?.remove();
+      revealColumn(target.value);
       all(".refinement input", target.parentElement).forEach((input) => (input.value = ""));
     }
     if (field && "oneOf" in field.dataset && target.value) {
