@@ -1,6 +1,7 @@
 """The wait, the answer, its live report and its downloads."""
 
 import io
+import re
 from dataclasses import replace
 from importlib.resources import files
 from typing import Any
@@ -12,8 +13,8 @@ from werkzeug.wrappers import Response
 from fourfold._app.answer import answer_of
 from fourfold._app.context import draft_at, language, store, to_form
 from fourfold._app.downloads import Download, content_of, downloads_of
-from fourfold._app.fields import spelling
 from fourfold._app.jobs import Job
+from fourfold._app.naming import spelling
 from fourfold._app.questions import own_words, questions
 from fourfold._app.store import Draft
 from fourfold._app.uploads import Upload
@@ -40,7 +41,8 @@ def _job_at(key: str) -> Job:
 def _report_at(key: str) -> Report[Any]:
     """In this page's language, naming options as the form does."""
     report, question = _job_at(key).report or abort(404), questions()[draft_at(key).question]
-    return replace(report, lang=language(), spell=spelling(question, language()))
+    command = re.sub(r"(?<= --lang )\w+$", language(), report.command)
+    return replace(report, lang=language(), command=command, spell=spelling(question, language()))
 
 
 def _progress(job: Job) -> dict[str, Any]:

@@ -1,5 +1,7 @@
 """A draft's files as they are read, and the columns proposed from them."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from fourfold._app import declarations
@@ -18,6 +20,7 @@ class Reading(NamedTuple):
     """The data's sheet, and then the truth's if it has its own; or why there is none."""
 
     sheets: list[Sheet]
+    sheet_names: Sequence[str] = ()
     refusal: FourfoldError | None = None
 
 
@@ -31,13 +34,16 @@ def reading_of(draft: Draft) -> Reading:
             sheets.append(read_sheet(draft.files[DATA][0], declarations.file_options(keywords_of(question, draft))))
             sheets += [read_sheet(upload, FileOptions()) for upload in draft.files.get("truth_file", ())]
     except FourfoldError as error:
-        return Reading(sheets, error)
-    return Reading(sheets)
+        # From a workbook's empty sheet, the others can still be reached.
+        with suppress(FourfoldError), faults_as_refusals():
+            return Reading(sheets, read_sheet(draft.files[DATA][0], FileOptions()).sheets, error)
+        return Reading(sheets, (), error)
+    return Reading(sheets, sheets[0].sheets)
 
 
 def suited_to_sheet(draft: Draft) -> Draft:
     """With only the columns that its sheet has, and proposals where none is chosen."""
-    question, (sheets, _) = questions()[draft.question], reading_of(draft)
+    question, sheets = questions()[draft.question], reading_of(draft).sheets
     if not sheets:
         return draft
     names = {column.name for sheet in sheets for column in sheet.columns}
@@ -58,18 +64,15 @@ def suited_to_sheet(draft: Draft) -> Draft:
 
 
 def asked_anew(draft: Draft, name: str) -> Draft:
-    """The same files under another question. What says how to read them carries over; the old goal does not."""
+    """The same files under another question. All that it can use carries over, but for a goal or a requirement."""
     old, new = questions()[draft.question], questions()[name]
-    kept = {
-        key
-        for key, option in new.options.items()
-        if key in new.leading or (key not in old.leading and option.section in ("columns", "labels", "file"))
-    }
-    entries = {
-        key: values if new.options[option].repeats and new.tests >= old.tests else values[:1]
-        for key, values in draft.entries.items()
-        if (option := key.partition(".")[0]) in kept
-    }
-    entries |= {key: values for key, values in draft.entries.items() if key in kept and key not in old.leading}
+    entries = {}
+    for key, values in draft.entries.items():
+        option_name = key.partition(".")[0]
+        option = new.options.get(option_name)
+        if option is None or option_name == "require" or (option.section == "goal" and option_name not in new.leading):
+            continue
+        has_fewer = new.tests < old.tests and option_name in (*TEST_ROLES, "threshold")
+        entries[key] = values if option.repeats and not has_fewer else values[:1]
     files = {key: uploads for key, uploads in draft.files.items() if key in new.options}
     return suited_to_sheet(draft.fork(question=name, entries=entries, files=files))

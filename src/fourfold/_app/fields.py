@@ -6,19 +6,21 @@ from functools import partial
 from typing import NamedTuple
 
 from fourfold._app.declarations import DATA, Option
+from fourfold._app.drafts import Reading
 from fourfold._app.entries import refinements
+from fourfold._app.naming import choice_label, label_of, spelling
 from fourfold._app.questions import Question, own_words
-from fourfold._app.sheet import Sheet
 from fourfold._app.store import Draft
-from fourfold._core.metrics.catalogue import METRICS
+from fourfold._core.metrics.catalogue import COST, METRICS
 from fourfold._inputs.columns import GROUPING_ROLES
-from fourfold._words.message import OptionName, Spelling, say
+from fourfold._words.message import say
 from fourfold._words.texts import Lang, metric_label, topic
 
 # These change how the sheet is shown, so they stand beside it.
 READING = ("sheet", "header_row", "encoding", "separator")
 _RULED_ROLES = ("truth", "predicted")
-_METRIC_OPTIONS = ("maximize", "minimize", "metrics", "name")
+_METRIC_NAMES = ("metrics", "name")
+_AIMS = {"maximize": "higher", "minimize": "lower"}
 
 
 class Choice(NamedTuple):
@@ -56,34 +58,11 @@ class Group(NamedTuple):
     fields: Sequence[Field]
 
 
-def label_of(question: Question, name: str, lang: Lang) -> str:
-    own = own_words(lang, f"label_{name}-{question.name}", f"label_{name}")
-    return own or name.replace("_", " ").capitalize()
-
-
-def choice_label(name: str, value: str, lang: Lang) -> str:
-    return own_words(lang, f"choice_{name}_{value}") or value
-
-
-def spelling(question: Question, lang: Lang) -> Spelling:
-    """Messages name an option as its field is labelled."""
-
-    def spell(option: OptionName) -> str:
-        label = label_of(question, option.name, lang)
-        if not option.value:
-            return say(lang, "app.field_named", label=label)
-        return say(lang, "app.field_set", label=label, value=choice_label(option.name, option.value, lang))
-
-    return spell
-
-
 class Form:
-    """`columns` are those of the sheet, and then those of any second file."""
-
-    def __init__(self, question: Question, draft: Draft, sheets: Sequence[Sheet], lang: Lang) -> None:
+    def __init__(self, question: Question, draft: Draft, reading: Reading, lang: Lang) -> None:
         self._question, self._draft, self._lang = question, draft, lang
-        self._sheet_names = sheets[0].sheets if sheets else ()
-        found = (column for sheet in sheets for column in sheet.columns if column.name)
+        self._sheet_names = reading.sheet_names
+        found = (column for sheet in reading.sheets for column in sheet.columns if column.name)
         self._columns = list({each.name: Choice(each.name, each.name, each.is_numeric) for each in found}.values())
         self.fields = {name: self._field(name, option) for name, option in question.options.items() if name != DATA}
 
@@ -160,6 +139,9 @@ class Form:
     def _choices(self, name: str, option: Option) -> list[Choice]:
         if option.kind == "column":
             return list(self._columns)
+        if name in _AIMS:
+            aims = (each for each in (*METRICS.values(), COST) if each.needs == "calls" and each.better == _AIMS[name])
+            return [Choice(each, metric_label(each, self._lang)) for each in dict.fromkeys(aim.id for aim in aims)]
         if name == "sheet":
             return [Choice(each, each) for each in self._sheet_names]
         return [Choice(each, choice_label(name, each, self._lang)) for each in option.choices if each != option.default]
@@ -167,9 +149,6 @@ class Form:
     def _suggestions(self, name: str, option: Option) -> list[Choice]:
         if option.takes_column:
             return [each for each in self._columns if each.is_numeric]
-        if name in _METRIC_OPTIONS:
-            names = {
-                each: say(self._lang, "view.metric_name", metric=each) for each in METRICS if each in topic("metrics")
-            }
-            return [Choice(each, metric_label(metric_id, self._lang)) for metric_id, each in names.items()]
+        if name in _METRIC_NAMES:
+            return [Choice(say(self._lang, "view.metric_name", metric=each), "") for each in METRICS]
         return [Choice(each, "") for each in self._words("suggestions", name).split("|") if each]

@@ -20,6 +20,9 @@ def show(key: str) -> str:
     draft, lang = draft_at(key), language()
     question, reading = questions()[draft.question], reading_of(draft)
     error = reading.refusal or draft.refusal
+    refusal = placed(error, question, draft, lang) if error else None
+    if refusal and reading.refusal and not reading.sheets and refusal.field not in READING:
+        refusal = refusal._replace(field=None)
     return render_template(
         "form.html",
         key=key,
@@ -27,8 +30,8 @@ def show(key: str) -> str:
         others=[each for each in questions().values() if each.start == question.start == "sheet"],
         data=draft.files.get(DATA, []),
         sheet=next(iter(reading.sheets), None),
-        form=Form(question, draft, reading.sheets, lang),
-        refusal=error and placed(error, question, draft, lang),
+        form=Form(question, draft, reading, lang),
+        refusal=refusal,
         counts=COUNTS,
     )
 

@@ -32,6 +32,7 @@ class Question:
     steps: Mapping[str, Sequence[str]]
     one_of: Sequence[str] = ()
     beside: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    omits: Sequence[str] = ()
     tests: int = 1
     answers_at_once: bool = False
 
@@ -39,7 +40,7 @@ class Question:
     def options(self) -> dict[str, Option]:
         """Those that its form has. A command that takes a file or four counts is two questions."""
         declared = declarations.options_of(self.command)
-        asked = {name: each for name, each in declared.items() if each.kind != "output"}
+        asked = {name: each for name, each in declared.items() if each.kind != "output" and name not in self.omits}
         if self.start == "sheet":
             return {name: each for name, each in asked.items() if name not in COUNTS}
         if DATA not in asked:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from fourfold._app.fields import Choice, choice_label, label_of, spelling
+from fourfold._app.fields import Choice
+from fourfold._app.naming import choice_label, label_of, spelling, without_commands
 from fourfold._app.questions import Question, own_words
 from fourfold._app.store import Draft
 from fourfold._core.errors import FourfoldError, wording
@@ -43,7 +44,7 @@ def placed(error: FourfoldError, question: Question, draft: Draft, lang: Lang) -
     # Some refusals suggest a command, which is no help here.
     if (key := "instead_" + message.key.partition(".")[2]) in topic("app"):
         error = FourfoldError(Message(f"app.{key}", **message.facts))
-    text = wording(error, lang, spell_and_note)
+    text = without_commands(wording(error, lang, spell_and_note), lang)
     offered = [option for option in dict.fromkeys(named) if option.name in question.options]
     holder = _holder(message, question, draft)
     if message.code in _UNKNOWN_LABELS and (asked := _about_labels(message, question, lang)):
