@@ -1,7 +1,7 @@
 """A result from its plain JSON, which holds the figures and nothing else."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -169,4 +169,5 @@ _NOT_COPIED = ("__doc__", "__orig_bases__", "__parameters__")
 
 
 def from_plain_json(result: type[Result[Any]], data: Json, lang: Lang) -> Result[Any]:
-    return _answering(result)(Report(result.kind, _NoRecord(), lang, as_read=data), "text")
+    answering: Callable[[type], type[Result[Any]]] = _answering
+    return answering(result)(Report(result.kind, _NoRecord(), lang, as_read=data), "text")

@@ -74,7 +74,7 @@ class Result(Generic[Record_co]):
     def estimated_prevalence(self) -> Estimate | None:
         """Among the unlabelled rows of `prevalence_from`, if those were given."""
         estimated = self._report.estimated
-        return estimated and self._worded(estimated.prevalence)
+        return self._worded(estimated.prevalence) if estimated else None
 
     @property
     def _exit_status(self) -> int:

@@ -12,7 +12,7 @@ from fourfold._app.naming import choice_label, label_of, spelling
 from fourfold._app.questions import Question, own_words
 from fourfold._app.store import Draft
 from fourfold._core.metrics.catalogue import COST, METRICS
-from fourfold._inputs.columns import GROUPING_ROLES
+from fourfold._inputs.selection import GROUPING_ROLES
 from fourfold._words.message import say
 from fourfold._words.texts import Lang, metric_label, topic
 

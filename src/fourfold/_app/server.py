@@ -11,7 +11,7 @@ import webbrowser
 from contextlib import suppress
 from pathlib import Path
 
-import waitress
+from waitress.server import create_server
 
 from fourfold._app.guards import LOOPBACK, Guard
 from fourfold._app.site import create_site
@@ -46,7 +46,7 @@ def serve(options: App) -> None:
     ):
         guard = Guard(create_site(Store(Path(folder)), options.lang, _stop_soon))
         # The site words its own refusal of a large upload. This bound is for one far beyond it.
-        server = waitress.create_server(
+        server = create_server(
             guard, sockets=[listener], threads=_THREADS, max_request_body_size=2 * UPLOAD_BYTES, ident="fourfold"
         )
         home = f"http://{LOOPBACK}:{listener.getsockname()[1]}"

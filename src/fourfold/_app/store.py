@@ -36,7 +36,7 @@ class Draft:
         return [upload for uploads in self.files.values() for upload in uploads]
 
     def fork(self, **changes: Any) -> "Draft":
-        return replace(self, **{"refusal": None, "job": None} | changes)
+        return replace(replace(self, refusal=None, job=None), **changes)
 
 
 class Store:

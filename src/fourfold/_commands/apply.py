@@ -12,6 +12,7 @@ from fourfold._api.command import Command
 from fourfold._api.declaring import Option, as_given, option, required
 from fourfold._api.field.deciders import deciders_of
 from fourfold._api.field.validation import is_table
+from fourfold._api.options.files import Files
 from fourfold._api.options.new_rows import NewRows
 from fourfold._api.options.population import stated_population
 from fourfold._api.options.reading import warn
@@ -35,7 +36,7 @@ if TYPE_CHECKING:
 _EXTENSIONS = (".csv", ".xlsx", ".parquet")
 
 
-class _Applying(NewRows):
+class _Applying(NewRows, Files):
     prevalence: Option[Number, Population | None] = option(stated_population)
 
     def started(self, rows: Any, column: Any = None) -> "Pass":

@@ -141,7 +141,8 @@ class Forecasts:
         scores, frequencies = self._weighty[outcome]
         inside = slice(scores.searchsorted(0, "right"), scores.searchsorted(1))
         reached = frequencies.weights[inside].cumsum()
-        return scores[inside][reached.searchsorted(reached[-1] * (np.array([0.25, 0.5, 0.75]) - 1e-9))]
+        places = reached.searchsorted(reached[-1] * (np.array([0.25, 0.5, 0.75]) - 1e-9))
+        return np.asarray(scores[inside][places])
 
     @property
     def has_certain_error(self) -> bool:

@@ -51,7 +51,7 @@ class Relations:
     @cached_property
     def _cells(self) -> list[Ints]:
         """Each row's place in each test's table of influences."""
-        found = []
+        found: list[Ints] = []
         for test, scores in zip(self.tests, self._cases.outputs, strict=True):
             edges = test.scores.draws.edges
             cells = np.empty(len(scores), np.uint16)

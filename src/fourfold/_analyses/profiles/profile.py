@@ -74,7 +74,11 @@ class Profile(Deferred[Basis]):
     def cuts(self) -> Cuts | None:
         evidence, _, _, start, tests, peers = self.source
         kept = evidence.threshold if start is None else start
-        return cuts_of(evidence.ranking, kept, max(MOST_CUTS // (tests * peers), _FEWEST_CUTS)) if evidence.ranking else None
+        return (
+            cuts_of(evidence.ranking, kept, max(MOST_CUTS // (tests * peers), _FEWEST_CUTS))
+            if evidence.ranking
+            else None
+        )
 
     @cached_property
     def histogram(self) -> Histogram | None:

@@ -37,8 +37,7 @@ def _header_rows(value: object, name: str) -> tuple[int, int]:
     return last, last - first + 1
 
 
-class Files(Options):
-    data: Option[Any, Any] = as_given("input", repeatable=True)
+class FileLayout(Options):
     sheet: Option[str | int, str | None] = option(text)
     encoding: Option[str, str | None] = option(_encoding)
     separator: Option[str, str | None] = option(_separator)
@@ -48,3 +47,7 @@ class Files(Options):
     @property
     def file_options(self) -> FileOptions:
         return FileOptions(self.sheet, self.encoding, self.separator, self.decimal, *(self.header_row or ()))
+
+
+class Files(FileLayout):
+    data: Option[Any, Any] = as_given("input", repeatable=True)

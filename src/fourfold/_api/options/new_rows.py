@@ -11,7 +11,7 @@ from fourfold._api.columns import column_ref
 from fourfold._api.declaring import Option, column, many
 from fourfold._api.field.validation import request_like, test_columns
 from fourfold._api.loading import loaded
-from fourfold._api.options.files import Files
+from fourfold._api.options.files import FileLayout
 from fourfold._api.options.reading import label
 from fourfold._api.result import Result
 from fourfold._api.values import Column, Labels
@@ -28,7 +28,7 @@ def _remembered(path: Path, absolute: Path, stamp: tuple[int, int]) -> object:
     return loaded(path)
 
 
-class NewRows(Files):
+class NewRows(FileLayout):
     """The test's column has the name that it had in the validation, unless one is given. The call declares `saved`."""
 
     score: Option[Column, Any] = column()

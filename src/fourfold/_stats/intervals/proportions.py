@@ -25,7 +25,7 @@ def _beta_quantile(first: float, second: float, chance: float) -> float:
     from scipy.special import betainc, betaincinv
 
     quantile = float(betaincinv(first, second, chance))
-    if abs(betainc(first, second, quantile) - chance) <= 1e-8 * min(chance, 1 - chance):
+    if abs(float(betainc(first, second, quantile)) - chance) <= 1e-8 * min(chance, 1 - chance):
         return quantile
     low, high = 0.0, 1.0
     while low < (middle := (low + high) / 2) < high:

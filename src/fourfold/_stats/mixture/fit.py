@@ -97,9 +97,8 @@ class Mixture(Doubt):
         return 1 + 2 * len(self.field) / min(sum(self.positives), sum(self.negatives))
 
     def _prevalences_at(self, roots: Floats) -> Floats:
-        return np.interp(
-            roots * math.sqrt(self._excess), self._profile.roots, self._profile.prevalences, left=0, right=1
-        )
+        profile = self._profile
+        return np.asarray(np.interp(roots * math.sqrt(self._excess), profile.roots, profile.prevalences, 0, 1))
 
 
 # Every metric of a table asks for the same draws.

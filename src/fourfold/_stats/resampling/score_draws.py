@@ -73,7 +73,7 @@ class ScoreDraws:
         nudges = np.repeat([each.sum() * _NUDGE for each in np.split(self._weights, 2)], self._cells // 2)
         with np.errstate(all="ignore"):
             moved = statistic([_steps(self._weights + np.diag(nudges))]) - statistic([self.observed])
-            return np.nan_to_num(moved / nudges).reshape(2, -1)
+            return np.reshape(np.nan_to_num(moved / nudges), (2, -1))
 
     @cached_property
     def _kept(self) -> list[Steps]:
