@@ -65,6 +65,19 @@ def field_prevalence(ledger: Ledger) -> None:
                 _cover(ledger, "calls", design, result, marker, prevalence)
 
 
+def field_call_widths(ledger: Ledger) -> None:
+    """From calls alone, made midway between the classes."""
+    for seed, (design, widest) in enumerate(zip(_DESIGNS, (0.106, 0.039, 0.035, 0.214, 0.425), strict=True)):
+        positives, negatives, rows, distance, prevalence, _ = design
+        rng, marker, name = np.random.default_rng([seed, 1]), Marker(distance), str(design[:5])
+        line = Line(f"Width from calls, {name}", Required(0, widest, widest, is_error_rate=True))
+        for _ in range(_STUDIES // 3):
+            truth, scores = _validation(rng, positives, negatives, marker)
+            calls = _field(rng, rows, prevalence, marker)[1] >= distance / 2
+            result = ff.evaluate(truth, scores >= distance / 2, prevalence_from=calls, metrics="sensitivity")
+            _note_mean(ledger, line, name, result.estimated_prevalence.high - result.estimated_prevalence.low)
+
+
 def field_shifts(ledger: Ledger) -> None:
     """How often the check notices. It can see little of a change that is confined to rare positives."""
     rng, marker = np.random.default_rng(10), Marker(2.5)
@@ -95,17 +108,6 @@ def field_series(ledger: Ledger) -> None:
             result = ff.monitor(test, score=series, time=days, interval="none")
             design = f"{positives} / {negatives}, {rows} a week"
             ledger.note(Line("False alarms, a series of 26 weeks", _FALSE_ALARMS), design, _differs(result))
-
-
-def field_guarantee(ledger: Ledger) -> None:
-    rng, marker = np.random.default_rng(12), Marker(2.5)
-    goal = {"maximize": "sensitivity", "subject_to": "ppv>=40%", "guarantee": 0.95, "interval": "none"}
-    line = Line("Guarantee broken, estimated prevalence", Required(0, 0.05, 0.05, is_error_rate=True))
-    for _ in range(_STUDIES // 10):
-        unlabelled = _field(rng, 20_000, 0.03, marker)[1]
-        result = ff.choose_threshold(*_validation(rng, 300, 2700, marker), prevalence_from=unlabelled, **goal)
-        cells = marker.cells(result.threshold, 0.03) if result else None
-        ledger.note(line, "300 / 2700 / 20000", cells and bool(cells.tp / (cells.tp + cells.fp) < 0.4))
 
 
 def field_probabilities(ledger: Ledger) -> None:

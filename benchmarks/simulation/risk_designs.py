@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from scipy.special import expit
 
-from fourfold._analyses.estimators.differences import Differences
 from fourfold._core.metrics.catalogue import METRICS, expected_cost
 from fourfold._core.metrics.names import find_metric
 from fourfold._core.summaries.cells import SAMPLE, Population
@@ -14,7 +13,7 @@ from simulation.cut_designs import Classes, Lopsided, Reviewed
 from simulation.decisions import AMOUNT_SPREAD, true_at_point, true_cost
 from simulation.ledger import Ledger, Line, Required
 from simulation.populations import Forecaster, Marker, true_forecast_value
-from simulation.sampling import Plain, estimator, generator, samples
+from simulation.sampling import Plain, estimator, generator, paired_on, samples
 
 COVERS = Required(0.92, 1, 0.90)
 _MARKER = Marker(2.5)
@@ -51,7 +50,7 @@ def risks_in_designs(ledger: Ledger, runs: int = 200) -> None:
                 ledger.cover(
                     Line(f"In designs: {metric.id}", COVERS), name, sources[0].estimate(metric, population), truth
                 )
-            both = Differences(*sources, None, study.cases_of(0, 1))
+            both = paired_on(study, *sources)
             for metric in (METRICS["brier"], cost, find_metric(_POINTS[0])):
                 line = Line("In designs: differences of equal tests", COVERS)
                 ledger.cover(line, f"{metric.id}, {name}", both.estimate(metric, population), 0)
