@@ -12,7 +12,7 @@ from dataclasses import replace
 from itertools import product
 
 import numpy as np
-from simulation.cut_designs import LOG_PREVALENCE, Classes, Lopsided, Reviewed, review_log
+from simulation.cut_designs import LOG_PREVALENCE, Classes, Lopsided, Reviewed, ThinSite, review_log
 from simulation.cuts import CONFIDENCE, Flat, Outcome, Scored, goal_of, outcomes, rankings
 from simulation.populations import Marker
 from simulation.sampling import DRAWS, Clustered, Design, Weighted, generator, samples
@@ -122,6 +122,13 @@ def weights() -> Iterator[bool]:
     return _under((Weighted(1000, 0.2, "chance"), Weighted(1000, 0.2, "score"), Classes(300, 2000, 0.05), *logs))
 
 
+def thin_site() -> Iterator[bool]:
+    """Often no heavy row is above the cut, though the rows that they stand for are."""
+    for design in (ThinSite(2000, 30, 100, 0.1), ThinSite(2000, 200, 10, 0.1)):
+        for rule in ("specificity>=0.98", "ppv>=0.7"):
+            yield _judge_design(Marker(2), goal_of("sensitivity", [rule], None), design)
+
+
 def clusters() -> Iterator[bool]:
     sites = (Clustered(5, 200, 0.3, "sites", 0.2), Clustered(15, 60, 0.3, "readers", 0.2), Lopsided(20, 2000, 0.3, 0.1))
     return _under((Clustered(200, 5, 0.3, "patients", 0.9), *sites))
@@ -213,6 +220,7 @@ SECTIONS = {
         other_constraints,
         budgets,
         weights,
+        thin_site,
         clusters,
         strata,
         uncertain_prevalence,

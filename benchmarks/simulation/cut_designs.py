@@ -71,6 +71,24 @@ class Reviewed:
 
 
 @dataclass(frozen=True)
+class ThinSite:
+    """Two like sites, of which one was thinly sampled, whatever the score."""
+
+    rows: int
+    thin_rows: int
+    weight: float
+    prevalence: float
+
+    def __str__(self) -> str:
+        return f"{self.rows} rows, {self.thin_rows} of them weighing {self.weight:g}"
+
+    def draw(self, rng: np.random.Generator) -> Sample:
+        weight = np.where(np.arange(self.rows) < self.thin_rows, self.weight, 1.0)
+        noise = _with_second_test(rng.standard_normal(self.rows), rng)
+        return Sample(rng.random(self.rows) < self.prevalence, noise, Frequencies(self.rows, weight=weight))
+
+
+@dataclass(frozen=True)
 class Lopsided:
     """Sites, of which one holds half the rows."""
 

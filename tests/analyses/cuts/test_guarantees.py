@@ -67,6 +67,15 @@ def test_a_thin_sample_that_met_no_missed_positive_promises_little():
     assert ff.choose_threshold(truth, scores, subject_to="recall>=40%", **goal).status == "found"
 
 
+@pytest.mark.parametrize("went_by_score", [True, False])
+def test_a_side_with_no_heavy_row_is_light_only_if_the_sampling_went_by_the_score(went_by_score):
+    # Thirty negatives stand for 3,000, and none of them is among the highest scores.
+    truth, scores, weight = np.arange(2000) >= 1800, np.arange(2000.0), np.ones(2000)
+    weight[np.arange(30) * (1 if went_by_score else 50)] = 100
+    goal = {"maximize": "recall", "subject_to": "specificity>=98%", "guarantee": 0.95, "interval": "none"}
+    assert ff.choose_threshold(truth, scores, weight=weight, **goal).threshold == (1800 if went_by_score else None)
+
+
 def test_weights_by_class_cost_a_guaranteed_sensitivity_nothing():
     truth = np.arange(2500) < 500
     scores, goal = np.random.default_rng(0).normal(size=2500) + 2 * truth, sure("fnr", "sensitivity>=90%")

@@ -1,6 +1,8 @@
 """How much less than their number weighted or clustered rows tell, as a guarantee needs to know it."""
 
 import math
+from collections.abc import Callable, Iterator
+from operator import attrgetter
 
 import numpy as np
 
@@ -9,7 +11,7 @@ from fourfold._core.arrays import Array, Floats, Numbers
 from fourfold._core.kernels.ordering import dense_ranks
 from fourfold._core.metrics.catalogue import Metric
 from fourfold._core.summaries.cells import Cells, Population
-from fourfold._core.summaries.frequencies import ratio
+from fourfold._core.summaries.frequencies import Frequencies, ratio
 from fourfold._core.summaries.ranking import Ranking
 from fourfold._core.summaries.tally import Tally
 from fourfold._stats.design import unit_size
@@ -19,6 +21,7 @@ _SHARES_FROM_TOP = np.array([0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.
 # More clusters than this are dealt into this many, which are still independent units.
 _MOST_UNITS = 1000
 _NEIGHBOURS = 3
+_TIER_CUTS = 256
 _STEP = 1e-6
 
 
@@ -30,7 +33,7 @@ def _sides(tally: Tally, cuts: Floats, values: Array, operation: np.ufunc) -> tu
 
 
 def weight_grain(ranking: Ranking, cuts: Floats) -> Grain:
-    """An unmet case weighs as the heaviest row that it could be: of its class, on its side of the cut, or of all."""
+    """An unmet case weighs as the heaviest row that it could be: of its class, of its tier of scores, or of all."""
     sampling = ranking.positives.frequencies.sampling
     if ranking.positives.frequencies.weight is None:
         return Grain()
@@ -42,11 +45,35 @@ def weight_grain(ranking: Ranking, cuts: Floats) -> Grain:
     if sampling != "output":
         positive, negative = of_class if sampling == "class" else [max(of_class)] * 2
         return Grain(Cells(*met), Cells(positive, positive, negative, negative))
-    heaviest = [_sides(tally, cuts, tally.frequencies.heavy_weights, np.maximum) for tally in ranking.classes]
-    above, below = np.max(heaviest, axis=0)
-    # Below the lowest score there is no row to go by.
-    below = np.where(below > 0, below, max(of_class))
+    above, below = (
+        tiers[tiers.searchsorted(seen)] for seen, tiers in zip(_heaviest(ranking, cuts), _tiers(ranking), strict=True)
+    )
     return Grain(Cells(*met), Cells(above, below, above, below))
+
+
+def _heaviest(
+    ranking: Ranking, cuts: Floats, of: Callable[[Frequencies], Array] = attrgetter("heavy_weights")
+) -> Floats:
+    """At or above each cut, and below it."""
+    heaviest: Floats = np.max([_sides(each, cuts, of(each.frequencies), np.maximum) for each in ranking.classes], 0)
+    return heaviest
+
+
+def _tiers(ranking: Ranking) -> Iterator[Floats]:
+    """The ascending weights that an unmet case may have above a cut, and then below one.
+
+    A side with no heavy row may only have missed them. It is lighter by design where it lies beyond
+    a score at which all the weights step down.
+    """
+    grid = ranking.spread_cuts(_TIER_CUTS)
+    above, below = _heaviest(ranking, grid)
+    per_lightest_above, per_lightest_below = _heaviest(
+        ranking, grid, lambda each: ratio(np.ones(each.size), each.light_weights)
+    )
+    # The rows between two neighbouring cuts are left out, as the step is somewhere among them.
+    for own, per_other in ((above[:-1], per_lightest_below[1:]), (below[1:], per_lightest_above[:-1])):
+        is_step = (own * per_other > 0) & (own * per_other < 1 - _STEP)
+        yield np.union1d(own[is_step], max(above[-1], below[-1]))
 
 
 def cluster_effect(ranking: Ranking, cuts: Floats, metric: Metric, population: Population) -> tuple[Numbers, float]:
