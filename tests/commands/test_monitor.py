@@ -87,6 +87,19 @@ def test_labels_that_favour_the_flagged_do_not_flatter_the_sensitivity():
     assert measured["ppv"].value == np.nanmean(data["truth"])
 
 
+def test_labels_for_the_highest_scores_alone_measure_no_ppv():
+    data = weeks(0.03, rows=20_000)
+    true_npv = 1 - data["truth"][data["score"] < CUT].mean()
+    assert data["truth"][data["score"] >= CUT].mean() < 0.3 < 0.6 < data["truth"][data["score"] >= 2.6].mean()
+    data["truth"][(data["score"] >= CUT) & (data["score"] < 2.6)] = np.nan
+    result = followed(data, truth="truth", require="ppv>=50%")
+    measured = result.periods[0].measured
+    assert np.isnan([measured["ppv"].value, measured["sensitivity"].value]).all()
+    assert measured["npv"].value == pytest.approx(true_npv)
+    assert result.requirements[0].status == "fail"
+    assert codes(result.to_dict()) == ["missing_lopsided"]
+
+
 def test_labels_overrule_scores_that_still_look_right():
     data = weeks(0.1)
     data["truth"] = np.random.default_rng(0).permutation(data["truth"])

@@ -120,6 +120,7 @@ def test_half_of_wdbc_recovers_the_prevalence_of_the_other_half(prevalence):
     ("options", "said"),
     [
         ({"prevalence_from": FIELD * 100}, "another scale"),
+        ({"prevalence_from": FIELD[:10] + 50}, "another scale"),
         ({"prevalence_from": FIELD / 100}, "another scale"),
         ({"prevalence_from": {"risk": FIELD}}, 'column "score"'),
         ({"prevalence_from": [None, None]}, "No row"),

@@ -26,6 +26,7 @@ from fourfold._stats.mixture.fit import p_of_no_information
 from fourfold._words.message import Message
 
 _CLEARLY_LOPSIDED = 0.01
+_OF_CALL = ({"fn", "tn"}, {"tp", "fp"})
 _CROSS_CHECKED = ("sensitivity", "specificity", "ppv", "npv")
 
 
@@ -44,6 +45,8 @@ class Period:
     is_lopsided: bool
     field: FieldEstimate | None
     contradicted: tuple[str, ...] = ()
+    # Whether, among the rows with one call, the labels favour some scores.
+    is_selective: bool = False
 
     @property
     def has_few_rows(self) -> bool:
@@ -59,21 +62,25 @@ class Period:
 
 
 def period_of(
-    start: date, rows: int, calls: Ints, field: FieldEstimate | Message, tables: Sequence[Evidence], plan: Plan
+    start: date, rows: int, sides: list[Ints], field: FieldEstimate | Message, tables: Sequence[Evidence], plan: Plan
 ) -> Period:
-    """`calls[truth]` are the negative and the positive calls. `tables` are the validation's, and any held out."""
+    """`sides` count the cleared and the flagged by truth and level. `tables` are the validation's, and any held out."""
+    calls = np.transpose([each.sum(axis=1) for each in sides])
     (tn, fp), (fn, tp) = calls[NEGATIVE].tolist(), calls[POSITIVE].tolist()
     cleared, flagged = calls.sum(axis=0).tolist()
     labelled = Cells(tp, fn, fp, tn)
     rate = _estimator(Cases.of_counts(Cells(0, 0, flagged, cleared)), plan).estimate(METRICS["positive_rate"])
     is_lopsided = _is_lopsided(calls)
-    measured = _measured(labelled, (flagged, cleared) if is_lopsided else None, plan) if labelled.total else None
+    picked = [cells for cells, side in zip(_OF_CALL, sides, strict=True) if _is_lopsided(side)]
+    by_call = (flagged, cleared) if is_lopsided else None
+    measured = _measured(labelled, by_call, picked, plan) if labelled.total else None
     if isinstance(field, Message):
-        unknown = undefined(field)
-        expected = {metric.id: unknown for metric in plan.metrics}
-        return Period(start.isoformat(), rows, rate, unknown, expected, labelled, measured, is_lopsided, None)
-    expected = _expected(field, tables, plan)
-    return Period(start.isoformat(), rows, rate, field.prevalence, expected, labelled, measured, is_lopsided, field)
+        prevalence, estimate = undefined(field), None
+        expected = {metric.id: prevalence for metric in plan.metrics}
+    else:
+        prevalence, estimate, expected = field.prevalence, field, _expected(field, tables, plan)
+    figures = rate, prevalence, expected, labelled, measured
+    return Period(start.isoformat(), rows, *figures, is_lopsided, estimate, is_selective=bool(picked))
 
 
 def table_of(counts: Ints, row_weights: Floats | None, sampling: Sampling) -> Cases:
@@ -105,25 +112,28 @@ def _spanning(estimate: Estimate, others: Sequence[Estimate]) -> Estimate:
     return replace(estimate, low=min(limits), high=max(limits))
 
 
-def _is_lopsided(calls: Ints) -> bool:
-    labelled, unlabelled = calls[:UNLABELLED].sum(axis=0), calls[UNLABELLED]
-    if not (labelled + unlabelled).all():
-        return False
+def _is_lopsided(counts: Ints) -> bool:
+    """Whether the share that has a label clearly differs among the levels."""
+    counts = counts[:, counts.any(axis=0)]
+    labelled, unlabelled = counts[:UNLABELLED].sum(axis=0), counts[UNLABELLED]
     return p_of_no_information(labelled + 0.0, unlabelled + 0.0) < _CLEARLY_LOPSIDED
 
 
-def _measured(labelled: Cells, by_call: tuple[int, int] | None, plan: Plan) -> dict[str, Estimate]:
-    """Given all the rows `by_call`, flagged and cleared, the labelled rows stand for them (Begg and Greenes)."""
+def _measured(labelled: Cells, by_call: tuple[int, int] | None, picked: list[set[str]], plan: Plan) -> Metrics:
+    """Given all the rows `by_call`, flagged and cleared, the labelled rows stand for them (Begg and Greenes).
+
+    Those of a call in which they were `picked` by their score stand for nothing.
+    """
     as_counted = _estimator(Cases.of_counts(labelled), plan)
-    if by_call is None:
-        return dict(as_counted.figures(plan.metrics).metrics)
     seen = np.array([labelled.tp + labelled.fp, labelled.fn + labelled.tn])
-    reweighted = _estimator(
-        table_of(np.array(labelled), np.tile(np.array(by_call) / np.maximum(seen, 1), 2), "output"), plan
-    )
+    weights = None if by_call is None else np.tile(np.array(by_call) / np.maximum(seen, 1), 2)
+    reweighted = _estimator(table_of(np.array(labelled), weights, "output"), plan)
 
     def estimate(metric: Metric) -> Estimate:
-        if metric.is_proportion and metric.trials in ({"tp", "fp"}, {"fn", "tn"}):
+        is_of_one_call = metric.is_proportion and metric.trials in _OF_CALL
+        if metric.trials in picked if is_of_one_call else picked:
+            return undefined(Message("reason.labels_by_score"))
+        if is_of_one_call or by_call is None:
             return as_counted.estimate(metric)
         return reweighted.estimate(metric) if seen.all() else undefined(Message("reason.labels_by_call"))
 

@@ -9,8 +9,9 @@ from fourfold._core.arrays import Floats
 from fourfold._core.summaries.field import FieldCounts
 from fourfold._words.message import Message
 
-# Fewer rows than this tell too little for any check.
+# Fewer rows than this tell too little for any check, except that most lie far off the scale.
 FEW_ROWS = 30
+_FEWEST_FAR_OUTSIDE = 5
 _MOST_OUTSIDE, _MOST_FAR_OUTSIDE = 2 / 3, 0.2
 
 
@@ -32,13 +33,14 @@ def edges_to_count(reference: Reference, *cuts: float) -> Floats:
 
 def outside_the_scale(reference: Reference, field: FieldCounts) -> float | None:
     """The share of the scores that lie outside the validation's, if it is too large for one scale."""
-    if not len(field.edges) or (rows := field.counts.sum()) < FEW_ROWS:
+    if not len(field.edges) or (rows := field.counts.sum()) < _FEWEST_FAR_OUTSIDE:
         return None
     shares = field.between(_fences(reference)).sum(axis=(0, 1)) / rows
     if reference.span[1] == math.inf:
         shares[3:] = 0
-    outside = shares[[0, 1, 3, 4]].sum()
-    return float(outside) if outside > _MOST_OUTSIDE or shares[[0, 4]].sum() > _MOST_FAR_OUTSIDE else None
+    outside, far = shares[[0, 1, 3, 4]].sum(), shares[[0, 4]].sum()
+    is_too_large = far > _MOST_OUTSIDE if rows < FEW_ROWS else outside > _MOST_OUTSIDE or far > _MOST_FAR_OUTSIDE
+    return float(outside) if is_too_large else None
 
 
 def is_bunched(reference: Reference, field: FieldCounts) -> bool:

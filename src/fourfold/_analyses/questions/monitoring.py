@@ -92,13 +92,16 @@ def monitor(test: Followed, field: FieldCounts, every: str, plan: Plan) -> Monit
         plan = replace(plan, cautions=(Message("finding.missing_lopsided-validation"),))
     has_scores = bool(test.cuts)
     in_bands = (field.between(test.reference.bands.edges) if has_scores else field.counts).sum(axis=1)
-    calls = field.between(np.array(test.cuts)) if has_scores else field.counts[..., ::2]
+    if has_scores:
+        sides = np.split(field.counts, field.edges.searchsorted(test.cuts) + 1, axis=-1)
+    else:
+        sides = [field.counts[..., :1], field.counts[..., 2:]]
     rows = in_bands.sum(axis=1).tolist()
     # The whole series shares one allowance of false alarms.
     checks = max(1, sum(each >= FEW_ROWS for each in rows))
     periods = tuple(
-        period_of(start, size, own_calls, _estimated(test, bands, plan, checks), test.tables, plan)
-        for start, size, own_calls, bands in zip(field.periods, rows, calls, in_bands, strict=True)
+        period_of(start, size, own, _estimated(test, bands, plan, checks), test.tables, plan)
+        for start, size, bands, *own in zip(field.periods, rows, in_bands, *sides, strict=True)
     )
     periods = tuple(cross_checked(each, plan.inference, checks) for each in periods)
     gates = [_gate(rule, periods[-1], plan) for rule in plan.requirements]
@@ -164,7 +167,9 @@ def _findings(periods: Sequence[Period], rows: Rows, reference: Reference) -> It
         yield finding("population_unchecked")
     if few := [each for each in periods if each.has_few_rows]:
         yield finding("few_rows-periods", periods=_named(few), least=FEW_ROWS)
-    if lopsided := [each for each in periods if each.is_lopsided]:
+    if selective := [each for each in periods if each.is_selective]:
+        yield finding("missing_lopsided-scores", periods=_named(selective))
+    if lopsided := [each for each in periods if each.is_lopsided and not each.is_selective]:
         yield finding("missing_lopsided-periods", periods=_named(lopsided))
     if rows.missing:
         yield finding("rows_missing-dated", rows=rows.missing, read=rows.read)
