@@ -85,6 +85,11 @@ def findings_that_lead(report: Report[Any], codes: Sequence[str] = _OF_A_POPULAT
     return leading if len(leading) <= MOST_ANSWERS else []
 
 
+def undoubted_answers(report: Report[Any]) -> list[str]:
+    """What the figures mean in the population, unless something must be read first."""
+    return [] if any(each.message.code in _DOUBTS for each in report.findings) else findings_that_lead(report)
+
+
 def opening(report: Report[Any]) -> tuple[list[str], list[str], list[Block]]:
     """The answer, what else a reader should know first, and the rest of the document."""
     document, answers, subject = report.document(), report.lead(), report.subject()

@@ -81,17 +81,20 @@ def group_size(report: Report[Any], rows: Rows) -> str:
     return report.say("view.group_size" + "-missing" * bool(rows.missing), rows=rows)
 
 
-def matrix_table(report: Report[Any], cells: Cells, *, agreement: bool = False) -> Table:
+def matrix_table(report: Report[Any], cells: Cells, weights: Cells | None = None, *, agreement: bool = False) -> Table:
     positive, negative, total = (report.say(f"view.{word}") for word in ("positive", "negative", "total"))
-    tp, fn, fp, tn = (
-        ("" if agreement else f"{name.upper()} ") + figures.count(cell) for name, cell in cells._asdict().items()
-    )
+
+    def amount(*names: str) -> str:
+        rows, *weight = (figures.count(sum(getattr(of, each) for each in names)) for of in (cells, weights) if of)
+        return f"{rows} ({weight[0]})" if weight else rows
+
+    tp, fn, fp, tn = (("" if agreement else f"{name.upper()} ") + amount(name) for name in Cells._fields)
     return Table(
         [report.say("view.axes_agreement" if agreement else "view.axes"), positive, negative, total],
         [
-            [positive, tp, fn, figures.count(cells.positives)],
-            [negative, fp, tn, figures.count(cells.negatives)],
-            [total, *map(figures.count, (cells.tp + cells.fp, cells.fn + cells.tn, cells.total))],
+            [positive, tp, fn, amount("tp", "fn")],
+            [negative, fp, tn, amount("fp", "tn")],
+            [total, amount("tp", "fp"), amount("fn", "tn"), amount(*Cells._fields)],
         ],
         caption=report.say("page.caption_matrix" + "_agreement" * agreement),
         note="" if agreement else report.say("page.note_cells"),

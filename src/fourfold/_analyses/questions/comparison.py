@@ -165,7 +165,7 @@ def _thresholds_for(
             "unreachable" if "unreachable" in missed.values() else "not_enough_data",
             notes,
         )
-    return thresholds, "found", [finding("thresholds_chosen_here-again"), *promise(goal)]
+    return thresholds, "found", [finding("thresholds_chosen_here"), *promise(goal)]
 
 
 def _pairs(

@@ -59,7 +59,7 @@ def _saved_prevalence(evaluation: Evaluation) -> float:
 
 def _of_saved_prevalence(evaluation: Evaluation, prevalence: float) -> Iterator[Finding]:
     if not evaluation.plan.prevalences:
-        yield finding("sample_prevalence", prevalence=prevalence)
+        yield finding("sample_prevalence-apply", prevalence=prevalence)
     if evaluation.plan.estimated and evaluation.plan.estimated.differs:
         yield finding("population_differs-applied")
 

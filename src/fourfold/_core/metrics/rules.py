@@ -50,5 +50,7 @@ def parse_rule(text: object, keyword: str, *, on_difference: bool = False) -> Ru
     if not low <= bound <= high or math.isinf(bound):
         if is_bare(parts[3]) and low <= bound / 100 <= high and math.isfinite(bound):
             raise refusal("error.bare_percent", option=OptionName(keyword), value=bound)
+        if metric.id == "positive_rate" and is_bare(parts[3]) and 1 < bound <= 10_000:
+            raise refusal("error.budget_as_count", count=bound)
         raise refusal("error.rule_out_of_range", rule=text, low=low, high=high)
     return Rule(str(text), metric, parts[2].startswith(">"), len(parts[2]) == 1, bound)

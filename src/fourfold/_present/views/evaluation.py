@@ -67,13 +67,17 @@ def document(report: Report[Evaluation]) -> Iterator[Block]:
     source = study_parts.source_lines(report, record.observed.rows, agreement=plan.agreement)
     if record.zones:
         yield Lines(list(zone_parts.zones_lead(report, record.zones)))
-    yield source if record.observed.threshold is None else Lines([*source.lines, cut_text(report, record)])
+    answers = [] if record.zones or report.is_manuscript else leads.undoubted_answers(report)
+    cut = [] if record.observed.threshold is None else [cut_text(report, record)]
+    yield Lines([*answers, *source.lines, *cut])
     yield from zone_parts.zones_tables(report, record.zones)
     yield from matrices(report, record)
     if not report.is_manuscript:
         yield metrics_table(report, record, metrics)
     yield from further_tables(report, record)
-    yield from text_parts.findings_list(report, report.findings, gaps)
+    yield from text_parts.findings_list(
+        report, (each for each in report.findings if report.sentence(each) not in answers), gaps
+    )
     notes = text_parts.level_note(report, (estimate for _, estimate in (*estimates, *in_groups)), plan.inference.level)
     if not (plan.metrics or plan.agreement or record.sample.cells or record.zones):
         notes.append(report.say("view.no_threshold"))

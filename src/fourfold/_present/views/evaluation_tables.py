@@ -53,10 +53,10 @@ def matrices(report: Report[Any], record: Evaluation) -> Iterator[Block]:
         positives, negatives = record.observed.class_rows
         yield Lines([report.say("view.classes", positives=positives, negatives=negatives)])
         return
-    yield text_parts.matrix_table(report, counts, agreement=agreement)
-    if record.observed.is_weighted and record.sample.cells:
+    weights = record.sample.cells if record.observed.is_weighted else None
+    if weights:
         yield Heading(report.say("view.weighted"))
-        yield text_parts.matrix_table(report, record.sample.cells, agreement=agreement)
+    yield text_parts.matrix_table(report, counts, weights, agreement=agreement)
 
 
 def metrics_table(report: Report[Any], record: Evaluation, metrics: Sequence[Metric]) -> Table:

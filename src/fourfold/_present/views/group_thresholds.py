@@ -110,8 +110,8 @@ def _table(report: Report[GroupChoices]) -> Table:
 
 def document(report: Report[GroupChoices]) -> Iterator[Block]:
     record, inference = report.record, report.record.plan.inference
-    yield study_parts.source_lines(report, record.rows)
     yield Lines([study_parts.goal_text(report, record.goal), *lead(report)])
+    yield study_parts.source_lines(report, record.rows)
     yield _table(report)
     yield from text_parts.findings_list(report, report.findings)
     if any(each.choice.held_out for each in record.groups):

@@ -98,12 +98,12 @@ def _missed_text(report: Report[Choice]) -> str:
 def document(report: Report[Choice]) -> Iterator[Block]:
     record = report.record
     chosen = record.evaluation
-    yield study_parts.source_lines(report, chosen.observed.rows)
     answer = [evaluation.cut_text(report, chosen) if record.status == "found" else _missed_text(report)]
     if record.threshold_range:
         low, high = record.threshold_range
         answer.append(report.say("view.cut_range", low=low, high=high, level=chosen.plan.inference.level))
     yield Lines([goal_text(report, record.goal), *answer])
+    yield study_parts.source_lines(report, chosen.observed.rows)
     yield from evaluation.matrices(report, chosen)
     if record.achieved or record.nearest:
         yield _figures_table(report)
