@@ -7,12 +7,14 @@ import zlib
 
 import numpy as np
 import pytest
+from field_support import field, validation, weeks
 from support import run
 
 import fourfold as ff
 from fourfold._core.storing import envelope
 
 TUMOURS = {"truth": "diagnosis", "positive": "malignant"}
+TRUTH, SCORES = validation(100, 200)
 RESULTS = {
     "calls": lambda **own: ff.evaluate(
         list("1111000010"), list("110±0010±0"), by={"$": list("ababababab")}, prevalence="15 of 500", **own
@@ -32,6 +34,32 @@ RESULTS = {
         positives=45, tested=150, sensitivity=0.96, specificity=0.89, **own
     ),
     "explanation": lambda **own: ff.explain("recall", **own),
+    "review_log": lambda **own: ff.evaluate(
+        [1, 1, 0, 1, 0, 0, *[None] * 30], [1, 1, 1, *[0] * 33], missing="reweight", cost_fn=5, cost_fp=1, **own
+    ),
+    "clusters": lambda **own: ff.evaluate(
+        TRUTH, score=SCORES, cluster=np.arange(300) // 9, metrics=["auc", "sensitivity@specificity=90%"], **own
+    ),
+    "field": lambda **own: ff.evaluate(TRUTH, score=SCORES, threshold=1, prevalence_from=field(500)[1], **own),
+    "zones": lambda **own: ff.evaluate(TRUTH, score=SCORES, zones=[0.5, 2], prevalence=0.1, **own),
+    "two_cuts": lambda **own: ff.choose_threshold(
+        TRUTH, SCORES, rule_out="sensitivity>=95%", rule_in="specificity>=99%", **own
+    ),
+    "each_group": lambda **own: ff.choose_threshold(
+        TRUTH, SCORES, by=list("ab") * 150, each_group=True, maximize="youden", **own
+    ),
+    "pooling": lambda **own: ff.pool(
+        {"tp": [45, 20, 66], "fn": [5, 12, 4], "fp": [30, 4, 70], "tn": [170, 96, 130]}, prevalence=0.05, **own
+    ),
+    "monitoring": lambda **own: ff.monitor(
+        ff.evaluate(TRUTH, score=SCORES, threshold=1),
+        data=weeks(0.1, 0.2, rows=300),
+        score="score",
+        truth="truth",
+        time="day",
+        require="ppv>=10%",
+        **own,
+    ),
 }
 
 
@@ -47,6 +75,19 @@ def test_a_result_reopens_whole_and_in_the_other_language(name, tmp_path):
     assert (shown.out, shown.status) == (f"{japanese}\n", japanese._exit_status)
     again.save(tmp_path / "again.fourfold")
     assert str(ff.load(tmp_path / "again.fourfold")) == str(english)
+
+
+@pytest.mark.parametrize("name", RESULTS)
+def test_plain_json_gives_each_attribute_or_says_that_it_cannot(name, tmp_path):
+    (result := RESULTS[name]()).save(path := tmp_path / "result.json")
+    again = ff.load(path)
+    assert (again.to_dict(), bool(again), again.findings) == (result.to_dict(), bool(result), result.findings)
+    assert again.to_metrics().items() <= result.to_metrics().items()
+    for attribute in (each for each in dir(result) if not each.startswith("_")):
+        try:
+            getattr(again, attribute)
+        except ff.FourfoldError as error:
+            assert "figures only" in str(error)
 
 
 def test_a_million_rows_leave_a_small_file_and_the_same_report(tmp_path):

@@ -2,16 +2,20 @@
 
 import json
 import pickle
+import re
 from pathlib import Path
 from string import Formatter
 
 import pytest
-from support import run
+from support import assert_current, run
 
 import fourfold as ff
 from fourfold._words.texts import LANGUAGES, topic
 
 STORED = Path(__file__).parent / "stored"
+SAVED_MESSAGES = re.compile(
+    r"finding|reason|error.place_|page.read_|view.(band_|zone_|\w+_label$|(pass|fail|inconclusive|screening|confirm\w*)$)"
+)
 
 
 def named(pattern):
@@ -70,10 +74,18 @@ def test_every_version_of_the_saved_file_opens_whole(path, tmp_path):
     assert run("show", path, "--lang", "ja", "-o", tmp_path / "report.html").status != 2
 
 
+def facts_of(key):
+    name, _, entry = key.partition(".")
+    fields = (field for lang in LANGUAGES for _, field, *_ in Formatter().parse(topic(name)[entry][lang]))
+    return sorted({re.split(r"[.[]", field)[0] for field in fields if field and not field.startswith("@")})
+
+
 def test_every_message_that_a_saved_file_can_hold_is_still_known():
     """A saved message is a key and its facts. So a key stays for good, and its text asks for no new fact."""
-    for key, facts in json.loads((STORED / "messages.json").read_text("utf-8")).items():
-        name, _, entry = key.partition(".")
-        for lang in LANGUAGES:
-            asked = {field.partition(".")[0] for _, field, *_ in Formatter().parse(topic(name)[entry][lang]) if field}
-            assert {each for each in asked if not each.startswith("@")} <= set(facts), key
+    stored = json.loads((path := STORED / "messages.json").read_text("utf-8"))
+    for key, facts in stored.items():
+        assert set(facts_of(key)) <= set(facts), key
+    keys = (f"{name}.{key}" for name in ("finding", "reason", "error", "page", "view") for key in topic(name))
+    current = {key: facts_of(key) for key in keys if SAVED_MESSAGES.match(key)}
+    lines = (f"{json.dumps(key)}: {json.dumps(facts)}" for key, facts in sorted((current | stored).items()))
+    assert_current(path, "{\n" + ",\n".join(lines) + "\n}\n")

@@ -31,6 +31,11 @@ class _NoRecord:
         raise AttributeError(name) if name.startswith("__") else refusal("error.plain_json")
 
 
+class _Entries(dict[str, Any]):
+    def __missing__(self, key: str) -> Any:
+        raise refusal("error.plain_json")
+
+
 def _stored(key: str, convert: Any = lambda value: value) -> Any:
     return property(lambda self: None if self._json.get(key) is None else convert(self._json[key]))
 
@@ -53,18 +58,20 @@ class _Answers(Result[Any]):
 
     rows, threshold, status = _stored("rows", _rows), _stored("threshold", float), _stored("status")
     goal_status, needed = _stored("goal_status"), _stored("needed", dict)
+    rule_out, rule_in = _stored("rule_out", float), _stored("rule_in", float)
     tied_thresholds = _stored("tied_thresholds", lambda cuts: list(map(float, cuts)))
     threshold_range, break_even = _stored("threshold_range", _span), _stored("break_even", _span)
     n, n_for_sensitivity, n_for_specificity = map(_stored, ("n", "n_for_sensitivity", "n_for_specificity"))
     apparent_prevalence = _stored("apparent_prevalence", estimate_from)
     true_prevalence = _stored("true_prevalence", estimate_from)
+    estimated_prevalence = _stored("estimated_prevalence", estimate_from)
     findings = _stored("findings", lambda found: tuple(Finding(each["code"], each["message"]) for each in found))
     requirements = _stored("requirements", lambda rules: tuple(Verdict(each["rule"], each["status"]) for each in rules))
 
     @property
     def _json(self) -> Json:
         assert self._report.as_read is not None
-        return self._report.as_read
+        return _Entries(self._report.as_read)
 
     @property
     def _test(self) -> Json:
@@ -96,7 +103,8 @@ class _Answers(Result[Any]):
         return self._table_of({**populations[0][1], **metrics_from(self._json.get("achieved"))})[name]
 
     def _figures(self) -> Mapping[str, Estimate | float | None]:
-        own = ("threshold", "n", "n_for_sensitivity", "n_for_specificity", "apparent_prevalence", "true_prevalence")
+        own = ["n", "n_for_sensitivity", "n_for_specificity", "apparent_prevalence", "true_prevalence"]
+        own += ["threshold", "rule_out", "rule_in"] if "goal" in self._json or "rule_out" in self._json else []
         shown = {} if len(self._json.get("evaluations", ())) > 2 else by_prevalence(self._populations())
         return {name: getattr(self, name) for name in own if name in self._json and hasattr(self, name)} | shown
 
@@ -151,12 +159,12 @@ class _Answers(Result[Any]):
                 _counts(group),
                 *(self._table_of(metrics_from(part[key])) for key in ("metrics", "differences")),
             )
-            for group in self._json.get("groups", ())
+            for group in map(_Entries, self._json.get("groups", ()))
             for prevalence, part in zip(stated, group["at_prevalence"] or [group], strict=True)
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return from_plain_json, (type(self).__bases__[0], self._json, self._report.lang)
+        return from_plain_json, (type(self).__bases__[0], dict(self._json), self._report.lang)
 
 
 @cache

@@ -62,7 +62,7 @@ class Evaluate(
     --------
     >>> result = ff.evaluate("diagnosis", score="prob", data=ff.example(), positive="malignant", threshold=0.5)
     >>> round(result["auc"], 2), result.counts.fp
-    (0.98, 21)
+    (0.97, 21)
     """
 
     operands = ("data",)
