@@ -17,6 +17,8 @@ _DESIGNS = (
     (100, 900, 20_000, 2.5, 0.003, 0.01),
     (100, 100, 20_000, 2.0, 0.7, 0.155),
     (30, 30, 500, 2.0, 0.3, 0.35),
+    # No negative reaches the upper bands.
+    (100, 100, 20_000, 5.0, 0.01, None),
 )
 _ASKED = {"metrics": ["ppv", "npv"], "resamples": 1000}
 
@@ -53,7 +55,7 @@ def field_prevalence(ledger: Ledger) -> None:
     for seed, (positives, negatives, rows, distance, prevalence, widest) in enumerate(_DESIGNS):
         rng, marker = np.random.default_rng(seed), Marker(distance)
         design = f"{positives} / {negatives} / {rows}, d {distance}, {prevalence:.1%}"
-        width = Line(f"Width, {design}", Required(0, widest, widest, is_error_rate=True))
+        width = Line(f"Width, {design}", widest and Required(0, widest, widest, is_error_rate=True))
         for study in range(_STUDIES):
             truth, scores = _validation(rng, positives, negatives, marker)
             unlabelled = _field(rng, rows, prevalence, marker)[1]
@@ -67,7 +69,7 @@ def field_prevalence(ledger: Ledger) -> None:
 
 def field_call_widths(ledger: Ledger) -> None:
     """From calls alone, made midway between the classes."""
-    for seed, (design, widest) in enumerate(zip(_DESIGNS, (0.106, 0.039, 0.035, 0.214, 0.425), strict=True)):
+    for seed, (design, widest) in enumerate(zip(_DESIGNS[:5], (0.106, 0.039, 0.035, 0.214, 0.425), strict=True)):
         positives, negatives, rows, distance, prevalence, _ = design
         rng, marker, name = np.random.default_rng([seed, 1]), Marker(distance), str(design[:5])
         line = Line(f"Width from calls, {name}", Required(0, widest, widest, is_error_rate=True))

@@ -42,6 +42,16 @@ def test_the_estimate_the_limits_and_the_test_agree_with_a_general_optimiser(nam
         assert rise == pytest.approx(chi2.ppf(0.9, 1), abs=0.01) if 0 < limit < 1 else rise < chi2.ppf(0.9, 1)
 
 
+def test_a_rare_class_is_not_lost_in_bands_where_no_negative_was_met():
+    rng, upper = np.random.default_rng(0), np.repeat([0, 0.25], 4)
+    too_low = []
+    for _ in range(60):
+        field = rng.multinomial(100_000, 0.005 * upper + 0.995 * upper[::-1])
+        tables = rng.multinomial(300, upper), rng.multinomial(300, upper[::-1]), field
+        too_low.append(Mixture(*map(tuple, tables)).limits(0.95)[1] < 0.005)
+    assert sum(too_low) <= 3
+
+
 @pytest.mark.parametrize("rows", [10**3, 10**8, 10**14])
 def test_calls_give_rogan_and_gladens_estimate_however_large_the_field(rows):
     mixture = Mixture((20, 80), (90, 10), (0.69 * rows, 0.31 * rows))

@@ -97,8 +97,20 @@ class Mixture(Doubt):
         return 1 + 2 * len(self.field) / min(sum(self.positives), sum(self.negatives))
 
     def _prevalences_at(self, roots: Floats) -> Floats:
-        profile = self._profile
-        return np.asarray(np.interp(roots * math.sqrt(self._excess), profile.roots, profile.prevalences, 0, 1))
+        profile, (positives, negatives, _) = self._profile, self._counts
+        odds = self.prevalence / (1 - self.prevalence)
+        slack = np.where(roots > 0, _slack(positives, negatives, odds), _slack(negatives, positives, 1 / odds))
+        return np.asarray(np.interp(roots * np.sqrt(self._excess + slack), profile.roots, profile.prevalences, 0, 1))
+
+
+def _slack(own: Floats, other: Floats, odds: float) -> float:
+    """What to add to the excess, at the limit toward more of the `own` class.
+
+    In bands where the other class has no row, the fit can hand it any chance surplus of the field's, and so makes
+    too little of a rare class. It pays for that by the other's size. The 3 was set by simulation.
+    """
+    spare_bands = max(np.count_nonzero(other == 0) - 1, 0)
+    return float(spare_bands / 3 / (1 + other.sum() * odds / math.sqrt(own.sum())))
 
 
 # Every metric of a table asks for the same draws.
