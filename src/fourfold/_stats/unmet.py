@@ -71,7 +71,9 @@ def unmet_by_level(level: Ints, truth: Bools, levels: int, frequencies: Frequenc
     if frequencies.weight is None or frequencies.sampling == "class":
         return np.tile(ends, 2), usual
     squares, of_level = np.bincount(level, frequencies.squared_weights, levels), frequencies.heavy_in(level, levels)
-    weights = np.where(of_level > 0, of_level, usual[0])
+    # A level with no row goes by the nearest below it that has one.
+    nearest = of_level[np.maximum.accumulate(np.arange(levels) * (of_level > 0))]
+    weights = np.where(nearest > 0, nearest, usual[0])
     if frequencies.sampling == "any":
         weights[-1] = usual[0]
     ends[0] *= min(1.0, weights[of_level > 0].min() / weights[0])

@@ -110,6 +110,16 @@ def test_the_interval_allows_for_the_cut_being_estimated(rows):
     assert (found.value - found.low, found.high - found.value) == pytest.approx([1.96 * error] * 2, rel=0.25)
 
 
+def test_a_fully_labelled_top_is_as_sure_as_if_every_row_were_labelled():
+    scores = np.arange(3000.0)
+    truth = np.where(scores >= 2700, scores % 8 > 0, scores % 97 == 0)
+    kept = (scores >= 2700) | (scores % 30 == 0)
+    whole = ff.evaluate(truth, score=scores, metrics="ppv@top=200")["ppv@top=200"]
+    weight = np.where(scores >= 2700, 1, 30)[kept]
+    log = ff.evaluate(truth[kept], score=scores[kept], weight=weight, metrics="ppv@top=200")["ppv@top=200"]
+    assert (log.low, log.high) == pytest.approx((whole.low, whole.high), abs=0.015)
+
+
 def test_a_top_with_no_error_is_not_certain():
     truth = np.arange(1000) < 200
     found = ff.evaluate(truth, score=-np.arange(1000.0), metrics="ppv@top=50")["ppv@top=50"]
