@@ -138,6 +138,19 @@ def test_zones_name_each_row_and_the_grey_one_has_no_call():
     assert banded[0] != banded[1] == banded[2] != banded[3]
 
 
+def test_one_cut_of_two_decides_its_own_side():
+    alone = ff.choose_threshold(TRUTH, SCORES, rule_out="sensitivity>=98%", interval="none")
+    assert ff.apply(alone, [-5, 5, None])[CALL].to_list() == [False, None, None]
+    rules = {"rule_out": "sensitivity>=99.9%", "rule_in": "specificity>=99%", "guarantee": 0.95}
+    with pytest.warns(ff.FourfoldWarning, match="not found"):
+        found = ff.apply(ff.choose_threshold(TRUTH, SCORES, **rules, interval="none"), [-5, 5])
+    assert found.select(CALL, ZONE).rows() == [(None, "grey"), (True, "rule_in")]
+
+
+def test_a_new_word_can_be_ranked_as_the_message_advises(saved):
+    assert ff.apply(saved, {"score": ["ND", "4"]}, below_range="ND")[CALL].to_list() == [False, True]
+
+
 @pytest.mark.parametrize(("by", "known"), [("site", ["a", "b"]), ("age:50", [30, 70])])
 def test_each_group_gets_its_own_cut(by, known):
     column, second = by.partition(":")[0], np.arange(len(TRUTH)) % 2
@@ -152,6 +165,7 @@ def test_each_group_gets_its_own_cut(by, known):
 def test_bad_input_gets_one_message_and_nothing_is_lost(saved, write, tmp_path):
     source, target = write("score\n" + "250\n" * 40), write("as it was", "out.csv")
     assert "another scale" in refused("apply", saved, source, "-o", target)
+    assert "another scale" in refused("apply", saved, write("score\n" + "0.01\n" * 40, "low.csv"), "-o", target)
     assert "score" in refused("apply", saved, write("risk\n1\n", "other.csv"), "-o", target)
     assert "line 3" in refused("apply", saved, write("score\n1\nhigh\n2\n", "word.csv"), "-o", target)
     assert "already" in refused("apply", saved, write(f"score,{CALL}\n1,1\n", "again.csv"), "-o", target)

@@ -100,6 +100,37 @@ def test_labels_for_the_highest_scores_alone_measure_no_ppv():
     assert codes(result.to_dict()) == ["missing_lopsided"]
 
 
+@pytest.mark.parametrize(("column", "lost"), [("score", 2000), ("score", 600), ("day", 2000)])
+def test_no_gate_passes_when_the_newest_rows_lose_their_result_or_their_date(column, lost):
+    data = weeks(0.1, 0.1)
+    data["score"][::50] = np.nan
+    assert followed(data, require="npv>=90%")
+    data[column][-lost:] = None
+    result = followed(data, require="npv>=90%")
+    assert result._exit_status == 3
+    assert "no gate passes" in result.findings[0].message
+    assert [each["missing"] for each in result.to_dict()["periods"]][1:] == [lost + (2000 - lost) // 50] * (
+        column != "day"
+    )
+    assert ("NO RESULT" in str(result)) == (column == "score")
+
+
+@pytest.mark.parametrize("options", [{}, {"cluster": np.arange(3000) // 10}])
+def test_labels_that_only_the_positives_get_pass_no_gate(options):
+    data, (truth, scores) = weeks(0.03), validation()
+    data = {"day": data["day"], "predicted": data["score"] >= CUT, "truth": np.where(data["truth"], 1, np.nan)}
+    result = followed(data, ff.evaluate(truth, scores >= CUT, **options), truth="truth", require="ppv>=80%")
+    assert result._exit_status == 3
+    assert result.periods[0].measured["sensitivity"].value == data["predicted"][data["truth"] == 1].mean()
+    assert "all are of one class" in " ".join(each.message for each in result.findings)
+
+
+def test_calls_with_no_labels_vouch_for_no_sensitivity():
+    data, kit = weeks(0.1), ff.evaluate(tp=840, fn=160, fp=70, tn=930)
+    result = ff.monitor(kit, predicted=data["score"] >= CUT, time=data["day"], require=["recall>=70%", "npv>=90%"])
+    assert [each.status for each in result.requirements] == ["inconclusive", "pass"]
+
+
 def test_labels_overrule_scores_that_still_look_right():
     data = weeks(0.1)
     data["truth"] = np.random.default_rng(0).permutation(data["truth"])

@@ -35,8 +35,9 @@ class Decider:
         if not len(self.reference.knots):
             return Decisions(_CALL_OF_LEVEL[np.nan_to_num(outputs, nan=3).astype(int)], probabilities, None)
         calls, zones = np.full(len(outputs), np.nan), None
-        if self.rule_out is not None and self.rule_in is not None:
-            low, high = rounded(np.array([self.rule_out, self.rule_in]), outputs)
+        if self.rule_out is not None or self.rule_in is not None:
+            # A cut that is absent is NaN, and decides no row.
+            low, high = rounded(np.array([self.rule_out, self.rule_in], dtype=float), outputs)
             calls = np.where(outputs >= high, 1.0, np.where(outputs < low, 0.0, calls))
         if self.zone_edges is not None:
             reached = rounded(np.array(self.zone_edges), outputs).searchsorted(outputs, "right")

@@ -26,6 +26,7 @@ from fourfold._stats.mixture.fit import p_of_no_information
 from fourfold._words.message import Message
 
 _CLEARLY_LOPSIDED = 0.01
+_NEARLY_ALL = 0.9
 _OF_CALL = ({"fn", "tn"}, {"tp", "fp"})
 _CROSS_CHECKED = ("sensitivity", "specificity", "ppv", "npv")
 
@@ -47,10 +48,20 @@ class Period:
     contradicted: tuple[str, ...] = ()
     # Whether, among the rows with one call, the labels favour some scores.
     is_selective: bool = False
+    # The rows with no result, beside `rows`, and whether they are too many for the rest to stand for the period.
+    blank: int = 0
+    lacks_results: bool = False
 
     @property
     def has_few_rows(self) -> bool:
         return self.rows < FEW_ROWS
+
+    @property
+    def has_doubtful_labels(self) -> bool:
+        """Labels for only some rows may have come by the truth itself, as chargebacks do."""
+        return bool(
+            self.labelled.total < _NEARLY_ALL * self.rows and (self.contradicted or _is_one_sided(self.labelled))
+        )
 
     @property
     def differs(self) -> bool:
@@ -70,7 +81,8 @@ def period_of(
     cleared, flagged = calls.sum(axis=0).tolist()
     labelled = Cells(tp, fn, fp, tn)
     rate = _estimator(Cases.of_counts(Cells(0, 0, flagged, cleared)), plan).estimate(METRICS["positive_rate"])
-    is_lopsided = _is_lopsided(calls)
+    # Labels that only the positives get favour the flagged, and reweighting by call would undo the test itself.
+    is_lopsided = _is_lopsided(calls) and not _is_one_sided(labelled)
     picked = [cells for cells, side in zip(_OF_CALL, sides, strict=True) if _is_lopsided(side)]
     by_call = (flagged, cleared) if is_lopsided else None
     measured = _measured(labelled, by_call, picked, plan) if labelled.total else None
@@ -110,6 +122,11 @@ def _spanning(estimate: Estimate, others: Sequence[Estimate]) -> Estimate:
         return estimate
     limits = [end for each in (estimate, *others) for end in (each.low, each.high) if end is not None]
     return replace(estimate, low=min(limits), high=max(limits))
+
+
+def _is_one_sided(labelled: Cells) -> bool:
+    """Whether every label is positive, even among the cleared rows."""
+    return bool(labelled.fn and not labelled.negatives)
 
 
 def _is_lopsided(counts: Ints) -> bool:

@@ -118,4 +118,6 @@ def limitations(estimate: FieldEstimate) -> Iterator[Finding]:
     elif estimate.fits is None:
         yield finding("population_unchecked")
     if estimate.prevalence.low == 0:
-        yield finding("prevalence_near_zero", high=estimate.prevalence.high)
+        assert isinstance(estimate.doubt, Mixture)
+        is_smaller = estimate.rows < sum(estimate.doubt.negatives)
+        yield finding("prevalence_near_zero" + "-field" * is_smaller, high=estimate.prevalence.high)

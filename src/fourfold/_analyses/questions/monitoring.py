@@ -27,6 +27,8 @@ from fourfold._words.message import Message
 Basis = Literal["observed", "expected", "measured"]
 _USUAL = ("ppv", "sensitivity")
 _PERIODS_NAMED = 3
+# A period lacks results if its share of blanks is this much above the earlier periods', or over a half.
+_MORE_BLANKS = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,8 +105,10 @@ def monitor(test: Followed, field: FieldCounts, every: str, plan: Plan) -> Monit
         period_of(start, size, own, _estimated(test, bands, plan, checks), test.tables, plan)
         for start, size, bands, *own in zip(field.periods, rows, in_bands, *sides, strict=True)
     )
-    periods = tuple(cross_checked(each, plan.inference, checks) for each in periods)
-    gates = [_gate(rule, periods[-1], plan) for rule in plan.requirements]
+    periods = tuple(cross_checked(each, plan.inference, checks) for each in _with_blanks(periods, field.blanks))
+    # Rows with no date may be the newest.
+    undated = field.undated if field.undated > periods[-1].rows / 2 else 0
+    gates = [_gate(rule, periods[-1], plan, may_lack_rows=bool(undated)) for rule in plan.requirements]
     return Monitoring(
         plan,
         shown,
@@ -115,18 +119,29 @@ def monitor(test: Followed, field: FieldCounts, every: str, plan: Plan) -> Monit
         periods,
         tuple(Requirement(rule, (check,)) for rule, (check, _) in zip(plan.requirements, gates, strict=True)),
         tuple(basis for _, basis in gates),
-        (*map(Finding, plan.cautions), *_findings(periods, field.rows, test.reference)),
+        (*map(Finding, plan.cautions), *_findings(periods, test.reference), *_missing(periods, field.rows, undated)),
     )
+
+
+def _with_blanks(periods: Sequence[Period], blanks: Sequence[int]) -> Iterator[Period]:
+    usual_blank, usual_read = 0, 0
+    for period, blank in zip(periods, blanks, strict=True):
+        read = period.rows + blank
+        lacks_results = blank / read > min(usual_blank / max(usual_read, 1) + _MORE_BLANKS, 0.5)
+        usual_blank, usual_read = usual_blank + blank, usual_read + read
+        yield replace(period, blank=blank, lacks_results=lacks_results and read >= FEW_ROWS)
 
 
 def _estimated(test: Followed, in_bands: Ints, plan: Plan, checks: int) -> FieldEstimate | Message:
     reference = test.reference
+    if not in_bands.any():
+        return Message("reason.no_results")
     if reference.obstacle or not in_bands[reference.bands.are_known].any():
         return reference.obstacle or Message("reason.no_known_calls")
     return estimate_field(reference, in_bands, plan.inference, lower_is_positive=test.lower_is_positive, checks=checks)
 
 
-def _gate(rule: Rule, period: Period, plan: Plan) -> tuple[Check, Basis]:
+def _gate(rule: Rule, period: Period, plan: Plan, *, may_lack_rows: bool) -> tuple[Check, Basis]:
     """Labels decide where they can. Otherwise the expected figure does, unless something speaks against it."""
     name = rule.metric.id
     figures: dict[Basis, Estimate] = {"measured": period.measured[name]} if period.measured else {}
@@ -135,11 +150,17 @@ def _gate(rule: Rule, period: Period, plan: Plan) -> tuple[Check, Basis]:
     verdicts: dict[Basis, GateStatus] = {basis: judge(rule, each, plan.inference) for basis, each in figures.items()}
     if "expected" in verdicts and (period.differs or period.contradicted or plan.cautions):
         verdicts["expected"] = "inconclusive"
+    # With no check of the fit, a figure of the test itself is only the validation's.
+    if verdicts.get("expected") == "pass" and period.fits is None and not rule.metric.depends_on_prevalence:
+        verdicts["expected"] = "inconclusive"
+    if verdicts.get("measured") == "pass" and period.has_doubtful_labels:
+        verdicts["measured"] = "inconclusive"
     basis = next((each for each in verdicts if verdicts[each] != "inconclusive"), list(verdicts)[-1])
     if period.measured and basis == "expected" and figures[basis].low is None and plan.inference.has_intervals:
         basis = "measured"
     check = Check(figures[basis], verdicts[basis])
-    is_in_doubt = period.has_few_rows or (period.differs and check.status == "pass")
+    bars_a_pass = period.differs or period.lacks_results or may_lack_rows
+    is_in_doubt = period.has_few_rows or (bars_a_pass and check.status == "pass")
     return replace(check, status="inconclusive") if is_in_doubt else check, basis
 
 
@@ -149,7 +170,7 @@ def _named(periods: Sequence[Period]) -> Message:
     return Message(key, starts=starts[:_PERIODS_NAMED], count=len(starts), first=starts[0], last=starts[-1])
 
 
-def _findings(periods: Sequence[Period], rows: Rows, reference: Reference) -> Iterator[Finding]:
+def _findings(periods: Sequence[Period], reference: Reference) -> Iterator[Finding]:
     if differing := [each for each in periods if each.differs]:
         last = differing[-1]
         assert last.field is not None
@@ -161,15 +182,27 @@ def _findings(periods: Sequence[Period], rows: Rows, reference: Reference) -> It
         assert last.measured is not None
         values = {"measured": last.measured[name].value, "expected": last.expected[name].value}
         yield finding("labels_disagree", periods=_named(apart), last=last.start, metric=name, **values)
+    if doubtful := [each for each in periods if each.has_doubtful_labels]:
+        is_one_class = not (doubtful[-1].labelled.positives and doubtful[-1].labelled.negatives)
+        yield finding("missing_lopsided-" + ("one_class" if is_one_class else "partial"), periods=_named(doubtful))
     if reference.obstacle:
         yield finding("prevalence_unknown", why=reference.obstacle)
     elif len(reference.bands.edges) < 2:
         yield finding("population_unchecked")
-    if few := [each for each in periods if each.has_few_rows]:
+    if few := [each for each in periods if each.has_few_rows and not each.lacks_results]:
         yield finding("few_rows-periods", periods=_named(few), least=FEW_ROWS)
     if selective := [each for each in periods if each.is_selective]:
         yield finding("missing_lopsided-scores", periods=_named(selective))
-    if lopsided := [each for each in periods if each.is_lopsided and not each.is_selective]:
+    if lopsided := [
+        each for each in periods if each.is_lopsided and not (each.is_selective or each.has_doubtful_labels)
+    ]:
         yield finding("missing_lopsided-periods", periods=_named(lopsided))
-    if rows.missing:
+
+
+def _missing(periods: Sequence[Period], rows: Rows, undated: int) -> Iterator[Finding]:
+    if lacking := [each for each in periods if each.lacks_results]:
+        yield finding("rows_missing-results", periods=_named(lacking), rows=sum(each.blank for each in lacking))
+    if undated:
+        yield finding("rows_missing-undated", rows=undated)
+    if rows.missing > undated + sum(each.blank for each in lacking):
         yield finding("rows_missing-dated", rows=rows.missing, read=rows.read)

@@ -64,6 +64,7 @@ class Pass:
 
     def summary(self, file: str) -> Application:
         observed, deciders = self._deciders.evaluation.observed, self._deciders
+        prevalence, *others = {each.prevalence for each in deciders.of_group.values()}
         return Application(
             (file,),
             self._columns,
@@ -72,7 +73,7 @@ class Pass:
             self._negative,
             None if deciders.by else observed.threshold,
             observed.lower_is_positive,
-            None if deciders.by else deciders.of_group[()].prevalence,
+            None if others else prevalence,
             self.findings,
         )
 
@@ -140,8 +141,8 @@ class Pass:
         for group, counter in self._counters.items():
             reference, field = self._deciders.of_group[group].reference, counter.undated
             if what := other_scale(reference, field, lower_is_positive=is_lower):
-                # Rows that were picked for their scores may well be bunched.
-                if is_strict and what.key == "finding.other_scale":
+                # Rows that were picked for being flagged, or grey, may well be bunched.
+                if is_strict and (what.key == "finding.other_scale" or (self._negative and not self._positive)):
                     column = self._source.request.tests[0]
                     place = self.origins[0].whole()
                     raise refusal("error.other_scale", place=place, column=column.header or column.name, what=what)

@@ -33,19 +33,20 @@ def deciders_of(report: Report[Any], prevalence: float | None) -> Deciders:
     evaluation = evaluation_in(record, "apply")
     reference, observed = reference_in(evaluation), evaluation.observed
     zoning = next(iter(evaluation.zones), None)
-    cuts = [observed.threshold] * 2
+    cuts, notes = [observed.threshold] * 2, list[Finding]()
     if hasattr(record, "rule_out"):
         cuts = [record.rule_out, record.rule_in]
-        if record.status != "found":
+        if zoning is None:
             raise refusal("error.saved_without_cut-missed")
+        notes += [finding("no_cut_for_zone")] * (record.status != "found")
     elif zoning is None:
         refuse_without_cut(record, observed)
     sign = -1 if observed.lower_is_positive else 1
     rule_out, rule_in = (None if each is None else sign * each for each in cuts)
     edges = tuple(sign * each for each in zoning.edges) if zoning else None
     decider = Decider(reference, prevalence or _saved_prevalence(evaluation), rule_out, rule_in, edges)
-    notes = () if prevalence else tuple(_of_saved_prevalence(evaluation, decider.prevalence))
-    return Deciders(evaluation, (), {(): decider}, tuple(_zone_names(report, zoning)), notes)
+    notes += () if prevalence else _of_saved_prevalence(evaluation, decider.prevalence)
+    return Deciders(evaluation, (), {(): decider}, tuple(_zone_names(report, zoning)), tuple(notes))
 
 
 def _saved_prevalence(evaluation: Evaluation) -> float:

@@ -38,6 +38,8 @@ class NewRows(FileLayout):
     negative: Option[Labels, tuple[str, ...]] = many(label)
     indeterminate: Option[Labels, tuple[str, ...]] = many(label)
     missing_value: Option[Labels, tuple[str, ...]] = many(label)
+    below_range: Option[Labels, tuple[str, ...]] = many(label)
+    above_range: Option[Labels, tuple[str, ...]] = many(label)
 
     @cached_property
     def validation(self) -> Report[Any]:
@@ -63,6 +65,8 @@ class NewRows(FileLayout):
             raise refusal("error.no_new_rows", command=self.command_name)
         provenance = self.validation.provenance
         own = column_ref(named, has_data, observed.kind)
-        labels = LabelFlags(self.positive, self.negative, self.indeterminate, self.missing_value)
+        labels = LabelFlags(
+            self.positive, self.negative, self.indeterminate, self.missing_value, self.below_range, self.above_range
+        )
         tests = (own,) if own else test_columns(provenance, observed)
         return request_like(provenance, observed, (*tests, *others), self.file_options, labels)

@@ -24,6 +24,9 @@ class FieldCounts:
     edges: Floats
     periods: tuple[date, ...] = ()
     missing: int = 0
+    # Of the missing rows: those in each period that have no result, and those that have a result but no date.
+    blanks: tuple[int, ...] = ()
+    undated: int = 0
 
     @property
     def rows(self) -> Rows:

@@ -124,7 +124,7 @@ def count_field(
 
 
 def _by_period(counter: Counter, days: Days, column: str, calendar: Calendar) -> FieldCounts:
-    counts, first_days = counter.counts[..., :-1], days.periods(column, calendar.order, calendar.every)
+    counts, first_days = counter.counts, days.periods(column, calendar.order, calendar.every)
     first_days = {code: day for code, day in first_days.items() if counts[code].any()}
     place = {day: at for at, day in enumerate(sorted(set(first_days.values())))}
     if len(place) > MOST_PERIODS:
@@ -132,4 +132,6 @@ def _by_period(counter: Counter, days: Days, column: str, calendar: Calendar) ->
     by_period = np.zeros((len(place), *counts.shape[1:]), dtype=np.int64)
     for code, day in first_days.items():
         by_period[place[day]] += counts[code]
-    return FieldCounts(by_period, counter.edges, tuple(place), int(counter.counts.sum() - by_period.sum()))
+    used, blanks = by_period[..., :-1], tuple(by_period[..., -1].sum(axis=1).tolist())
+    missing, undated = int(counts.sum() - used.sum()), int(counts[0, :, :-1].sum())
+    return FieldCounts(used, counter.edges, tuple(place), missing, blanks, undated)

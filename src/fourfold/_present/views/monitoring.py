@@ -38,6 +38,7 @@ def data(report: Report[Monitoring]) -> Json:
             {
                 "period": each.start,
                 "rows": each.rows,
+                "missing": each.blank,
                 "positive_rate": estimate_data(each.positive_rate, lang),
                 "estimated_prevalence": estimate_data(each.prevalence, lang),
                 "metrics": metrics_data(each.expected, lang),
@@ -84,6 +85,8 @@ def sheets(report: Report[Monitoring]) -> Iterator[tuple[str, Sheet]]:
 
 
 def _state(period: Period) -> str:
+    if period.lacks_results and not period.differs:
+        return "blank"
     if period.has_few_rows:
         return "few"
     if period.differs or period.contradicted:
@@ -94,7 +97,7 @@ def _state(period: Period) -> str:
 def _answer(report: Report[Monitoring]) -> Iterator[str]:
     last = report.record.periods[-1]
     when = Message(f"view.period_{report.record.every}", start=last.start, month=last.start[:7])
-    yield report.say(f"view.now_{_state(last)}", when=when, rows=last.rows)
+    yield report.say(f"view.now_{_state(last)}", when=when, rows=last.rows, blank=last.blank)
 
 
 def _verdicts(report: Report[Monitoring]) -> Iterator[str]:
@@ -115,7 +118,7 @@ def _periods_table(report: Report[Monitoring], periods: Sequence[Period]) -> Tab
         [
             each.start,
             figures.count(each.rows),
-            figures.percent(each.positive_rate.value),
+            figures.percent(each.positive_rate.value) if each.rows else figures.UNDEFINED,
             text("prevalence", each.prevalence),
             text(name, each.expected[name]),
             report.say(f"view.state_{_state(each)}"),
