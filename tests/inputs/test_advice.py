@@ -44,6 +44,14 @@ ADVICE = {
         "--missing-value",
         scores(30, "", name="Ct"),
     ),
+    "a 0 where lower is positive": (
+        scores(30, 0, name="N"),
+        "--truth y --score N --lower-is-positive",
+        "--above-range",
+        scores(30, 45, name="N"),
+    ),
+    "a Ct of -1": (scores(30, -1), SCORES, "--missing-value", scores(30, "")),
+    "a survey's code": (scores(998), SCORES, "--missing-value", scores("")),
     "a blank for high": (scores("", ""), SCORES, "--above-range", scores(50, 50)),
     "a bound with numbers beyond": (scores("<30"), SCORES, "--below-range", scores(1)),
     "a bound to leave out": (scores(">30"), SCORES, "--missing-value", scores("")),
@@ -108,3 +116,28 @@ def test_repeated_ids_are_told_of_clusters(write):
     (said,) = (each["message"] for each in answer(*words)["findings"] if each["code"] == "repeated_ids")
     assert all(text in said for text in ('"a"', "line 2", "line 6", "4 repeats"))
     assert "repeated_ids" not in [each["code"] for each in answer(*words, *suggested(said, "--cluster")[0])["findings"]]
+
+
+def test_one_code_does_not_hide_another(write):
+    found = answer("evaluate", write(scores(998, 999)), *SCORES.split())["findings"]
+    said = " ".join(each["message"] for each in found)
+    assert suggested(said, "--missing-value") == [["--missing-value", "998"], ["--missing-value", "999"]]
+
+
+def test_nan_may_be_named_as_beyond_the_range(write):
+    named = answer("evaluate", write(scores(30, "NaN")), *SCORES.split(), "--above-range", "NaN")
+    assert figures(named) == figures(answer("evaluate", write(scores(30, 45)), *SCORES.split()))
+
+
+@pytest.mark.parametrize(
+    ("values", "rule", "is_said"),
+    [
+        (("6.8%", "5.5%"), ">=6.5", True),
+        (("6.8", "5.5"), ">=6.5%", True),
+        (("6.8%", "5.5%"), ">=6.5%", False),
+        (("20", "Undetermined"), "<=40", False),
+    ],
+)
+def test_a_rule_on_another_scale_is_pointed_out(values, rule, is_said, write):
+    found = answer("evaluate", write("v,p\n{},1\n{},0\n".format(*values)), "--truth", "v" + rule, "--predicted", "p")
+    assert ("rule_outside" in [each["code"] for each in found["findings"]]) == is_said

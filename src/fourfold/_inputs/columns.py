@@ -15,15 +15,21 @@ from fourfold._words.message import OptionName
 
 __all__ = ["COMPLETE_FIT", "Column", "Heading", "Names", "Selection", "fit", "header_key", "select"]
 
+
+def _cell_names(short: str, english: str, japanese: str) -> tuple[str, ...]:
+    names = (short, english, english + "s", japanese)
+    return tuple(name + suffix for name in names for suffix in ("", " (n)", f" ({short})"))
+
+
 _CONVENTIONAL = {
     "truth": ("y_true", "label", "truth", "正解"),
     "predicted": ("y_pred", "predicted", "予測"),
     "score": ("score",),
     "probability": ("probability",),
-    "tp": ("TP", "true positive", "true positives", "真陽性"),
-    "fn": ("FN", "false negative", "false negatives", "偽陰性"),
-    "fp": ("FP", "false positive", "false positives", "偽陽性"),
-    "tn": ("TN", "true negative", "true negatives", "真陰性"),
+    "tp": _cell_names("TP", "true positive", "真陽性"),
+    "fn": _cell_names("FN", "false negative", "偽陰性"),
+    "fp": _cell_names("FP", "false positive", "偽陽性"),
+    "tn": _cell_names("TN", "true negative", "真陰性"),
 }
 COMPLETE_FIT = 2
 

@@ -12,6 +12,7 @@ from fourfold._words.texts import Lang
 MissingChoice = Literal["drop", "error", "reweight"]
 IndeterminateChoice = Literal["exclude", "positive", "negative", "error"]
 RuleChoice = Literal["both", "either"]
+TotalsChoice = Literal["drop", "keep"]
 # Where an entry of the batch in hand stands.
 Locate = Callable[[int], Message]
 TEST_ROLES: tuple[str, ...] = get_args(OutputKind)
@@ -55,6 +56,8 @@ class FileOptions:
     # The header's last row, or 0 if there is none, and how many rows it has.
     header_row: int | None = None
     header_depth: int = 1
+    # What becomes of rows that look like totals. With None, those in doubt are refused.
+    totals: TotalsChoice | None = None
 
 
 @dataclass(frozen=True, eq=False)

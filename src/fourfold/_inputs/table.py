@@ -9,6 +9,8 @@ from fourfold._core.summaries.frequencies import Frequencies
 from fourfold._inputs.columns import Column, Selection
 
 TOP_ROWS = 50
+# A table of counts up to this long is held whole, to look for totals in it.
+SHORT_ROWS = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,5 +38,7 @@ class InputTable:
     top_rows: Sequence[Sequence[str]] = ()
     # The columns of text, where there are no first rows to show which they are.
     text_places: Sequence[int] = field(default=(), kw_only=True)
+    # How many rows it has, where that is known before they are read.
+    length: Callable[[], int | None] = field(default=lambda: None, kw_only=True)
     # A workbook's visible sheets.
     sheets: Sequence[str] = ()

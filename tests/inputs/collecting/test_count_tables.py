@@ -26,6 +26,7 @@ WHOLE = cells(30, 6, 4, 45)
         "A,20,3,2,30,55\nB,10,1,4,15,30\n",
         "site,真陽性,偽陽性,偽陰性,真陰性\nA,２０,3,2,30\nB,10,1,4,15\n合計,30,4,6,45\n",
         SHEET + "Total,30,4,6,45\n",
+        SHEET.replace("tp,fp,fn,tn", "True positive (TP),FP (n),偽陰性（FN）,TN(n)"),
         "site,label,tp,fp,fn,tn\nOverall (n=85),x,30,4,6,45\nA,x,20,3,2,30\nB,x,10,1,4,15\n",
     ],
 )

@@ -104,3 +104,20 @@ def test_the_wrong_rows_are_those_of_the_results(words, tmp_path):
 def test_the_file_of_truths_is_never_overwritten(words, tmp_path):
     refused(*words(), "--id", "id", "-o", tmp_path / "truths.csv")
     assert (tmp_path / "truths.csv").read_text() == TRUTHS
+
+
+def test_ids_in_another_order_are_not_matched_by_row(words):
+    assert "--id id" in refused(*words())
+    assert answer(*words(), "--id", "id")["counts"] == cells(1, 1, 1, 1)
+    assert answer(*words("id,predicted\na,1\nb,0\nc,1\nd,0\n"))["counts"] == cells(2, 0, 0, 2)
+
+
+def test_a_blank_in_a_file_of_one_column_does_not_shift_the_rows(words):
+    assert "line 4" in refused(*words('predicted\n1\n""\n0\n1\n', 'label\n1\n0\n""\n1\n'))
+    assert answer(*words("predicted\n1\nNA\n0\n1\n\n", "label\n1\n0\nNA\n1\n"))["counts"] == cells(2, 0, 0, 0)
+
+
+def test_the_ids_may_be_the_frames_indexes():
+    frame = pd.DataFrame({"label": [1, 1, 0], "predicted": [1, 0, 0]}, index=pd.Index([7, 8, 9], name="id"))
+    found = ff.confusion_matrix(data=frame[["predicted"]], truth_file=frame[["label"]][::-1], id="id")
+    assert found == ff.ConfusionMatrix(**cells(1, 1, 0, 1))

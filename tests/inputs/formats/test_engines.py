@@ -131,3 +131,8 @@ def test_a_forked_worker_works_or_is_refused_with_the_remedy(write):
     path = write('label,score\n"1",1\n1,1\n1,1\n')
     done = subprocess.run([sys.executable, "-c", FORKING, path], capture_output=True, text=True, check=True)
     assert done.stdout == "2 3 3 True 2 True\n"
+
+
+def test_ordered_levels_written_as_bounds_keep_their_order():
+    levels = pd.Categorical(["<5", "<20", "<10", "<10"], ["<5", "<10", "<20"], ordered=True)
+    assert ff.evaluate([0, 1, 1, 0], score=levels)["auc"].value == 3.5 / 4

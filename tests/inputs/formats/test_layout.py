@@ -30,6 +30,9 @@ def lines(template):
         ('"y" "p"', '"{n}" {y} {p}', "short_header"),
         ("y,p", "case{n},{y},{p}", "short_header"),
         ('"y","p","note"', '"{n}",{y},{p},', "short_header"),
+        ('"id" "y" "p"', '"{n}" 1{n} {y} {p}', "short_header"),
+        ('"name"\t"y"\t"p"', '"r{n}"\t"Ann"\t{y}\t{p}', "short_header"),
+        ("id,y,p,dose\n,0/1,+/-,mg", "{n},{y},{p},2.5", "header_of_several_rows"),
         ("case,y,p", "{n},{y},{p},", None),
         ("y name p", '{y} "Patient {n}" {p}', None),
         ("  id     y   p", "  {n}      {y}   {p}  ", None),
@@ -135,6 +138,7 @@ def test_a_header_of_several_rows_can_be_given(write):
         ("* Ct < 40, 2 repeats", 1),
         ('Note:,"read by eye, twice",\nSource: the laboratory,,', 2),
         (",Values are as reported,", 1),
+        ("Operator:,Yamada,", 1),
     ],
 )
 def test_a_footnote_is_no_row(columns, notes, count, write):
@@ -163,3 +167,37 @@ def test_a_long_row_and_a_short_one_do_not_cancel(rows, write):
 
 def test_a_repeated_column_that_differs_is_refused_with_its_row(write):
     assert "line 4" in refused("evaluate", write("y,p,y\n" + lines("{y},{p},{p}")), *NAMED)
+
+
+def test_a_frame_as_pandas_prints_it(write):
+    frame = pd.DataFrame(PAIRS, columns=["y", "p"])
+    for text in (frame.to_string(), frame.to_csv(index_label=False)):
+        assert answer("evaluate", write(text), *NAMED)["counts"] == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("name", "closing", "read"),
+    [
+        ("{n}", ",,\nResults,,\nTP,2,\nFN,1,\nFP,1,", 7),
+        ("Ann Lee-Smith", "\nTested twice,,", 7),
+        ("{n}", ",,\n8,1,", 8),
+        ("{n}", ",,\nControl,1,1", 8),
+        ("Ann", ",,\nBob,1,", 8),
+    ],
+)
+def test_remarks_that_a_blank_row_sets_apart(name, closing, read, write):
+    assert answer("evaluate", write("id,y,p\n" + lines(name + ",{y},{p}") + closing), *NAMED)["rows"]["read"] == read
+
+
+def test_a_second_header_row_that_was_not_seen_is_named_with_its_flag(write):
+    words = ["evaluate", write("id,y,s,visit\n,,ng/L,2024\n" + lines("{n},{y},{p},1")), "--truth", "y", "--score", "s"]
+    advice = re.search(r"--header-row [\d-]+", refused(*words))[0].split()
+    assert answer(*words, *advice, "--threshold", "1")["counts"] == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("rows", "is_said"),
+    [("1,1,1\nSite B,,\n2,0,\n", True), ("1,1,\n,,\n2,,1\n", True), ("1,1,1\n2,,\n", False), ("1,1,\n2,0,\n", False)],
+)
+def test_rows_that_are_negative_only_by_being_blank_are_pointed_out(rows, is_said, write):
+    assert ("blank_cases" in codes(answer("evaluate", write("id,y,p\n" + rows), *NAMED, "--negative", ""))) == is_said

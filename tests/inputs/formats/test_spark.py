@@ -12,8 +12,9 @@ from support import assert_same, binormal
 
 import fourfold as ff
 from fourfold._core import limits
+from fourfold._inputs.formats import spark
 
-pytestmark = pytest.mark.xdist_group("spark")
+pytestmark = [pytest.mark.xdist_group("spark"), pytest.mark.slow]
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +24,9 @@ def cluster():
         port = free.getsockname()[1]
     settings = {
         "spark.ui.enabled": "false",
-        "spark.sql.shuffle.partitions": "3",
+        "spark.sql.shuffle.partitions": "2",
+        # Each query runs once on few rows, so compiling it would take longer than running it.
+        "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
         "spark.driver.host": "127.0.0.1",
         "spark.driver.bindAddress": "127.0.0.1",
         "spark.plugins": "org.apache.spark.sql.connect.SparkConnectPlugin",
@@ -69,6 +72,7 @@ def frames(cluster):
         (ff.evaluate, {"predicted": "b", "weight": "w"}),
         (ff.evaluate, {"score": "single", "threshold": 0.7, "weight": "w", "count": "n", "by": "site"}),
         (ff.evaluate, {"score": "text"}),
+        (ff.evaluate, {"predicted": ["a", "b"], "rule": "both"}),
         (ff.evaluate, {"predicted": "b", "by": "n:2", "missing_value": 3, "id": "age"}),
         (ff.evaluate, {"predicted": "ct<=30", "by": "ward:<=9,19"}),
         (ff.evaluate, {"score": "s", "bins": 300, "threshold": 0.123, "lower_is_positive": True}),
@@ -78,7 +82,8 @@ def frames(cluster):
         (ff.compare, {"predicted": ["a", "b"], "by": "site", "weight": "w"}),
     ],
 )
-def test_spark_gives_the_local_answer(frames, function, options):
+def test_spark_gives_the_local_answer(frames, function, options, monkeypatch):
+    monkeypatch.setattr(spark, "SHORT_ROWS", 0)
     local, remote = (
         function("the.truth", data=data, positive="sick", resamples=200, **options).to_dict() for data in frames
     )
@@ -99,6 +104,7 @@ def test_spark_gives_the_local_answer(frames, function, options):
 )
 def test_what_cannot_be_summarised_is_refused(frames, function, options, named, monkeypatch):
     monkeypatch.setattr(limits, "SPARK_ENTRIES", 1000)
+    monkeypatch.setattr(spark, "SHORT_ROWS", 0)
     with pytest.raises(ff.FourfoldError, match=named):
         function("the.truth", data=frames[1], positive="sick", **options)
 
@@ -112,23 +118,54 @@ def test_columns_that_spark_would_take_for_numbers_are_refused(frames):
         ff.evaluate(frame.b, frame.b)
 
 
-def test_spark_connect_with_no_cache(cluster, frames, monkeypatch, tmp_path):
-    from pyspark.errors import AnalysisException
+@pytest.fixture
+def connect(cluster, monkeypatch):
     from pyspark.sql.connect.session import SparkSession as ConnectSession
+
+    monkeypatch.setenv("SPARK_CONNECT_MODE_ENABLED", "1")
+    session = ConnectSession(f"sc://127.0.0.1:{cluster[1]}")
+    yield session
+    session.stop()
+
+
+def test_spark_connect_with_no_cache(frames, connect, monkeypatch, tmp_path):
+    from pyspark.errors import AnalysisException
 
     def serverless(_frame):
         raise AnalysisException("[NOT_SUPPORTED_WITH_SERVERLESS] PERSIST TABLE is not supported")
 
-    monkeypatch.setenv("SPARK_CONNECT_MODE_ENABLED", "1")
-    session = ConnectSession(f"sc://127.0.0.1:{cluster[1]}")
-    try:
-        remote = session.createDataFrame(frames[0])
-        monkeypatch.setattr(type(remote), "cache", serverless)
-        for options in ({"predicted": "a", "by": "site"}, {"score": "ct", "lower_is_positive": True, "bins": 16}):
-            options |= {"positive": "sick", "resamples": 200, "output": tmp_path / "result.md"}
-            assert_same(*(ff.evaluate("the.truth", data=data, **options).to_dict() for data in (frames[0], remote)))
-    finally:
-        session.stop()
+    remote = connect.createDataFrame(frames[0])
+    monkeypatch.setattr(type(remote), "cache", serverless)
+    for options in (
+        {"predicted": ["a", "ct<=30"], "rule": "either", "by": "site"},
+        {"score": "ct", "lower_is_positive": True, "bins": 16},
+    ):
+        options |= {"positive": "sick", "resamples": 200, "output": tmp_path / "result.md"}
+        assert_same(*(ff.evaluate("the.truth", data=data, **options).to_dict() for data in (frames[0], remote)))
+
+
+@pytest.mark.parametrize("kind", ["classic", "connect"])
+def test_tables_of_counts_with_their_totals(kind, cluster, request, monkeypatch):
+    session = cluster[0] if kind == "classic" else request.getfixturevalue("connect")
+    sheet = {"site": ["A", "B", "Total"], "tp": [20, 10, 30], "fp": [3, 1, 4], "fn": [2, 4, 6], "tn": [30, 15, 45]}
+    sheet = session.createDataFrame(pa.table(sheet))
+    rows = {"label": [1, 1, 0, 0, 0, 1], "predicted": [1, 1, 0, 0, 1, 0], "site": [*"ABABAA"]}
+    cube = session.createDataFrame(pa.table(rows)).cube("label", "predicted", "site").count()
+    found = ff.evaluate(data=cube, count="count")
+    assert (found.counts, found.rows.read) == (ff.ConfusionMatrix(tp=2, fn=1, fp=1, tn=2), 6)
+    for short in (spark.SHORT_ROWS, 0):
+        monkeypatch.setattr(spark, "SHORT_ROWS", short)
+        assert ff.confusion_matrix(data=sheet) == ff.ConfusionMatrix(tp=30, fn=6, fp=4, tn=45)
+
+
+def test_a_separate_truth_is_refused_with_a_join_that_gives_the_local_answer(cluster):
+    tables = pa.table({"id": [1, 2, 3], "predicted": [1, 0, 1]}), pa.table({"id": [4, 2, 1], "label": [0, 0, 1]})
+    calls, truths = map(cluster[0].createDataFrame, tables)
+    with pytest.raises(ff.FourfoldError, match='how="full"'):
+        ff.evaluate(data=calls, truth_file=truths, id="id")
+    local = ff.evaluate(data=tables[0], truth_file=tables[1], id="id")
+    joined = ff.evaluate(data=calls.join(truths, "id", how="full"))
+    assert (joined.counts, joined.rows) == (local.counts, local.rows)
 
 
 @pytest.mark.parametrize("sign", [1, -1])
@@ -144,7 +181,7 @@ def test_rows_from_the_field_give_the_local_answer(cluster, sign):
             "truth": pa.array(data["truth"], mask=np.arange(1200) % 3 == 0),
         }
     )
-    spark = cluster[0].createDataFrame(local).repartition(3)
-    estimated = [ff.evaluate(truth, prevalence_from=rows, **test) for rows in (local, spark)]
+    remote = cluster[0].createDataFrame(local).repartition(3)
+    estimated = [ff.evaluate(truth, prevalence_from=rows, **test) for rows in (local, remote)]
     assert_same(*(each.to_dict() for each in estimated))
-    assert_same(*(ff.monitor(estimated[0], rows, time="day", truth="truth").to_dict() for rows in (local, spark)))
+    assert_same(*(ff.monitor(estimated[0], rows, time="day", truth="truth").to_dict() for rows in (local, remote)))

@@ -154,3 +154,12 @@ def test_a_far_cell_is_found_though_the_sheet_declares_itself_small(tmp_path):
     assert "stray cell" in refused("evaluate", tmp_path / "small.xlsx")
     far = table.TableCell(numbercolumnsrepeated=9_000_000)
     assert "stray cell" in refused("evaluate", ods(tmp_path, [*ROWS, [far, 1]]))
+
+
+def test_every_column_of_an_array_formula_is_uncalculated(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "array.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["label", "unused", "predicted"])
+        sheet.write_column(1, 0, [1, 0, 1])
+        sheet.write_array_formula("B2:C4", "{=E1:F3}")
+    assert "never calculated" in refused("evaluate", path)

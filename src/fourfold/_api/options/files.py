@@ -8,7 +8,7 @@ from fourfold._api.declaring import Option, as_given, one_of, option
 from fourfold._api.values import Whole, text
 from fourfold._core.errors import refusal
 from fourfold._core.spelling import folded, whole_number
-from fourfold._inputs.request import FileOptions
+from fourfold._inputs.request import FileOptions, TotalsChoice
 
 _MOST_HEADER_ROWS = 10
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
@@ -43,10 +43,12 @@ class FileLayout(Options):
     separator: Option[str, str | None] = option(_separator)
     decimal: Option[str, str | None] = one_of([".", ","])
     header_row: Option[Whole, tuple[int, int] | None] = option(_header_rows)
+    totals: Option[TotalsChoice, TotalsChoice | None] = one_of(TotalsChoice)
 
     @property
     def file_options(self) -> FileOptions:
-        return FileOptions(self.sheet, self.encoding, self.separator, self.decimal, *(self.header_row or ()))
+        header = self.header_row or (None, 1)
+        return FileOptions(self.sheet, self.encoding, self.separator, self.decimal, *header, self.totals)
 
 
 class Files(FileLayout):

@@ -101,6 +101,9 @@ def assemble(collector: Collector, origin: Origin) -> Assembled:
         missing[truth_column] = 0
     alike = (doubt for column, registry, _ in grouped for doubt in doubts.groups_alike(column, registry.codes))
     found = (*doubts.doubtful_labels(in_doubt), *doubts.many_missing(unexplained, missing), *alike)
+    if collector.has_calls and truth_column and all("" in each for each in mappings.values()):
+        blanks = (codes == each.codes[""] for each, codes in zip(collector.labels, entries.keys, strict=False))
+        found += (*doubts.blank_cases(list(mappings.values()), frequencies[reduce(np.logical_and, blanks)].rows),)
     return Assembled(study, mappings, found)
 
 

@@ -10,8 +10,9 @@ from fourfold._core.provenance import Origin
 from fourfold._inputs.collecting import count_tables
 from fourfold._inputs.collecting.doubts import unused_counts
 from fourfold._inputs.collecting.ids import Repeats, id_texts
+from fourfold._inputs.collecting.sums import without_sums
 from fourfold._inputs.collecting.table_reader import Notes, TableReader
-from fourfold._inputs.collecting.truths import Truths
+from fourfold._inputs.collecting.truths import Truths, without_gaps
 from fourfold._inputs.collecting.twins import checked_batches
 from fourfold._inputs.columns import Names, select
 from fourfold._inputs.request import TEST_ROLES, Request
@@ -72,21 +73,28 @@ class CaseTables:
 
     def _cases_of(self, table: InputTable) -> CaseTable:
         if self.truths is None and (truth_source := self._source.truth_source):
-            self._read_truths(truth_source, Names(table.header))
+            self.truths = self._read_truths(truth_source, Names(table.header))
+            self.truths.check_order(table)
         selection = select(self._request, table.header, table.origin, table.top_rows)
         if self._request.kinds:
             # Later files must hold the same kind of test.
             self._request = replace(self._request, kinds=(selection.kind,))
         self.notes.doubt(*unused_counts(table.header, self.truths.added_to(selection) if self.truths else selection))
         reader = TableReader(table.origin, self.notes)
-        read = count_tables.with_context(selection, table) if selection.counts else selection
+        read = count_tables.with_context(selection, table)
         batches = checked_batches(table, read)
-        if selection.counts:
-            batches = count_tables.Margins(read, reader, self.notes).left_out_of(batches)
+        if self._request.file.totals != "keep":
+            if selection.counts:
+                batches = count_tables.Margins(read, reader, self.notes).left_out_of(batches)
+            if (selection.counts or selection.weight) and table.header and not self.truths:
+                batches = without_sums(batches, read, reader, self.notes)
         selection = replace(selection, columns=tuple(c for c in selection.columns if c.role not in CHECKED_ROLES))
         batches = self._watched(batches, selection, reader)
         if self.truths:
-            batches, selection = self.truths.matched(batches, selection), self.truths.added_to(selection)
+            batches, selection = (
+                self.truths.matched(without_gaps(batches, table), selection),
+                self.truths.added_to(selection),
+            )
         if not selection.of(*CELL_ROLES):
             return CaseTable(table.origin, selection, selection.columns, batches)
         if self._request.rows_are_groups and not selection.of("by"):
@@ -97,14 +105,14 @@ class CaseTables:
         batches = count_tables.unfolded(batches, selection, reader, self.notes)
         return CaseTable(table.origin, count_tables.as_cases(selection), selection.columns, batches)
 
-    def _read_truths(self, source: Tables, names: Names) -> None:
+    def _read_truths(self, source: Tables, names: Names) -> Truths:
         """The truth comes from there, and so does any column beside the tests that the data lack."""
         request = self._request
         lacking = (each for each in request.columns if each.header is not None and not names.places_of(each))
         there = [*request.of("truth"), *(each for each in lacking if each.role not in ("truth", "id", *TEST_ROLES))]
-        self.truths = Truths(source.tables(), replace(source.request, columns=(*there, *request.of("id"))), self.notes)
         here = tuple(each for each in request.columns if each not in there)
         self._request = replace(request, columns=here, needs_truth=False)
+        return Truths(source.tables(), replace(source.request, columns=(*there, *request.of("id"))), self.notes)
 
     def _watched(self, batches: Iterator[Batch], selection: Selection, reader: TableReader) -> Iterator[Batch]:
         # Ids are meant to repeat where they name the clusters, or the rows of a table of counts.

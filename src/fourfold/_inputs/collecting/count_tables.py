@@ -19,7 +19,7 @@ from fourfold._inputs.formats.series import Coded
 from fourfold._inputs.labels.registry import name_text
 from fourfold._inputs.labels.vocabulary import MARGIN_HINT, is_margin, label_key
 from fourfold._inputs.selection import CELL_ROLES, GROUPING_ROLES, LABEL_ROLES, Column, Selection
-from fourfold._inputs.table import Batch, InputTable
+from fourfold._inputs.table import SHORT_ROWS, Batch, InputTable
 from fourfold._words.message import Message
 
 _MOST_CONTEXT = 16
@@ -28,11 +28,14 @@ _LEADING = 2
 _NAMES_A_STUDY = re.compile("^(study|author|site|cent(er|re))(id|name|s)?$|^(研究|著者|施設)名?$")
 # A disease before it is a margin.
 _LEUKAEMIA = "ALL"
+_MAY_BE_CASES = 1 << _MOST_NAMING
 _TRUTH, _CALL, _COUNT = Column("truth", "truth"), Column("predicted", "predicted"), Column("count", "count")
 
 
 def with_context(selection: Selection, table: InputTable) -> Selection:
-    """A margin is often named in a column that nothing else uses."""
+    """A margin is often named in a column that nothing else uses. Beside weights, those are read only if cheap."""
+    if not (selection.counts or (selection.weight and _is_cheap_to_read_whole(table))):
+        return selection
     used = {column.index for column in selection.columns}
     unused = [place for place in range(len(table.header)) if place not in used]
 
@@ -47,8 +50,15 @@ def with_context(selection: Selection, table: InputTable) -> Selection:
     return replace(selection, columns=(*selection.columns, *context))
 
 
+def _is_cheap_to_read_whole(table: InputTable) -> bool:
+    """Every cell of a text file or a sheet is parsed anyway."""
+    if len(table.header) > _MOST_CONTEXT:
+        return False
+    return table.origin.header_row is not None or 0 < (table.length() or 0) <= SHORT_ROWS
+
+
 class Margins:
-    """Rows named All, Total and the like. They are left out if they add up to the other rows, and else refused."""
+    """Rows named All, Total and the like, in a table of any length. Those that do not add up are refused."""
 
     def __init__(self, selection: Selection, reader: TableReader, notes: Notes) -> None:
         self._counts = selection.counts
@@ -82,7 +92,10 @@ class Margins:
         for bit, column in enumerate(self._naming):
             if column in batch.cells and (cells := self._margin_names(batch.cells[column], column)) is not None:
                 names[bit] = cells
-                kinds |= np.array([each is not None for each in cells.values], np.int64)[cells.codes] << bit
+                marks = [
+                    0 if each is None else 1 << bit | _MAY_BE_CASES * (each == _LEUKAEMIA) for each in cells.values
+                ]
+                kinds |= np.array(marks, np.int64)[cells.codes]
         counts = [each.cells for each in map(batch.cells.get, self._counts) if isinstance(each, Ready)]
         if batch.frequencies:
             counts = [each * batch.frequencies.counts.astype(float) for each in counts or [1]]
@@ -110,15 +123,24 @@ class Margins:
         # A column that says All in every row divides nothing.
         everywhere = int(np.bitwise_and.reduce(list(self._sums)))
         whole, cases = self._sums.get(everywhere), [everywhere]
-        for kind, (words, place) in self._firsts.items():
-            if kind == everywhere:
-                continue
-            word = next(text for bit, text in words.items() if not everywhere >> bit & 1).strip()
+        named = [
+            (
+                [*words.values(), *(text for bit, text in words.items() if not everywhere >> bit & 1)][-1].strip(),
+                kind,
+                place,
+            )
+            for kind, (words, place) in self._firsts.items()
+            if kind != everywhere
+        ]
+        for word, kind, place in sorted(named, key=lambda each: each[0] != _LEUKAEMIA):
             if whole is not None and _is_multiple(self._sums[kind], whole):
                 self._notes.doubt(Message("finding.margins_left_out", word=word, place=place))
             elif word == _LEUKAEMIA:
                 self._notes.doubt(Message("finding.margin_kept", word=word, place=place))
                 cases.append(kind)
+                whole = self._sums[kind] + (0 if whole is None else whole)
+            elif self._notes.request.file.totals == "drop":
+                self._notes.doubt(Message("finding.margins_left_out-asked", word=word, place=place))
             else:
                 raise refusal("error.margin_differs", word=word, place=place)
         return cases

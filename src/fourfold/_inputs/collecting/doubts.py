@@ -26,6 +26,15 @@ def many_missing(rows: Rows, missing_by_column: Mapping[Column, int]) -> Iterato
         yield Message("finding.many_missing" + kind, column=column.heading, share=missing_by_column[column] / rows.read)
 
 
+def blank_cases(labels: Sequence[Mapping[str, Meaning]], rows: int) -> Iterator[Message]:
+    """Where a blank truth is a class, `rows` have no cell of their own to show that they are cases."""
+    truth = labels[0]
+    if truth.get("") in ("positive", "negative") and all(each.get("") == truth[""] for each in labels):
+        has_own_word = list(truth.values()).count(truth[""]) > 1
+        if has_own_word == bool(rows):
+            yield Message("finding.blank_cases" if rows else "finding.blank_cases-none", rows=rows)
+
+
 def groups_alike(column: Column, names: Iterable[str]) -> Iterator[Message]:
     """Male beside male. They stay apart, since lots A and a may be two."""
     spellings: dict[str, list[str]] = {}

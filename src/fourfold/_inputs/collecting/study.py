@@ -73,6 +73,8 @@ def _doubts(notes: Notes, selection: Selection) -> Iterator[Message]:
     for each in notes.numbers.values():
         if each.extent:
             yield from each.extent.doubts(is_ranked=each.column.role == "score")
+            if each.column.rule:
+                yield from each.extent.rule_doubts(each.column.name, each.column.edges[0])
         if each.levels:
             ranks = [f"{rank} = {level}" for rank, level in enumerate(each.levels, 1)]
             yield Message("finding.levels_ranked", column=each.column.name, levels=ranks)

@@ -67,7 +67,9 @@ class Notes:
     def of_numbers(self, column: Column) -> NumberColumn:
         if (key := (column.role, column.name if column.index < 0 else name_key(column.name))) not in self.numbers:
             has_range = is_measured(column) and column.role != "probability"
-            self.numbers[key] = NumberColumn(column, Extent(column.heading) if has_range else None)
+            is_lower = column.rule.startswith("<") or (column.role == "score" and self.request.is_lower_positive(0))
+            extent = Extent(column.heading, is_lower_positive=is_lower) if has_range else None
+            self.numbers[key] = NumberColumn(column, extent)
         return self.numbers[key]
 
 
@@ -88,6 +90,9 @@ class TableReader:
         if self.origin.header_row is None or number is None or not cells:
             return place
         kind = stray_header(cells, entry, is_under_header=number == self.origin.header_row + 1)
+        if kind == "second_header":
+            rows = f"{max(1, number - self._notes.request.file.header_depth)}-{number}"
+            return Message("error.place_in_header", place=place, option=OptionName("header_row", rows))
         return Message(f"error.place_{kind}", place=place) if kind else place
 
     def coded(self, column: Column) -> Coded:
@@ -159,7 +164,12 @@ def _ranks(cells: Coded, given: StandIns, known: NumberColumn) -> Array | None:
     """An ordered categorical's levels as 1, 2, 3…, unless they are numbers themselves."""
     texts = [series.text_of(value).strip() for value in cells.values]
     levels = [text for text in texts if not math.isnan(given.words.get(label_key(text), 0))]
-    if all(label_key(text) in given.words or plain_number(folded(text).lstrip("<>= ")) is not None for text in levels):
+    # Levels such as <5, <10 and <20 are bands, which as bounds would all tie.
+    are_bands = any(sum(sign in folded(text) for text in levels) > 1 for sign in "<>")
+    numbers = (
+        label_key(text) in given.words or plain_number(folded(text).lstrip("<>= ")) is not None for text in levels
+    )
+    if all(numbers) and not are_bands:
         return None
     if known.levels not in (None, levels):
         raise refusal("error.levels_differ", column=known.column.name, levels=levels, others=known.levels)

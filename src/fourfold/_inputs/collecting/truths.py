@@ -1,5 +1,6 @@
 """The truth in a table of its own, matched to the data's rows by id or else by order."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import replace
@@ -17,9 +18,9 @@ from fourfold._inputs.collecting.ids import Repeats, id_texts
 from fourfold._inputs.collecting.label_codes import label_codes
 from fourfold._inputs.collecting.table_reader import Notes, Ready, TableReader
 from fourfold._inputs.collecting.twins import checked_batches
-from fourfold._inputs.columns import select
+from fourfold._inputs.columns import Names, header_key, select
 from fourfold._inputs.formats.series import Coded
-from fourfold._inputs.labels.registry import Registry, label_text
+from fourfold._inputs.labels.registry import Registry, label_text, name_text
 from fourfold._inputs.request import Request
 from fourfold._inputs.selection import CHECKED_ROLES, GROUPING_ROLES, LABEL_ROLES, Column, Selection
 from fourfold._inputs.table import Batch, InputTable
@@ -27,6 +28,7 @@ from fourfold._words.message import Message
 
 # What a spreadsheet's look-up gives. Unlike a blank, it cannot have been named as a class.
 _NO_MATCH = "#N/A"
+_NAMES_IDS = re.compile(r"(?i:(?<![a-z])id$)|[a-z]I[Dd]$|(検体|患者|症例)番号$")
 _NAME_ROLES = (*LABEL_ROLES, *GROUPING_ROLES, "cluster", "id")
 
 
@@ -38,6 +40,7 @@ class Truths:
         self.columns: tuple[Column, ...] = ()
         self._notes = notes
         self._registries: dict[int, Registry] = {}
+        self._first_ids: dict[str, list[str]] = {}
         parts: list[list[Array]] = []
         ids, repeats = [], Repeats()
         for opened in tables:
@@ -45,9 +48,11 @@ class Truths:
                 selection = select(request, table.header, table.origin, table.top_rows)
                 columns = tuple(each for each in selection.columns if each.role not in ("id", *CHECKED_ROLES))
                 self.columns = self.columns or columns
+                if not (self.origins or selection.of("id")):
+                    self._first_ids = _first_ids(table)
                 self.origins.append(table.origin)
                 reader = TableReader(table.origin, notes)
-                for reader.batch in checked_batches(table, selection):
+                for reader.batch in without_gaps(checked_batches(table, selection), table):
                     _refuse_summaries(reader.batch)
                     parts.append([self._read(reader, place, column) for place, column in enumerate(columns)])
                     for column in selection.of("id"):
@@ -77,6 +82,14 @@ class Truths:
         return (
             label_codes(reader, column, registry) if is_truth else registry.encode(reader.coded(column), reader.locate)
         )
+
+    def check_order(self, data: InputTable) -> None:
+        """Rows are not matched by their order where the ids of both tables say otherwise."""
+        for name, ids in _first_ids(data).items() if self._first_ids else ():
+            if any(own != other for own, other in zip(ids, self._first_ids.get(name, ()), strict=False)):
+                column = data.header[Names(data.header).places(name)[0]].strip()
+                places = {"truths": self.origins[0].whole(), "data": data.origin.whole()}
+                raise refusal("error.ids_in_another_order", column=column, **places)
 
     def added_to(self, selection: Selection) -> Selection:
         return replace(selection, columns=(self.columns[0], *selection.columns, *self.columns[1:]))
@@ -126,6 +139,27 @@ class Truths:
                 for each in selection.columns
             }
             yield Batch(absent | self._cells_at(rows), len(rows), None)
+
+
+def _first_ids(table: InputTable) -> dict[str, list[str]]:
+    """The first cells of each column that is headed as ids."""
+    named = (place for place, name in enumerate(table.header) if _NAMES_IDS.search(name.strip()))
+    return {
+        header_key(table.header[place]): [name_text(row[place]) for row in table.top_rows if place < len(row)]
+        for place in named
+    }
+
+
+def without_gaps(batches: Iterator[Batch], table: InputTable) -> Iterator[Batch]:
+    """In a file of one column, a blank row may be a missing value. Skipping it would shift all the rows below."""
+    last = table.origin.header_row
+    for batch in batches:
+        if len(table.header) == 1 and table.origin.header_row is not None and batch.numbers is not None:
+            numbers = np.asarray(batch.numbers)
+            if (is_gap := np.diff(numbers, prepend=last or numbers[0]) > 1).any():
+                raise refusal("error.gap_in_order", place=table.origin.row(int(numbers[is_gap.argmax()]) - 1))
+            last = numbers[-1]
+        yield batch
 
 
 def _absent(column: Column) -> Any:

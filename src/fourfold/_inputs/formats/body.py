@@ -1,10 +1,10 @@
-"""What is a row. Blank rows and closing notes are none; ragged rows and totals are refused."""
+"""What is a row. Blank rows and closing notes are none; ragged rows are refused, and so are totals by default."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import reduce
-from itertools import islice
+from itertools import islice, takewhile
 from operator import add
 from typing import Any, TypeVar
 
@@ -19,7 +19,8 @@ from fourfold._inputs.formats.layout import Header
 from fourfold._inputs.formats.likeness import Sample, is_blank, is_empty
 from fourfold._inputs.formats.series import text_of
 from fourfold._inputs.labels.vocabulary import is_margin
-from fourfold._inputs.request import Request
+from fourfold._inputs.request import TEST_ROLES, Request
+from fourfold._inputs.selection import CELL_ROLES
 from fourfold._inputs.table import Batch
 from fourfold._words.message import Message
 
@@ -35,12 +36,14 @@ _SURE_TOTAL = r"合\s*計|小\s*計|総\s*計|(?i:grand total)"
 _ANY_TOTAL = r"計|(?i:total)"
 _TOTALS = "(sub|grand)?totals?|総?合計|総計|小計|計|summe|gesamt"
 _STATISTICS = (
-    "sum|average|avg|mean|median|min(imum)?|max(imum)?|sd|std|st(andard)?dev(iation)?|count"
+    "sum|average|avg|mean|median|min(imum)?|max(imum)?|sd|std|st(andard)?dev(iation)?|count|summary"
+    "|sensitivity|specificity|感度|特異度"
     "|(平均|最大|最小)値?|中央値|標準偏差|(件|例|陽性|陰性)数|陽性率"
 )
 SUMMARY_WORDS = f"{_TOTALS}|{_STATISTICS}"
 _TOTAL, _SUMMARY = (re.compile(rf"({words}):?(\(.*\))?") for words in (_TOTALS, SUMMARY_WORDS))
-_NOTE_MARK = re.compile(r"[※*†‡§#]|[(\[【]?(注|備考|出典|略語)|(notes?|sources?|abbreviations?|legend)\b|\w\) ?\w")
+_NOTE_MARK = re.compile(r"[※*†‡§#]|[(\[【]?(注|備考|出典|略語)|(notes?|sources?|abbreviations?|legend)\b|\w\) ?\w|.*:$")
+_DIGIT = re.compile(r"\d")
 _OF_PROSE = re.compile(r"[\s=:。、]")
 
 
@@ -100,7 +103,7 @@ class Body:
         is_last: bool,
     ) -> list[int]:
         """The places of the rows that are none. `suspects` include all that are blank, ragged or named as totals."""
-        notes = sorted(self._closing_notes(len(numbers), rows_at)) if is_last else []
+        notes = sorted(self._closing_notes(numbers, rows_at)) if is_last else []
         if notes:
             first = int(numbers[notes[0]])
             text = next(text_of(cell) for cell in rows_at(notes[:1])[0] if not is_empty(cell))
@@ -108,7 +111,10 @@ class Body:
                 Message("finding.notes_left_out", place=self.origin.row(first), text=text.strip(), rows=len(notes))
             )
         if is_last:
-            suspects = {*suspects, *np.flatnonzero(has_anchor[: notes[0] if notes else None])[-_CLOSING_ROWS:].tolist()}
+            lasts = np.flatnonzero(has_anchor[: notes[0] if notes else None])[: -_ROWS_AT_A_LOOK - 1 : -1].tolist()
+            # Any number of statistics may close a table, but each only once.
+            names = list(takewhile(bool, (tuple(self._summary_names(row)) for row in rows_at(lasts))))
+            suspects = {*suspects, *lasts[: _CLOSING_ROWS + len(names) * (len(set(names)) == len(names))]}
         places, blanks, others = sorted(suspects.difference(notes)), [], []
         for place, row in zip(places, rows_at(places), strict=True):
             if is_blank(row):
@@ -117,32 +123,47 @@ class Body:
                 key = "error.ragged_row" if len(row) > 1 else "error.ragged_row-note"
                 raise refusal(key, place=self.origin.row(int(numbers[place])), found=len(row), expected=self.width)
             else:
-                others.append((int(numbers[place]), row))
-        self._refuse_totals(others, times)
-        return blanks + notes
+                others.append((place, row))
+        totals = self._totals(others, times) if self.request.file.totals != "keep" else {}
+        for place, (word, is_sure) in islice(totals.items(), 1):
+            facts = {"place": self.origin.row(int(numbers[place])), "word": word}
+            if self.request.file.totals is None:
+                raise refusal("error.total_row" if is_sure else "error.total_row-doubtful", **facts)
+            self.origin.doubts.append(Message("finding.margins_left_out-asked", **facts))
+        return [*blanks, *notes, *totals]
 
     def _is_ragged(self, row: Sequence[object]) -> bool:
         return len(row) < self.width or not is_blank(row[len(self.header.names) :])
 
-    def _closing_notes(self, size: int, rows_at: RowsAt) -> Iterator[int]:
+    def _closing_notes(self, numbers: Sequence[int] | Ints, rows_at: RowsAt) -> list[int]:
+        """Rows that read as notes, and any remarks that a blank row sets apart from the table."""
         is_value = Sample((), 0, self.request).is_value
         full = [row for row in self.header.top_rows if sum(map(bool, map(str.strip, row))) >= min(2, self.width)]
         cases = [row for row in full if not self._is_ragged(row) and any(map(is_value, filter(str.strip, row)))] or full
-        for end in range(size, 0, -_ROWS_AT_A_LOOK):
-            places = list(range(max(0, end - _ROWS_AT_A_LOOK), end))
-            for place, row in zip(places[::-1], rows_at(places)[::-1], strict=True):
-                if not is_blank(row):
-                    if not self._is_note(row, cases):
-                        return
-                    yield place
+        complete = [row for row in cases if self._has_results(row)]
+        passed: list[int] = []
+        notes = 0
+        for place, row in _upwards(len(numbers), rows_at):
+            if passed and numbers[passed[-1]] - numbers[place] > 1 + "".join(map(text_of, row)).count("\n"):
+                notes = len(passed)
+            if self._is_note(row, cases):
+                notes += notes == len(passed)
+            elif len(passed) > notes + _ROWS_AT_A_LOOK or not self._is_remark(row, complete):
+                break
+            passed.append(place)
+        return passed[:notes]
+
+    def _filled(self, row: Sequence[object], cases: Sequence[Sequence[str]]) -> Iterator[tuple[str, Sample]]:
+        cells = ((place, cell) for place, cell in enumerate(row) if not is_empty(cell))
+        return ((text_of(cell).strip(), Sample(cases, place, self.request)) for place, cell in cells)
+
+    def _has_results(self, row: Sequence[object]) -> bool:
+        results = self.selection.of("truth", *TEST_ROLES, *CELL_ROLES)
+        return not any(is_blank(row[column.index : column.index + 1]) for column in results)
 
     def _is_note(self, row: Sequence[object], cases: Sequence[Sequence[str]]) -> bool:
         """A case that has only its id filled in is no note: its id is like the others."""
-        (text, column), *others = (
-            (text_of(cell).strip(), Sample(cases, place, self.request))
-            for place, cell in enumerate(row)
-            if not is_empty(cell)
-        )
+        (text, column), *others = self._filled(row, cases)
         if not cases or column.could_hold(text):
             return False
         if _NOTE_MARK.match(folded(text)):
@@ -151,22 +172,41 @@ class Body:
         is_prose = _OF_PROSE.search(text) and not any(map(_OF_PROSE.search, column.cells))
         return not others and bool(is_long or is_prose)
 
-    def _refuse_totals(self, rows: Iterable[tuple[int, Sequence[object]]], times: Callable[[int, str], int]) -> None:
-        """A doubtful word is data if it also stands in other rows, or if its column names groups."""
+    def _is_remark(self, row: Sequence[object], cases: Sequence[Sequence[str]]) -> bool:
+        """It lacks a result, and is one cell or begins with a word where every case has a number."""
+        (text, column), *others = self._filled(row, cases)
+        if not cases or self._has_results(row) or column.could_hold(text):
+            return False
+        return not others or (all(map(_DIGIT.search, column.cells)) and not _DIGIT.search(text))
+
+    def _summary_names(self, row: Sequence[object]) -> Iterator[tuple[int, str]]:
+        cells = ((column, cell) for column, cell in enumerate(row) if not is_empty(cell))
+        for words, (column, cell) in zip((_SUMMARY, _TOTAL), cells, strict=False):
+            # The margins of a table of counts can be checked by their sums, which the collector does.
+            is_named = isinstance(cell, str) and words.fullmatch(name_key(cell[:40]))
+            if is_named and not (self.selection.counts and is_margin(cell)):
+                yield column, str(cell)
+
+    def _totals(
+        self, rows: Iterable[tuple[int, Sequence[object]]], times: Callable[[int, str], int]
+    ) -> dict[int, tuple[str, bool]]:
+        """Each one's word, and whether that is sure. Others are data if they stand in more rows, or name groups."""
         selection = self.selection
         names = {column.index for column in (*selection.by, selection.cluster) if column}
-        first_rows: dict[tuple[int, str], int] = {}
-        seen: Counter[tuple[int, str]] = Counter()
-        for number, row in rows:
-            cells = ((column, cell) for column, cell in enumerate(row) if not is_empty(cell))
-            for words, (column, cell) in zip((_SUMMARY, _TOTAL), cells, strict=False):
-                # The margins of a table of counts can be checked by their sums, which the collector does.
-                is_named = isinstance(cell, str) and words.fullmatch(name_key(cell[:40]))
-                if is_named and not (selection.counts and is_margin(str(cell))):
-                    first_rows.setdefault((column, str(cell)), number)
-                    seen[column, str(cell)] += 1
-        for (column, word), number in first_rows.items():
-            if re.search(_ANY_TOTAL if selection.counts else _SURE_TOTAL, word):
-                raise refusal("error.total_row", place=self.origin.row(number), word=word)
-            if column not in names and times(column, word) <= seen[column, word]:
-                raise refusal("error.total_row-doubtful", place=self.origin.row(number), word=word)
+        places: dict[tuple[int, str], list[int]] = defaultdict(list)
+        for place, row in rows:
+            for name in self._summary_names(row):
+                places[name].append(place)
+        totals: dict[int, tuple[str, bool]] = {}
+        for (column, word), own in places.items():
+            is_sure = bool(re.search(_ANY_TOTAL if selection.counts else _SURE_TOTAL, word))
+            if is_sure or (column not in names and times(column, word) <= len(own)):
+                totals |= dict.fromkeys(own, (word, is_sure))
+        return totals
+
+
+def _upwards(size: int, rows_at: RowsAt) -> Iterator[tuple[int, Sequence[object]]]:
+    """The rows that hold anything, from the last, each with its place."""
+    for end in range(size, 0, -_ROWS_AT_A_LOOK):
+        places = list(range(end - 1, max(0, end - _ROWS_AT_A_LOOK) - 1, -1))
+        yield from (each for each in zip(places, rows_at(places), strict=True) if not is_blank(each[1]))

@@ -98,15 +98,20 @@ def _numbered_rows(lines: list[bytes], dialect: Dialect) -> list[Row]:
 
 
 def _lacks_first_name(header: Header, lines: list[bytes], separator: str) -> bool:
-    """R's write.table gives the column of row names no place in the header."""
+    """R's write.table gives the column of row names no place in the header, and neither does pandas' to_string."""
     rows = header.top_rows
-    if {len(row) for row in rows} != {len(header.names) + 1} or _NAMES_ROWS.search(header.names[0]):
+    row_names = [row[0].strip() for row in rows]
+    if {len(row) for row in rows} != {len(header.names) + 1} or len(set(row_names)) < len(rows):
         return False
-    row_names = {row[0].strip() for row in rows}
-    # Where the last cells are empty, the rows may merely end with a separator. But only R quotes just some numbers.
-    is_from_r = re.match(rf'"\d+".*{re.escape(separator)}-?\d'.encode(), lines[0])
-    is_filled = not is_blank(row[-1] for row in rows) and not row_names & {"", "0"}
-    return len(row_names) == len(rows) and bool(is_from_r or is_filled)
+    # Only R quotes just some numbers. Otherwise, where the last cells are empty, rows may merely end with a separator.
+    if re.match(rf'"\d+".*{re.escape(separator)}-?\d'.encode(), lines[0]):
+        return True
+    if is_blank(row[-1] for row in rows) or "" in row_names:
+        return False
+    # A first column of 0 and 1, or one that is headed as ids, is more likely beside a cell cut by a decimal comma.
+    is_counted = len(rows) > 2 and row_names == list(map(str, range(len(rows))))
+    is_quoted = lines[0].startswith(b'"') and row_names[0] != "0" and separator in " \t"
+    return is_quoted or (not _NAMES_ROWS.search(header.names[0]) and (is_counted or "0" not in row_names))
 
 
 def _blocks(block: Block | None, stream: TextStream, dialect: Dialect) -> Iterator[Block]:

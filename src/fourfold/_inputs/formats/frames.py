@@ -10,11 +10,13 @@ import numpy as np
 from fourfold._core.errors import refusal
 from fourfold._core.forks import refuse_if_forked
 from fourfold._core.provenance import Origin
-from fourfold._inputs.columns import Heading, Selection
+from fourfold._inputs.columns import Heading, Selection, header_key
 from fourfold._inputs.formats import series
 from fourfold._inputs.request import Request
 from fourfold._inputs.table import TOP_ROWS, Batch, InputTable
 from fourfold._words.message import Message
+
+ColumnAt = Callable[[int], Any]
 
 
 def frame_table(data: Any, request: Request) -> InputTable:
@@ -31,6 +33,8 @@ def frame_table(data: Any, request: Request) -> InputTable:
             return lazy_table(data, Origin())
         data = data.collect()
     names, column_at = _columns_of(data, library)
+    if library == "pandas" and request.needs_truth:
+        names, column_at = _with_index(data.index, names, column_at)
 
     def batches(selection: Selection) -> Iterator[Batch]:
         given = {each: column_at(each.index) if each.index >= 0 else each.values for each in selection.columns}
@@ -42,7 +46,21 @@ def frame_table(data: Any, request: Request) -> InputTable:
         yield Batch(cells, size, range(1, size + 1))
 
     header = [_heading(name) for name in names]
-    return InputTable(Origin(), header, batches, TopRows(header, lambda place: column_at(place)[:TOP_ROWS]))
+    top_rows = TopRows(header, lambda place: column_at(place)[:TOP_ROWS])
+    return InputTable(Origin(), header, batches, top_rows, length=lambda: next(iter(getattr(data, "shape", ())), None))
+
+
+def _with_index(index: Any, names: Sequence[object], column_at: ColumnAt) -> tuple[Sequence[object], ColumnAt]:
+    """A pandas index that has a name is a column too, as groupby and set_index leave it."""
+    taken = {header_key(str(name)) for name in names} if any(index.names) else set()
+    levels = [at for at, name in enumerate(index.names) if name and header_key(str(name)) not in taken]
+
+    def either_at(place: int) -> Any:
+        if place < len(names):
+            return column_at(place)
+        return index.get_level_values(levels[place - len(names)]).to_series(index=index)
+
+    return [*names, *(index.names[at] for at in levels)], either_at
 
 
 def _heading(name: object) -> str:
@@ -56,7 +74,7 @@ def _heading(name: object) -> str:
 class TopRows(Sequence[Sequence[str]]):
     """A frame's first rows as text. Few calls need them, so they are fetched when first looked at."""
 
-    def __init__(self, header: Sequence[str], first_cells: Callable[[int], Any]) -> None:
+    def __init__(self, header: Sequence[str], first_cells: ColumnAt) -> None:
         self._header = header
         self._first_cells = first_cells
 
@@ -78,7 +96,7 @@ class TopRows(Sequence[Sequence[str]]):
         return self._rows[at]
 
 
-def _columns_of(data: Any, library: str) -> tuple[Sequence[object], Callable[[int], Any]]:
+def _columns_of(data: Any, library: str) -> tuple[Sequence[object], ColumnAt]:
     if data is None:
         return [], [].__getitem__
     if library == "pandas" and data.ndim == 2:

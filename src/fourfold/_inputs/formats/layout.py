@@ -33,7 +33,8 @@ class Header:
     names: Sequence[str]
     rank: tuple[int, int]
     top_rows: Sequence[list[str]] = ()
-    looks_like_a_case: bool = False
+    # The number of the row that would be the header, if that looks like a case.
+    like_a_case: int | None = None
 
     @property
     def is_complete(self) -> bool:
@@ -62,13 +63,14 @@ def find_header(rows: Sequence[Row], request: Request) -> Header | None:
     first, last = search.widened(*search.best_span(filled))
     header, below = search.header(first, last), search.below(last + 1)
     opening = first if header.is_complete else filled[0]
-    return replace(header, top_rows=below, looks_like_a_case=first == last and search.is_case(opening))
+    is_case = first == last and search.is_case(opening)
+    return replace(header, top_rows=below, like_a_case=rows[opening][0] if is_case else None)
 
 
 def settled(header: Header, origin: Origin, request: Request) -> Header:
     """Records the header that was chosen, unless it seems to be the first case of a table that has none."""
-    if header.looks_like_a_case and (request.columns or request.kinds):
-        raise refusal("error.header_is_a_case", place=origin.whole(), number=header.number)
+    if header.like_a_case and (request.columns or request.kinds):
+        raise refusal("error.header_is_a_case", place=origin.whole(), number=header.like_a_case)
     origin.header_row = header.number
     if header.first < header.number and request.file.header_row is None:
         facts = {"place": origin.whole(), "first": header.first, "last": header.number}

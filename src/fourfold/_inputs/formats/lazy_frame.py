@@ -56,7 +56,7 @@ def lazy_table(frame: pl.LazyFrame, origin: Origin, length: Callable[[], int | N
                 advance(len(part))
 
     texts = [place for place, kind in enumerate(schema.dtypes()) if kind in (pl.String, pl.Categorical, pl.Enum)]
-    return InputTable(origin, schema.names(), batches, text_places=texts)
+    return InputTable(origin, schema.names(), batches, text_places=texts, length=length)
 
 
 @contextmanager

@@ -13,6 +13,8 @@ _NUMERIC = re.compile(r"[<>≤≥≦≧=~ ]*[+-]?[.,]?\d[\d.,:/ -]*(e[+-]?\d+)? 
 _LONGEST_VALUE = 40
 # Labels that are as often a heading, or a dash for no unit.
 _ALSO_HEADINGS = ("y", "n", "no", "-")
+# What a row of units says above a column of labels.
+_LEGENDS = ("0/1", "1/0", "+/-", "-/+", "1/2")
 
 
 def is_empty(cell: object) -> bool:
@@ -65,6 +67,8 @@ class Sample:
     def could_hold(self, cell: str) -> bool:
         if (key := label_key(cell)) in self._keys:
             return True
+        if key in _LEGENDS:
+            return any("/" in each for each in self._keys)
         return self._has_label_words if key in _ALSO_HEADINGS else self.is_value(cell) or self._has_shape_of(cell)
 
     @property

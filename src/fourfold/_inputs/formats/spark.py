@@ -18,7 +18,7 @@ from fourfold._core.summaries.grid import HALF_BITS, MOST_DROPPED_BITS, STRETCH
 from fourfold._inputs.columns import Column, Selection
 from fourfold._inputs.labels.vocabulary import MARGIN_HINT
 from fourfold._inputs.request import Request
-from fourfold._inputs.table import Batch, InputTable
+from fourfold._inputs.table import SHORT_ROWS, Batch, InputTable
 
 # Java would also read "3d" as 3.
 _PLAIN_NUMBER = r"(?i)^\s*[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf(inity)?)\s*$"
@@ -40,10 +40,18 @@ def spark_table(frame: Any, request: Request) -> InputTable:
             if frame.dtypes[column.index][1].startswith(_NESTED):
                 raise refusal("error.spark_nested", column=column.name)
         # Names of our own, since users' names may hold dots and backticks.
-        yield _Grouper(frame.toDF(*(f"c{place}" for place in range(len(frame.columns)))), request, selection).batch()
+        renamed = frame.toDF(*(f"c{place}" for place in range(len(frame.columns))))
+        yield (selection.counts and _short(renamed, selection)) or _Grouper(renamed, request, selection).batch()
 
     texts = [place for place, (_, kind) in enumerate(frame.dtypes) if kind == "string"]
     return InputTable(Origin(), list(frame.columns), batches, text_places=texts)
+
+
+def _short(frame: Any, selection: Selection) -> Batch | None:
+    """A short table of counts is a summary already, and grouping it again would hide which rows are totals."""
+    table = frame.select(*{f"c{column.index}" for column in selection.columns}).limit(SHORT_ROWS + 1).toArrow()
+    cells: dict[Column, object] = {column: table[f"c{column.index}"] for column in selection.columns}
+    return Batch(cells, len(table), None) if len(table) <= SHORT_ROWS else None
 
 
 def _bin(score: Any, dropped_bits: int) -> Any:

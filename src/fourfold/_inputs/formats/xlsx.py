@@ -11,6 +11,7 @@ from fourfold._core import limits
 from fourfold._inputs.formats.workbook_xml import Attributes, Place, SheetFacts, XmlReader
 
 _CHUNK = 1 << 22
+_WIDEST_ARRAY = 64
 _TRUE = ("1", "true")
 # Parsing in Python takes longer than calamine's whole read, so a sheet with none of these bytes is spared it.
 _SIGNS = (b'"e"', b"'e'", b'hidden="1', b'hidden="t', b"hidden='", b"f></", b"v></v", b"v/>", b"v />")
@@ -22,7 +23,7 @@ class _XlsxSheet(XmlReader):
         self.listen(True)
         self.facts = SheetFacts()
         self._is_stale = is_stale
-        self._row = self._column = -1
+        self._row = self._column = self._last = -1
         self._kind, self._value, self._has_formula = "", "", False
         self.calculated: set[int] = set()
         self.zeros: dict[int, list[int]] = defaultdict(list)
@@ -36,8 +37,11 @@ class _XlsxSheet(XmlReader):
         self._row, self._column = _place(attributes["r"]) if "r" in attributes else (self._row, self._column + 1)
         self._kind, self._value, self._has_formula = attributes.get("t", ""), "", False
 
-    def end_f(self) -> None:
+    def start_f(self, attributes: Attributes) -> None:
         self._has_formula = True
+        # An array formula is written in the first of its cells alone.
+        is_array = attributes.get("t") == "array" and "ref" in attributes
+        self._last = _place(attributes["ref"].rpartition(":")[2])[1] if is_array else self._column
 
     def end_v(self) -> None:
         self._value = "".join(self.text)
@@ -48,13 +52,13 @@ class _XlsxSheet(XmlReader):
             facts.rows, facts.columns = max(facts.rows, row + 1), max(facts.columns, column + 1)
         if self._kind == "e":
             facts.errors[row, column] = self._value
-        if self._has_formula:
+        for each in range(column, min(self._last, column + _WIDEST_ARRAY) + 1) if self._has_formula else ():
             if not self._value and self._kind not in ("str", "inlineStr"):
-                facts.uncalculated[column].append(row)
+                facts.uncalculated[each].append(row)
             elif self._is_stale and self._value == "0" and self._kind != "b":
-                self.zeros[column].append(row)
+                self.zeros[each].append(row)
             else:
-                self.calculated.add(column)
+                self.calculated.add(each)
 
 
 def _place(reference: str) -> Place:

@@ -14,9 +14,12 @@ from fourfold._core.spelling import folded
 from fourfold._words.figures import exact
 from fourfold._words.message import Message, OptionName
 
-_NINES = (99, 999, 9999, 99999, 999999, 9999999, 99.9, 99.99, 999.9, 999.99, 9999.9, 888, 8888)
-_USUAL_CODES = frozenset([-1, -9, *_NINES, *(-code for code in _NINES)])
-_NAMES_A_CT = re.compile(r"(^|[^a-z])c[tqp](value)?($|[^a-z])")
+# Surveys tell "refused" from "unknown" by 997, 998 and 999, or by 777, 888 and 999.
+_RUNS = [int(digit * (size - 1) + last) for size in range(3, 10) for digit, last in ("99", "98", "97", "88", "77")]
+_NINES = (98, 99, *_RUNS, 99.9, 99.99, 999.9, 999.99, 9999.9)
+_USUAL_CODES = frozenset([-1, -7, -8, -9, *_NINES, *(-code for code in _NINES)])
+# Some instruments spell it with a Cyrillic letter.
+_NAMES_A_CT = re.compile(r"(^|[^a-z])c[tqp\u0442](value)?($|[^a-z])")
 _LEAST_CT = 5
 # Both ends are found while a chunk is in the cache.
 _CHUNK = 1 << 16
@@ -25,14 +28,15 @@ _CHUNK = 1 << 16
 class Extent:
     """One column over all batches and files. Usual codes at either end are kept apart from `low` and `high`."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, *, is_lower_positive: bool) -> None:
+        """Where lower is positive, a 0 that means no signal would be the strongest result."""
         self.name = name
         self.low, self.high = math.inf, -math.inf
         self.bounds: dict[Bound, Message] = {}
         # Cells as written that were ranked under (True) or over (False) every number.
         self.beyond: dict[bool, set[str]] = {True: set(), False: set()}
         self._codes: set[float] = set()
-        self._suspects = _USUAL_CODES | ({0} if _NAMES_A_CT.search(folded(name)) else set())
+        self._suspects = _USUAL_CODES | ({0} if is_lower_positive or _NAMES_A_CT.search(folded(name)) else set())
 
     def add(self, values: Floats) -> None:
         while len(values):
@@ -71,13 +75,20 @@ class Extent:
     def _unnamed_codes(self) -> list[float]:
         def stands_apart(code: float) -> bool:
             gap = max(self.low - code, code - self.high)
-            if code == 0:
-                return self.low >= _LEAST_CT
+            if code in (0, -1) and self.low >= _LEAST_CT:
+                return True
             if code < 0 <= self.low and (code < -1 or self.low % 1 or self.high % 1):
                 return True
-            return gap > self.high - self.low and code != -1
+            return gap > self.high - self.low and code not in (0, -1)
 
         return sorted(filter(stands_apart, self._codes)) if self.low <= self.high else []
+
+    def rule_doubts(self, rule: str, edge: float) -> Iterator[Message]:
+        """Every row on one side, as when 6.8% is held to a rule of 6.5."""
+        ends = [*self._codes, *filter(math.isfinite, (self.low, self.high))]
+        beyond = [-math.inf if is_below else math.inf for is_below, texts in self.beyond.items() if texts]
+        if ends and not min(ends + beyond) <= edge <= max(ends + beyond):
+            yield Message("finding.rule_outside", rule=rule, low=min(ends), high=max(ends))
 
     def doubts(self, *, is_ranked: bool) -> Iterator[Message]:
         for code in self._unnamed_codes():

@@ -40,6 +40,9 @@ def stand_ins(flags: LabelFlags, column: Column) -> StandIns:
         positive_end = -math.inf if column.rule.startswith("<") else math.inf
         for labels, value in ((flags.positive, positive_end), (flags.negative, -positive_end)):
             given = dict.fromkeys(map(label_key, labels), value) | given
+    if "nan" in given:
+        # Some instruments write NaN for no signal, and no frame tells that from a blank.
+        given.setdefault("", given["nan"])
     if not is_measured(column):
         # Any count may be real, and so may a weight or a cost of 0.
         is_count = column.role in ("count", *CELL_ROLES)
@@ -50,7 +53,7 @@ def stand_ins(flags: LabelFlags, column: Column) -> StandIns:
 def without_bare_ends(flags: LabelFlags) -> LabelFlags:
     """A blank or a 0 that means no amplification says nothing of an age that is blank or 0."""
     below, above = (
-        tuple(label for label in labels if label.strip() and plain_number(folded(label)) is None)
+        tuple(label for label in labels if label_key(label) not in ("", "nan") and plain_number(folded(label)) is None)
         for labels in (flags.below_range, flags.above_range)
     )
     return replace(flags, below_range=below, above_range=above)
