@@ -5,6 +5,7 @@ import pickle
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 import fourfold as ff
@@ -93,3 +94,27 @@ def test_scikit_learns_keywords_get_an_error_that_names_ours(theirs, ours):
         with pytest.raises(TypeError, match=f"Here it is {ours}") as error:
             function([1, 0], [1, 0], **{theirs: 1})
         assert isinstance(error.value, ff.FourfoldError)
+
+
+def test_numpy_takes_an_estimate_as_its_value():
+    result = ff.evaluate(tp=0, fn=5, fp=0, tn=9)
+    assert [np.isnan(result[name]) for name in ("ppv", "recall")] == [True, False]
+    assert (np.log(result["specificity"]), int(result["specificity"]), +result["npv"]) == (0, 1, 9 / 14)
+    assert (np.array([0.5, 0.7]) < result["npv"]).tolist() == [True, False]
+
+
+def test_a_tracker_cannot_take_a_difference_for_a_figure():
+    flat = ff.compare([1, 1, 0, 0], score={"new": [4, 3, 2, 1], "old": [4, 2, 3, 1]}).to_metrics()
+    assert (flat["new/auc"], flat["old/auc"], flat["new-old/auc"], "auc" in flat) == (1, 0.75, 0.25, False)
+
+
+@pytest.mark.parametrize("name", ["ppv", "npv"])
+def test_a_counted_prevalence_never_looks_surer_than_an_exact_one(name):
+    exact, counted = (ff.evaluate(tp=31, fn=19, fp=1, tn=49, prevalence=each)[name] for each in (0.03, "15 of 500"))
+    assert counted.low <= exact.low < exact.high < counted.high
+
+
+def test_one_test_of_a_comparison_says_why_it_cannot_be_applied():
+    both = ff.compare([1, 1, 0, 0], score={"new": [4, 3, 2, 1], "old": [4, 2, 3, 1]}, threshold=3)
+    with pytest.raises(ff.FourfoldError, match="part of a comparison"):
+        ff.apply(both.evaluations["new"], [3])

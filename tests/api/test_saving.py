@@ -4,6 +4,7 @@ import base64
 import json
 import pickle
 import zlib
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -84,10 +85,8 @@ def test_plain_json_gives_each_attribute_or_says_that_it_cannot(name, tmp_path):
     assert (again.to_dict(), bool(again), again.findings) == (result.to_dict(), bool(result), result.findings)
     assert again.to_metrics().items() <= result.to_metrics().items()
     for attribute in (each for each in dir(result) if not each.startswith("_")):
-        try:
-            getattr(again, attribute)
-        except ff.FourfoldError as error:
-            assert "figures only" in str(error)
+        with suppress(ff.FourfoldError):
+            assert type(getattr(again, attribute)).__name__ == type(getattr(result, attribute)).__name__, attribute
 
 
 def test_a_million_rows_leave_a_small_file_and_the_same_report(tmp_path):

@@ -14,7 +14,7 @@ from fourfold._words.texts import LANGUAGES, topic
 
 STORED = Path(__file__).parent / "stored"
 SAVED_MESSAGES = re.compile(
-    r"finding|reason|error.place_|page.read_|view.(band_|zone_|\w+_label$|(pass|fail|inconclusive|screening|confirm\w*)$)"
+    r"finding|reason|error.place_|page.read_|view.(band_|zone_|\w+_label$|(pass|fail|inconclusive|\w+-(positives|negatives|false-alarms))$)"
 )
 
 

@@ -195,3 +195,13 @@ def test_ctrl_c_stops_the_work_and_leaves_no_output(tmp_path):
         process.send_signal(signal.SIGINT)
         out, err = process.communicate(timeout=60)
     assert (process.returncode, out, err, list(tmp_path.iterdir())) == (130, b"", b"Interrupted.\n", [])
+
+
+def test_several_field_files_after_one_flag_never_join_the_study(write):
+    study = write("y,call\n" + "1,1\n" * 90 + "1,0\n" * 10 + "0,1\n" * 5 + "0,0\n" * 95)
+    weeks = [write("y,call\n" + "1,1\n" * 20 + "1,0\n" * 80, name) for name in ("first.csv", "second.csv")]
+    flags = ("--truth", "y", "--predicted", "call", "--format", "json", "--prevalence-from")
+    found = json.loads(run("evaluate", study, *flags, *weeks).out)
+    assert (found["rows"]["read"], found["field"]["rows"]) == (200, 200)
+    assert json.loads(run("evaluate", *flags, weeks[0], study).out)["field"]["rows"] == 100
+    assert "study's file first" in run("evaluate", *flags, *weeks, study).err

@@ -9,7 +9,7 @@ from typing import Any
 from fourfold._api.evaluation_result import EvaluationResult, Subgroup
 from fourfold._api.gates import Verdict
 from fourfold._api.metric_table import MetricTable
-from fourfold._api.result import Finding, Result, by_prevalence
+from fourfold._api.result import Finding, Result, by_prevalence, of_each_test
 from fourfold._api.values import Number, inner_proportion
 from fourfold._core.errors import refusal, speaking
 from fourfold._core.estimate import Estimate
@@ -37,7 +37,7 @@ class _Entries(dict[str, Any]):
 
 
 def _stored(key: str, convert: Any = lambda value: value) -> Any:
-    return property(lambda self: None if self._json.get(key) is None else convert(self._json[key]))
+    return property(lambda self: None if self._json[key] is None else convert(self._json[key]))
 
 
 def _rows(rows: Json) -> Rows:
@@ -64,7 +64,6 @@ class _Answers(Result[Any]):
     n, n_for_sensitivity, n_for_specificity = map(_stored, ("n", "n_for_sensitivity", "n_for_specificity"))
     apparent_prevalence = _stored("apparent_prevalence", estimate_from)
     true_prevalence = _stored("true_prevalence", estimate_from)
-    estimated_prevalence = _stored("estimated_prevalence", estimate_from)
     findings = _stored("findings", lambda found: tuple(Finding(each["code"], each["message"]) for each in found))
     requirements = _stored("requirements", lambda rules: tuple(Verdict(each["rule"], each["status"]) for each in rules))
 
@@ -72,6 +71,10 @@ class _Answers(Result[Any]):
     def _json(self) -> Json:
         assert self._report.as_read is not None
         return _Entries(self._report.as_read)
+
+    @property
+    def estimated_prevalence(self) -> Estimate | None:
+        return estimate_from(self._json["estimated_prevalence"]) if "estimated_prevalence" in self._json else None
 
     @property
     def _test(self) -> Json:
@@ -103,9 +106,11 @@ class _Answers(Result[Any]):
         return self._table_of({**populations[0][1], **metrics_from(self._json.get("achieved"))})[name]
 
     def _figures(self) -> Mapping[str, Estimate | float | None]:
+        if "pairs" in self._json:
+            return of_each_test(self.evaluations, self._pair_parts["pairs"])
         own = ["n", "n_for_sensitivity", "n_for_specificity", "apparent_prevalence", "true_prevalence"]
         own += ["threshold", "rule_out", "rule_in"] if "goal" in self._json or "rule_out" in self._json else []
-        shown = {} if len(self._json.get("evaluations", ())) > 2 else by_prevalence(self._populations())
+        shown = by_prevalence(self._populations())
         return {name: getattr(self, name) for name in own if name in self._json and hasattr(self, name)} | shown
 
     def at(self, prevalence: Number) -> MetricTable:

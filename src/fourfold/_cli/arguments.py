@@ -3,6 +3,7 @@
 import getopt
 import re
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from typing import Any
 
 from fourfold._api.command import Command
@@ -14,6 +15,20 @@ def unknown_word(key: str, word: str, known: Iterable[str], **facts: object) -> 
 
     near = get_close_matches(word, list(known), n=2, cutoff=0.7)
     return refusal(f"{key}-near" if near else key, word=word, near=near, **facts)
+
+
+def _flag_on_each_file(words: Sequence[str], own: str) -> list[str]:
+    """A shell makes several words of `--prevalence-from week*.csv`, and none may join the study's own files."""
+    spelt: list[str] = []
+    for is_plain, run in groupby(words, key=lambda word: word == "-" or not word.startswith("-")):
+        files = list(run)
+        # When the study's file does not come first, the last of these may be it.
+        if is_plain and spelt[-1:] == [own] and len(files) > 1:
+            if words[0].startswith("-"):
+                raise refusal("error.whose_file", word=files[-1], flag=own)
+            files = [word for file in files for word in (own, file)][1:]
+        spelt += files
+    return spelt
 
 
 def keywords_of(command: type[Command[Any]], words: Sequence[str]) -> dict[str, Any] | None:
@@ -35,6 +50,9 @@ def keywords_of(command: type[Command[Any]], words: Sequence[str]) -> dict[str, 
         ) from None
     if any(word in ("-h", "--help") for word, _ in pairs):
         return None
+    for word in (flag(name) for name, each in parameters.items() if each.kind == "input" and each.is_repeatable):
+        if len(operands) > 1 and (spelt := _flag_on_each_file(words, word)) != list(words):
+            return keywords_of(command, spelt)
     keywords: dict[str, Any] = {}
     for word, value in pairs:
         name = names[word]

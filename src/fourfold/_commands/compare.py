@@ -20,7 +20,7 @@ from fourfold._api.options.population import Prevalences
 from fourfold._api.options.reading import Reading
 from fourfold._api.options.risks import Risks
 from fourfold._api.public import public
-from fourfold._api.result import by_prevalence
+from fourfold._api.result import of_each_test
 from fourfold._api.threshold_result import EXIT_STATUSES
 from fourfold._api.values import Column, Names, Numbers, listed, text
 from fourfold._core import limits
@@ -118,15 +118,8 @@ class ComparisonResult(GatedResult[analysis.Comparison]):
                 record.plan.check(metric, profile.source.evidence)
         return pairs[0].differences[name]
 
-    def _figures(self) -> Mapping[str, Estimate]:
-        """Each test's own as `new/auc`, and differences as `new-old/auc`, or as `auc` where there is one pair."""
-        tests = self.evaluations
-        figures = {f"{test}/{name}": each for test, own in tests.items() for name, each in own._figures().items()}
-        pairs: dict[str, list[tuple[float | None, Metrics]]] = {}
-        for pair in self._report.record.pairs:
-            prefix = f"{pair.first}-{pair.second}/" if len(tests) > 2 else ""
-            pairs.setdefault(prefix, []).append((pair.prevalence, pair.differences))
-        return figures | {lead + name: each for lead, at in pairs.items() for name, each in by_prevalence(at).items()}
+    def _figures(self) -> Mapping[str, Estimate | float | None]:
+        return of_each_test(self.evaluations, self._pair_parts["pairs"])
 
     @property
     def _exit_status(self) -> int:

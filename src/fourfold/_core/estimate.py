@@ -88,6 +88,15 @@ class Estimate:
     def __hash__(self) -> int:
         return 0 if math.isnan(self.value) else hash(self.value)
 
+    def __int__(self) -> int:
+        return int(self.value)
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **keywords: Any) -> Any:
+        return getattr(ufunc, method)(*(x.value if isinstance(x, Estimate) else x for x in inputs), **keywords)
+
+    def __pos__(self) -> float:
+        return self.value
+
     def __neg__(self) -> float:
         return -self.value
 

@@ -21,7 +21,13 @@ if TYPE_CHECKING:
     from fourfold._present.charts.style import Panel
     from fourfold._present.charts.subject import Subject
 
-Record_co = TypeVar("Record_co", covariant=True)
+if TYPE_CHECKING:
+    import typing_extensions
+
+    # With a default, a caller's bare `ff.Result` passes a strict checker.
+    Record_co = typing_extensions.TypeVar("Record_co", covariant=True, default=Any)
+else:
+    Record_co = TypeVar("Record_co", covariant=True)
 SCHEMA = 1
 
 

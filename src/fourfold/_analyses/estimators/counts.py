@@ -90,6 +90,9 @@ class CountEstimator:
             if closed:
                 return closed, method
         drawn = Spread(self._values(metric, population, self._drawn_rows)).limits(self.inference)
+        if population.doubt and population.doubt.count:
+            # A counted prevalence must not look surer than an exact one, whose method is another.
+            drawn = hull(drawn, self._row_limits(metric, replace(population, doubt=None), value)[0])
         return drawn, "strata_draws" if is_weighted else "jeffreys"
 
     def _even_rows(self, cells: frozenset[str]) -> float | None:

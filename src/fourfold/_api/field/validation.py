@@ -28,7 +28,7 @@ def reference_in(evaluation: Evaluation) -> Reference:
     if evaluation.plan.agreement:
         raise refusal("error.field_under_agreement")
     if (reference := evaluation.profile.reference) is None:
-        raise refusal("error.field_one_class")
+        raise refusal("error.part_of_comparison" if all(evaluation.observed.class_rows) else "error.field_one_class")
     return reference
 
 

@@ -37,7 +37,8 @@ class Prevalences(Planning):
 
     @property
     def stated(self) -> tuple[Population, ...]:
-        return tuple({each.prevalence: each for each in self.prevalence}.values())
+        counted = (each for each in self.prevalence if each.doubt)
+        return tuple({each.prevalence: each for each in (*self.prevalence, *counted)}.values())
 
     def plan(self) -> Plan:
         return replace(super().plan(), stated=self.stated)

@@ -57,6 +57,8 @@ def as_damage(path: object) -> Iterator[None]:
 
 def read_json(path: object) -> dict[str, Any]:
     """A `.fourfold` file's envelope, or the plain JSON of a result."""
+    if not isinstance(path, str | os.PathLike):
+        raise refusal("error.saved_foreign", path=type(path).__name__)
     try:
         with as_path(path).open("rb") as file:
             is_long = os.fstat(file.fileno()).st_size > MOST_BYTES
