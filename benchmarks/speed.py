@@ -21,6 +21,7 @@ from sklearn import metrics as sklearn_metrics
 from speed_cells import meanings
 from speed_cuts import cuts
 from speed_decisions import pooling, zones
+from speed_field import field
 from speed_reports import reports
 from speed_risks import risks
 from speed_tools import Sheet, best_times, cases, fourfold_command, run, write_logs
@@ -240,7 +241,8 @@ def designs(sheet):
 
 def main():
     own = (counts, ranking, bootstrap, small, process, everyday, designs)
-    sections = {each.__name__: each for each in (*own, cuts, reports, risks, zones, pooling, meanings, memory, scale)}
+    others = (cuts, reports, risks, zones, pooling, meanings, field)
+    sections = {each.__name__: each for each in (*own, *others, memory, scale)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"any of {', '.join(sections)}; all by default")
     chosen = parser.parse_args().sections or sections

@@ -1,9 +1,8 @@
-"""Rows from the field, at a usual size and ten times it: python benchmarks/speed_field.py
+"""Rows from the field, at a usual size and ten times it: python benchmarks/speed.py field
 
 A command's time is a multiple of that of a Polars script that only counts, or only adds a call, on the same file.
 """
 
-import argparse
 import sys
 import tempfile
 from pathlib import Path
@@ -11,11 +10,12 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 from sklearn.isotonic import IsotonicRegression
-from speed_tools import PART_ROWS, Sheet, best_times, cases, fourfold_command, run
+from speed_tools import PART_ROWS, best_times, cases, fourfold_command, run
 
 import fourfold as ff
 
 MOST_MIB = 600
+USUAL_ROWS = {".parquet": 10_000_000, ".csv": 1_000_000}
 SCAN = (
     "import polars as pl, sys; rows = (pl.scan_csv if sys.argv[1].endswith('csv') else pl.scan_parquet)(sys.argv[1])\n"
 )
@@ -69,22 +69,13 @@ def serving(sheet, test, truth, scores):
         sheet.at_most(f"ff.apply, {rows:,} scores: times IsotonicRegression.predict", ours / theirs, None, note=note)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--rows", type=int, default=10_000_000, help="the usual size of a Parquet file; CSV has a tenth"
-    )
-    usual, sheet = parser.parse_args().rows, Sheet()
+def field(sheet):
     truth, scores = cases(5000, 0.2)
     test = ff.evaluate(truth, score=scores, threshold=1, prevalence=0.03)
     serving(sheet, test, truth, scores)
     with tempfile.TemporaryDirectory() as name:
         test.save((folder := Path(name)) / "test.fourfold")
         pl.DataFrame({"label": truth, "score": scores}).write_parquet(folder / "known.parquet")
-        for suffix, rows in ((".parquet", usual), (".parquet", 10 * usual), (".csv", usual // 10), (".csv", usual)):
-            commands(sheet, folder, suffix, rows)
-    return int(sheet.has_missed)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+        for suffix, usual in USUAL_ROWS.items():
+            for rows in (usual, 10 * usual):
+                commands(sheet, folder, suffix, rows)
