@@ -13,7 +13,6 @@ from fourfold._core.metrics.catalogue import AUC, Metric
 from fourfold._core.summaries.cases import Cases
 from fourfold._core.summaries.cells import Population
 from fourfold._core.summaries.frequencies import Frequencies
-from fourfold._core.summaries.sampling import heavy_of
 from fourfold._stats.delong import joint_influences
 from fourfold._stats.design import cross_products, sum_of_squares
 
@@ -72,8 +71,8 @@ class Relations:
                 (part, np.array([table.take(cells[block]) for table, cells in zip(tables, self._cells, strict=True)]))
                 for block, part in self._cases.frequencies.blocks()
             )
-            weights = [[heavy_of(each)] for each in self.tests[0].evidence.class_frequencies[::-1]]
-            self._products[key] = cross_products(parts), np.array([table[:, [0, -1]] * weights for table in tables])
+            weights = np.array([test.scores.draws.case_weights for test in self.tests])[..., None]
+            self._products[key] = cross_products(parts), np.array([table[:, [0, -1]] for table in tables]) * weights
         products, ends = self._products[key]
         own, other = (float(products[each, each] + (ends[each] ** 2).sum() / 2) for each in (first, second))
         shared = float(products[first, second] + (ends[first] * ends[second][:, ::-1]).sum() / 2)

@@ -42,6 +42,14 @@ def halves(cells: int) -> Bools:
     return np.arange(cells) >= cells // 2
 
 
+def by_cluster(cell: Ints, cells: int, frequencies: Frequencies) -> Floats:
+    """Each unit's weight in each cell."""
+    assert frequencies.cluster is not None
+    unit, units = dense_ranks(frequencies.cluster)
+    units = min(units, MOST_UNITS)
+    return np.bincount(unit % units * cells + cell, frequencies.weights, units * cells).reshape(units, cells)
+
+
 def cell_draws(
     cell: Ints, class_of_cell: Bools, frequencies: Frequencies, prior: Numbers | None, unmet: Floats | None = None
 ) -> Draw:
@@ -50,9 +58,7 @@ def cell_draws(
     weight, squares = (np.bincount(cell, each, cells) for each in (frequencies.weights, frequencies.squared_weights))
     typical = (unmet_by_class(cell, class_of_cell, frequencies) if unmet is None else unmet).copy()
     if frequencies.cluster is not None:
-        unit, units = dense_ranks(frequencies.cluster)
-        units = min(units, MOST_UNITS)
-        by_unit = np.bincount(unit % units * cells + cell, frequencies.weights, units * cells).reshape(units, cells)
+        units = len(by_unit := by_cluster(cell, cells, frequencies))
         # Half a row would count for nothing beside clusters of many rows that are alike.
         for members in () if prior is None else (class_of_cell, ~class_of_cell):
             typical[members] = typical[members].clip(

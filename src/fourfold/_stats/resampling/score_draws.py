@@ -11,10 +11,12 @@ from fourfold._core.kernels.parallel import spans
 from fourfold._core.summaries.cases import Cases
 from fourfold._core.summaries.frequencies import joint_ranks
 from fourfold._core.summaries.ranking import Ranking
+from fourfold._core.summaries.sampling import heavy_of
 from fourfold._core.summaries.steps import Steps
 from fourfold._core.summaries.tally import Tally
+from fourfold._stats.design import independent_weight
 from fourfold._stats.inference import Inference
-from fourfold._stats.resampling.draws import MOST_UNITS, Spread, cell_draws, halves, quick_gammas, repeat
+from fourfold._stats.resampling.draws import MOST_UNITS, Spread, by_cluster, cell_draws, halves, quick_gammas, repeat
 from fourfold._stats.unmet import unmet_by_level
 
 Statistic = Callable[[Sequence[Steps]], Numbers]
@@ -61,12 +63,22 @@ class ScoreDraws:
         cases, levels = _with_few_clusters(ranking).merged(edges), len(edges) + 1
         cell = cases.truth * levels + cases.outputs[0]
         prior, unmet = unmet_by_level(cases.outputs[0], cases.truth, levels, cases.frequencies)
-        self._cases, self._inference, self._cells = cases, inference, 2 * levels
+        self._cases, self._inference, self._cell, self._cells = cases, inference, cell, 2 * levels
         self._draw = cell_draws(cell, halves(self._cells), cases.frequencies, None if bootstrap else prior, unmet)
         self.edges, self._weights = edges, np.bincount(cell, cases.frequencies.weights, self._cells)
         self.observed = _steps(self._weights)
         is_quick = ranking.is_plain and not bootstrap and _QUICK_ROWS[0] <= self._weights.sum() <= _QUICK_ROWS[1]
         self._shapes = self._weights + prior if is_quick else None
+
+    @cached_property
+    def case_weights(self) -> list[float]:
+        """What one more independent negative, and positive, would weigh. In clusters that is more than a row."""
+        cases = self._cases
+        classes = cases.frequencies[~cases.truth], cases.frequencies[cases.truth]
+        if cases.frequencies.cluster is None:
+            return [heavy_of(each) for each in classes]
+        tables = np.hsplit(by_cluster(self._cell, self._cells, cases.frequencies), 2)
+        return [max(heavy_of(own), independent_weight(table, own)) for table, own in zip(tables, classes, strict=True)]
 
     def influences(self, statistic: Statistic) -> Floats:
         """How the statistic moves with the weight at each level: a row for the negatives, and one for the positives."""
