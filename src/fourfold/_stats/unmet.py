@@ -35,12 +35,15 @@ def unmet_by_call(calls: Cases) -> Floats:
         return usual
     of_call = frequencies.heavy_in(pattern, patterns)
     unmet = np.tile(np.where(of_call > 0, of_call, _of_unseen(calls, usual[0])), (2, 1))
-    # Where one class is lighter throughout than the other with the same calls, the sampling went by class too.
+    # Where a class is the lighter one under every call, the sampling went by class too. Under one call alone it
+    # may only be that its cases were all met in a fully labelled stratum.
     (held,), pooled = pool([cell[frequencies.weight > 0]], _unclustered(frequencies[frequencies.weight > 0]))
     own, light = np.zeros((2, 2 * patterns))
     own[held], light[held] = pooled.heavy_weights, pooled.light_weights
     own, other = own.reshape(2, -1), light.reshape(2, -1)[::-1]
-    return np.where((own > 0) & (own * APART < other), own, unmet).ravel()
+    has_both = (own > 0).all(axis=0)
+    is_lighter = (own * APART < other)[:, has_both].all(axis=1, keepdims=True) & (has_both.sum() > 1)
+    return np.where(is_lighter & (own > 0), own, unmet).ravel()
 
 
 def _unclustered(frequencies: Frequencies) -> Frequencies:

@@ -52,6 +52,25 @@ def test_weights_that_fit_either_design_allow_for_both():
     assert max(result["sensitivity"].low, result["ppv"].low) < 0.72
 
 
+def test_misses_met_only_in_a_fully_labelled_stratum_do_not_vouch_for_the_thin_ones():
+    truth, call = [1, 1, 0, 0, 0, 0], [1, 0, 1, 0, 0, 0]
+    result = ff.evaluate(truth, call, count=[450, 5, 50, 900, 900, 900], weight=[1, 1, 1, 1, 10, 100])
+    assert result["sensitivity"].low == pytest.approx(lower_limit(450), abs=0.03)
+
+
+def test_a_class_that_is_lighter_under_either_call_keeps_its_own_weight():
+    truth, call = np.repeat(TRUTH, 2), np.repeat(CALL, 2)
+    weight = [1, 3, 1, 2, 20, 60, 4, 60]
+    assert ff.evaluate(truth, call, count=[200, 200, 2, 2, 20, 20, 1, 500], weight=weight)["sensitivity"].low > 0.97
+
+
+@pytest.mark.parametrize(("thin_rows", "is_in_doubt"), [(30, True), (3000, False)])
+def test_a_thin_site_may_lack_flagged_rows_by_chance(thin_rows, is_in_doubt):
+    counts, weights = [100, 100, 40, 1760, thin_rows], [1, 1, 1, 1, 100]
+    result = ff.evaluate([*TRUTH, 0], [*CALL, 0], count=counts, weight=weights)
+    assert (result["ppv"].low < 0.35) == is_in_doubt
+
+
 def test_a_model_is_not_better_for_having_chosen_the_sample():
     truth, first, second = [1, 1, 0, 0, 0], [1, 1, 1, 0, 0], [1, 0, 1, 0, 1]
     result = ff.compare(

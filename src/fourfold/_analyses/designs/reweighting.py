@@ -10,10 +10,9 @@ from fourfold._core.errors import FourfoldError, refusal
 from fourfold._core.kernels.floats import rounded
 from fourfold._core.summaries.evidence import UNDECIDED, Study
 from fourfold._core.summaries.frequencies import Sampling, joint_ranks, ratio
+from fourfold._core.summaries.sampling import PLAUSIBLE
 from fourfold._words.message import Message
 
-# Below this chance, it is no accident that none of some rows was labelled.
-_PLAUSIBLE = 0.01
 _CALLS = ("view.negative_label", "view.positive_label", "view.indeterminate_label")
 
 
@@ -55,7 +54,7 @@ class Strata:
         """Whether sampling within these cells could well have missed the finer ones that it did."""
         rows = np.bincount(finer.of_unlabelled, self.parts[1].cases.frequencies.counts, finer.size)
         passed_over = 1 - 1 / self.factors[self.of_unlabelled[lone := finer.orphans]]
-        return not len(self.orphans) and bool((passed_over ** rows[finer.of_unlabelled[lone]] >= _PLAUSIBLE).all())
+        return not len(self.orphans) and bool((passed_over ** rows[finer.of_unlabelled[lone]] >= PLAUSIBLE).all())
 
     def refusal(self) -> FourfoldError:
         strata = self.parts[0].strata

@@ -13,6 +13,8 @@ from fourfold._core.summaries.frequencies import Frequencies, Sampling
 APART = 1.5
 # A sample is thin where a case that it did not meet would weigh this many ordinary rows.
 THIN = 5
+# Below this chance, it is no accident that a sample lacks some kind of row.
+PLAUSIBLE = 0.01
 
 
 def _span(values: Array, among: Bools) -> tuple[float, float]:
@@ -23,6 +25,14 @@ def _span(values: Array, among: Bools) -> tuple[float, float]:
 def _overlap(output: Array, first: Bools, second: Bools) -> bool:
     (least, most), (other_least, other_most) = _span(output, first), _span(output, second)
     return least <= other_most and other_least <= most
+
+
+def _could_reach(output: Array, is_heavy: Bools, frequencies: Frequencies) -> bool:
+    """Whether the heavy rows are so few that chance alone could have kept them from outputs that others have."""
+    least, most = _span(output, is_heavy)
+    beyond = float(frequencies.counts.sum(where=(output < least) | (output > most)))
+    heavy_rows = float(frequencies.squared_weights.sum()) / heavy_of(frequencies) ** 2
+    return beyond > 0 and bool((1 - beyond / max(frequencies.rows - heavy_rows, beyond)) ** heavy_rows >= PLAUSIBLE)
 
 
 def samplings_of(cases: Cases, *, has_strata: bool = False) -> tuple[Sampling, ...]:
@@ -40,9 +50,13 @@ def samplings_of(cases: Cases, *, has_strata: bool = False) -> tuple[Sampling, .
     if len(spans) == 2 and (is_even or spans[0][1] * APART < spans[1][0]):
         return by_class if all(_overlap(each, *classes) for each in cases.outputs) else tuple("any" for _ in by_class)
     middle = math.sqrt(max(spans[0][0], 0) * max(each[1] for each in spans))
-    explains = [not _overlap(each, weighs & (heavy > middle), weighs & (light <= middle)) for each in cases.outputs]
+    is_heavy = weighs & (heavy > middle)
+    explains = [not _overlap(each, is_heavy, weighs & (light <= middle)) for each in cases.outputs]
     # A stratum that was drawn on something else could hold either call of this test.
-    return tuple("output" if own or not (has_strata or any(explains)) else "any" for own in explains)
+    return tuple(
+        "output" if own or not (has_strata or any(explains) or _could_reach(each, is_heavy, frequencies)) else "any"
+        for own, each in zip(explains, cases.outputs, strict=True)
+    )
 
 
 def heavy_of(*parts: Frequencies) -> float:
