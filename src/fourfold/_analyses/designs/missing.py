@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from fourfold._analyses.designs.gaps import LEAST_TILT, Gaps
 from fourfold._analyses.designs.reweighting import Strata, calls_of
 from fourfold._analyses.estimators.estimator import Estimator
 from fourfold._analyses.findings.requirements import judge
@@ -15,41 +16,37 @@ from fourfold._core.kernels.ordering import dense_ranks
 from fourfold._core.metrics.rules import Rule
 from fourfold._core.summaries.cases import Cases
 from fourfold._core.summaries.evidence import UNDECIDED, Study
-from fourfold._stats.significance.fisher import fisher_p
 from fourfold._words.message import Message, OptionName
 
-_CLEAR = 0.01
-# Smaller differences in the share that is kept move no figure by more than about as much.
-_LEAST_TILT = 0.02
 _RANKS_APART = 3.5
 
 
-def _shares_missing(kept: Study, kept_side: Array, lost: Study, lost_side: Array) -> tuple[float, float] | None:
-    """On the positive and on the negative side, if they clearly differ."""
-    have, lack = (
-        np.bincount(side.astype(np.uint8), study.cases.frequencies.count, UNDECIDED + 1)[1::-1]
-        for study, side in ((kept, kept_side), (lost, lost_side))
-    )
-    if not (have + lack).all():
-        return None
-    shares = have / (have + lack)
-    if shares.min() >= (1 - _LEAST_TILT) * shares.max() or fisher_p(*map(int, (*lack, *have))) >= _CLEAR:
-        return None
-    return 1 - float(shares[0]), 1 - float(shares[1])
-
-
-def lopsided(study: Study, thresholds: Sequence[float | None], strata: Strata | None) -> Iterator[Message]:
+def lopsided(
+    study: Study, thresholds: Sequence[float | None], strata: Strata | None, *, however_slight: bool = False
+) -> Iterator[Message]:
     """`strata` are those within which the unlabelled rows are stood for, if they are."""
-    if (untested := study.untested) and (
-        shares := _shares_missing(study, study.cases.truth, untested, untested.cases.truth)
-    ):
-        yield Message("finding.missing_lopsided-truth", positive=shares[0], negative=shares[1])
+
+    def found(key: str, group_key: str, lost: Study, own_side: Array, lost_side: Array) -> list[Message]:
+        gaps = Gaps(study, lost, however_slight)
+        if tilt := gaps.between(own_side, lost_side):
+            return [Message(key, positive=tilt.first, negative=tilt.second)]
+        # Tilts in subgroups can cancel out, or be too small a part of the whole to show.
+        groups, others = study.grouping, lost.grouping
+        if groups and others and (tilt := gaps.between(own_side, lost_side, (groups.of_entry, others.of_entry))):
+            return [Message(group_key, group=groups.label(tilt.part), positive=tilt.first, negative=tilt.second)]
+        return []
+
+    if untested := study.untested:
+        keys = "finding.missing_lopsided-truth", "finding.missing_lopsided-truth_in_group"
+        yield from found(*keys, untested, study.cases.truth, untested.cases.truth)
     if (unlabelled := study.unlabelled) is None:
         return
+    if strata and _goes_by_group(strata):
+        yield Message("finding.missing_lopsided-rates")
     sides = () if strata else zip(calls_of(study, thresholds), calls_of(unlabelled, thresholds), strict=True)
     for own, other in sides:
-        if shares := _shares_missing(study, own, unlabelled, other):
-            yield Message("finding.missing_lopsided", positive=shares[0], negative=shares[1])
+        if said := found("finding.missing_lopsided", "finding.missing_lopsided-in_group", unlabelled, own, other):
+            yield from said
             return
     for test, name in enumerate(study.tests if study.kind != "predicted" else ()):
         if _goes_by_score(study, unlabelled, test, strata):
@@ -57,6 +54,25 @@ def lopsided(study: Study, thresholds: Sequence[float | None], strata: Strata | 
                 "finding.missing_lopsided-score", column=name, example=OptionName("strata", f"{name}:0.5,0.9")
             )
             return
+
+
+def unverified_indeterminate(study: Study, *, is_stood_for: bool) -> Message | None:
+    """A prevalence is of everyone tested, so restating needs to know how the indeterminate calls split by truth."""
+    if study.kind != "predicted" or (unlabelled := study.unlabelled) is None or (is_stood_for and study.unsettled):
+        return None
+    labelled = study.unsettled or study
+    own, other = (np.max(each.cases.outputs, axis=0) == UNDECIDED for each in (labelled, unlabelled))
+    tilt = Gaps(labelled, unlabelled).between(own, other)
+    return tilt and Message("finding.missing_lopsided-indeterminate", indeterminate=tilt.first, definite=tilt.second)
+
+
+def _goes_by_group(strata: Strata) -> bool:
+    """Whether a subgroup was labelled at a rate of its own, so that other groups' rows stand for its rows."""
+    labelled, unlabelled = strata.parts
+    if labelled.grouping is None or unlabelled.grouping is None:
+        return False
+    groups = labelled.grouping.of_entry, unlabelled.grouping.of_entry
+    return Gaps(labelled, unlabelled).has_odd_group(groups, (strata.of_labelled, strata.of_unlabelled))
 
 
 def _goes_by_score(study: Study, unlabelled: Study, test: int, strata: Strata | None) -> bool:
@@ -72,7 +88,7 @@ def _goes_by_score(study: Study, unlabelled: Study, test: int, strata: Strata | 
     labelled, lead = (np.bincount(cell[own], each, len(sizes)) for each in (rows[own], (rows * place)[own]))
     variance = np.bincount(cell, rows * place**2) * labelled * (sizes - labelled) / (sizes * (sizes - 1)).clip(1)
     is_clear = lead**2 > (_RANKS_APART**2 + 2 * math.log(len(sizes))) * variance + 1e-9
-    return bool((is_clear & (np.abs(lead) > _LEAST_TILT * labelled)).any())
+    return bool((is_clear & (np.abs(lead) > LEAST_TILT * labelled)).any())
 
 
 def _completed(study: Study, threshold: float | None, *, as_right: bool) -> Study | None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from fourfold._analyses.designs.missing import could_turn, lopsided
+from fourfold._analyses.designs.missing import could_turn, lopsided, unverified_indeterminate
 from fourfold._analyses.designs.reweighting import Strata, reweighted
 from fourfold._analyses.plan import Plan
 from fourfold._api.declaring import Option, column
@@ -46,11 +46,19 @@ class Design(Planning, Weights):
             notes.append(Message("finding.strata_unused"))
         tilts = tuple(lopsided(study, thresholds, strata))
         plan = super().fitted(replace(plan, notes=(*tilts, *notes, *plan.notes)), gathered)
-        if not tilts or (self.missing == "drop" and "missing" in self.given):
+        is_accepted = self.missing == "drop" and "missing" in self.given
+        if plan.stated and (note := unverified_indeterminate(study, is_stood_for=bool(strata))):
+            moved = (each.text for each in plan.requirements if each.metric.depends_on_prevalence and not is_accepted)
+            plan = replace(plan, notes=(note, *plan.notes), unsettled=tuple(moved))
+        if is_accepted:
             return plan
-        turning = (
-            each
+        # A slight tilt is worth a word only where a verdict could turn on it.
+        slight = () if tilts or not plan.requirements else (*lopsided(study, thresholds, strata, however_slight=True),)
+        turning = [
+            each.text
             for each in plan.requirements
-            if could_turn(each, study, thresholds[0], plan, is_stood_for=bool(strata))
-        )
-        return replace(plan, is_lopsided=True, unsettled=tuple(rule.text for rule in turning))
+            if (tilts or slight) and could_turn(each, study, thresholds[0], plan, is_stood_for=bool(strata))
+        ]
+        if not (tilts or turning):
+            return plan
+        return replace(plan, is_lopsided=True, notes=(*slight, *plan.notes), unsettled=(*plan.unsettled, *turning))

@@ -103,6 +103,9 @@ class Grouping:
     def keeping(self, entries: Array) -> "Grouping":
         return replace(self, of_entry=self.of_entry[entries])
 
+    def label(self, index: int) -> str:
+        return ", ".join(f"{column}={each}" for column, each in self.names[index].items())
+
     def members(self) -> Iterator[Array]:
         """Each group's entries, in their own order."""
         groups = len(self.names)

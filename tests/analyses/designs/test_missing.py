@@ -1,0 +1,78 @@
+"""Lopsidedly missing rows that the whole table does not show."""
+
+import pytest
+
+import fourfold as ff
+
+
+def study(rows, *roles, **options):
+    truth, call, count, *extra = map(list, zip(*rows, strict=True))
+    columns = {role: extra[0] if role == "weight" else {"site": extra[0]} for role in roles}
+    return ff.evaluate(truth, call, count=count, **columns, **options)
+
+
+def lopsided(result):
+    return " ".join(each.message for each in result.findings if each.code == "missing_lopsided")
+
+
+def test_groups_labelled_at_their_own_rates_must_be_strata():
+    rows = [(1, 1, 490, "a"), (1, 0, 10, "a"), (0, 0, 9900, "a")]
+    rows += [(1, 1, 500, "b"), (1, 0, 5, "b"), (0, 0, 99, "b"), (None, 0, 10_296, "b")]
+    asked = {"missing": "reweight", "require": "sensitivity>=90%"}
+    blind, advised = study(rows, "by", **asked), study(rows, "by", "strata", **asked)
+    assert ("strata" in lopsided(blind), blind._exit_status) == (True, 3)
+    assert (lopsided(advised), advised._exit_status) == ("", 1)
+    assert advised.groups[1].metrics["sensitivity"].value == pytest.approx(500 / (500 + 5 * 100))
+
+
+def test_groups_labelled_alike_need_no_strata():
+    rows = [(1, 1, 200), (1, 0, 1), (0, 0, 500), (None, 0, 1500)]
+    sites = [(truth, call, n * size, site) for site, size in (("a", 1), ("b", 3)) for truth, call, n in rows]
+    result = study(sites, "by", missing="reweight", require="sensitivity>=90%")
+    assert (lopsided(result), result.passed) == ("", True)
+
+
+def test_opposite_tilts_in_two_groups_do_not_cancel():
+    rows = [(1, 1, 95, "a"), (0, 1, 405, "a"), (0, 0, 100, "a"), (None, 0, 400, "a")]
+    rows += [(1, 1, 200, "b"), (0, 1, 300, "b"), (0, 0, 900, "b"), (None, 1, 400, "b")]
+    assert not lopsided(study(rows))
+    result = study(rows, "by", require="sensitivity>=93%", require_each_group=True)
+    assert ("site=a" in lopsided(result), "80%" in lopsided(result), result._exit_status) == (True, True, 3)
+
+
+def test_a_small_group_that_lacks_half_its_positives_results_stops_its_gate():
+    rows = [(1, 1, 5000, "a"), (0, 0, 5000, "a"), (0, None, 80, "a"), (1, 1, 80, "b"), (1, None, 80, "b")]
+    result = study([*rows, (0, 0, 160, "b")], "by", require="sensitivity>=90%", require_each_group=True)
+    assert ("site=b" in lopsided(result), result._exit_status) == (True, 3)
+
+
+@pytest.mark.parametrize(("rule", "status"), [("sensitivity>=99.5%", 3), ("sensitivity>=95%", 0), (None, 0)])
+def test_a_slight_tilt_is_told_only_where_a_verdict_could_turn(rule, status):
+    rows, asked = [(1, 1, 10_000), (1, None, 190), (0, 0, 10_000)], {"require": rule} if rule else {}
+    result = study(rows, **asked)
+    assert (result._exit_status, bool(lopsided(result))) == (status, status == 3)
+    assert study(rows, missing="drop", **asked)._exit_status == 0
+
+
+def test_missing_rows_count_by_their_weight():
+    rows = [(1, 1, 300, 1), (0, 1, 30, 1), (0, 0, 5000, 1), (None, 0, 20, 1000)]
+    result = study(rows, "weight", require="sensitivity>=95%")
+    assert ("80%" in lopsided(result), result._exit_status) == (True, 3)
+
+
+def test_unverified_indeterminate_calls_leave_a_stated_prevalence_in_doubt():
+    rows = [("1", "1", 200), ("0", "0", 195), ("0", "1", 5), (None, "±", 400)]
+    sampled, asked = [*rows, ("1", "±", 1), ("0", "±", 39)], {"prevalence": 0.1, "require": ["ppv>=60%", "recall>=90%"]}
+    for result in (study(rows, **asked), study(rows, missing="reweight", **asked), study(sampled, **asked)):
+        assert [each.status for each in result.requirements] == ["inconclusive", "pass"]
+        assert "indeterminate" in lopsided(result)
+    assert not lopsided(study(rows))
+    mended = study(sampled, missing="reweight", **asked)
+    caught, alarmed = 0.1 * 200 / (200 + 11), 0.9 * 5 / (200 + 39 * 11)
+    assert (lopsided(mended), mended["ppv"].value) == ("", pytest.approx(caught / (caught + alarmed)))
+
+
+def test_a_weight_is_told_in_few_figures():
+    result = study([(1, 1, 80), (1, 0, 1), (0, 0, 6), (None, 0, 100)], missing="reweight")
+    said = {each.code: each.message for each in result.findings}
+    assert ("up to 15.3)" in said["reweighted"], "as 15.3." in said["heavy_weights"]) == (True, True)
