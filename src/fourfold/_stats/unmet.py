@@ -10,7 +10,7 @@ import numpy as np
 
 from fourfold._core.arrays import Bools, Floats, Ints
 from fourfold._core.summaries.cases import Cases
-from fourfold._core.summaries.frequencies import Frequencies, pool
+from fourfold._core.summaries.frequencies import Frequencies, pool, ratio
 from fourfold._core.summaries.sampling import APART, heavy_of
 
 
@@ -43,7 +43,9 @@ def unmet_by_call(calls: Cases) -> Floats:
     own, other = own.reshape(2, -1), light.reshape(2, -1)[::-1]
     has_both = (own > 0).all(axis=0)
     is_lighter = (own * APART < other)[:, has_both].all(axis=1, keepdims=True) & (has_both.sum() > 1)
-    return np.where(is_lighter & (own > 0), own, unmet).ravel()
+    # Its thinnest stratum may be unmet, but the other class shows how thin that is.
+    scale = ratio(own, own[::-1]).max(axis=1, keepdims=True)
+    return np.where(is_lighter, np.maximum(own, scale * unmet), unmet).ravel()
 
 
 def _unclustered(frequencies: Frequencies) -> Frequencies:

@@ -50,6 +50,21 @@ class Strata:
     def factors(self) -> Floats:
         return 1 + ratio(self.unmet, self.met)
 
+    def loosening(self) -> Floats:
+        """For each labelled entry, by how much its variance grows because its cell's factor was itself estimated.
+
+        The factor is as unsure as the cell's heavy rows are few. That matters only to a class much lighter than they.
+        """
+        cases = self.parts[0].cases
+        side, frequencies = 2 * self.of_labelled.astype(np.intp) + cases.truth, cases.frequencies
+        weight, squares = (
+            np.bincount(side, each, 2 * self.size).reshape(-1, 2)
+            for each in (frequencies.weights, frequencies.squared_weights)
+        )
+        share = ratio(weight, self.met[:, None])
+        excess = (share**2 * squares.sum(axis=1, keepdims=True) - 2 * share * squares).clip(0)
+        return (1 + (1 - 1 / self.factors[:, None]) * ratio(excess, squares)).take(side)
+
     def explains(self, finer: "Strata") -> bool:
         """Whether sampling within these cells could well have missed the finer ones that it did."""
         rows = np.bincount(finer.of_unlabelled, self.parts[1].cases.frequencies.counts, finer.size)
@@ -90,8 +105,12 @@ def _cells(labelled: Study, unlabelled: Study, thresholds: Sequence[float | None
     raise finest.refusal()
 
 
-def _weighed(study: Study, factors: Floats) -> Study:
-    return replace(study, cases=replace(study.cases, frequencies=study.cases.frequencies.scaled(factors)))
+def _weighed(study: Study, factors: Floats, loosening: Floats) -> Study:
+    frequencies = study.cases.frequencies.scaled(factors)
+    if (loosening > 1).any():
+        squares = frequencies.squared_weights * loosening
+        frequencies = replace(frequencies, squares=squares, heavy=frequencies.heavy_weights * loosening)
+    return replace(study, cases=replace(study.cases, frequencies=frequencies))
 
 
 def reweighted(study: Study, thresholds: Sequence[float | None], indeterminate_as: str) -> tuple[Study, Strata | None]:
@@ -104,12 +123,12 @@ def reweighted(study: Study, thresholds: Sequence[float | None], indeterminate_a
     elif study.kind == "predicted":
         unlabelled = unlabelled.keeping(np.max(unlabelled.cases.outputs, axis=0) < UNDECIDED)
     cells, is_finest = _cells(labelled, unlabelled, thresholds)
-    factors = cells.factors[cells.of_labelled]
+    factors, loosening = cells.factors[cells.of_labelled], cells.loosening()
     is_decided = np.max(labelled.cases.outputs, axis=0) < UNDECIDED if labelled is not study else slice(None)
     known: tuple[Sampling, ...] = tuple("output" for _ in study.tests if is_finest)
-    weighed = _weighed(study, factors[is_decided])
+    weighed = _weighed(study, factors[is_decided], loosening[is_decided])
     if not known and "class" in weighed.samplings and np.ptp(factors):
         known = tuple("any" for _ in study.tests)
-    unsettled = study.unsettled and _weighed(study.unsettled, factors)
+    unsettled = study.unsettled and _weighed(study.unsettled, factors, loosening)
     rows = replace(study.rows, stood_for=unlabelled.cases.frequencies.rows)
     return replace(weighed, rows=rows, unsettled=unsettled, known_samplings=known), cells
