@@ -132,7 +132,7 @@ def test_the_weakest_group_is_named_only_when_groups_truly_differ():
     (said,) = (
         each.message for each in sites(np.linspace(96, 188, 14, dtype=int)).findings if each.code == "groups_differ"
     )
-    assert all(word in said for word in ("site=s0", "48.0%", "fourfold pool"))
+    assert all(word in said for word in ("site: s0", "48.0%", "fourfold pool"))
     # One of fourteen is outside its own 95% interval, as one often will be.
     by_chance = sites([160] * 13 + [146])
     assert any(each.differences["specificity"].high < 0 for each in by_chance.groups)
@@ -148,6 +148,20 @@ def test_what_a_band_fixes_is_no_figure_about_the_test():
     bands = ff.evaluate("t", score="s", threshold=50, by="s:50", data={"t": scores % 3 == 0, "s": scores})
     assert all(np.isnan(each.metrics["sensitivity"].value) for each in bands.groups)
     assert "groups_differ" not in codes(bands)
+
+
+@pytest.mark.parametrize("bands", ["ct:28,32", ["site", "ct:28,32"]])
+def test_bands_of_the_number_that_makes_the_call_are_not_said_to_differ(bands):
+    rows = np.arange(400)
+    data = {"t": rows % 3 > 0, "ct": 20.5 + rows // 20, "site": rows % 2}
+    result = ff.evaluate("t", "ct<=32", by=bands, data=data)
+    assert all("fixed" in each.metrics["sensitivity"].reason for each in result.groups)
+    assert "groups_differ" not in codes(result)
+
+
+def test_a_site_that_calls_nothing_positive_is_the_weakest():
+    result = table((1, 1, 50, "a"), (0, 0, 50, "a"), (1, 0, 50, "b"), (0, 0, 50, "b"))
+    assert (result.groups[1].metrics["sensitivity"].value, "groups_differ" in codes(result)) == (0, True)
 
 
 def test_no_errors_in_clusters_are_explained():

@@ -1,5 +1,6 @@
 """Lopsidedly missing rows that the whole table does not show."""
 
+import numpy as np
 import pytest
 
 import fourfold as ff
@@ -37,13 +38,13 @@ def test_opposite_tilts_in_two_groups_do_not_cancel():
     rows += [(1, 1, 200, "b"), (0, 1, 300, "b"), (0, 0, 900, "b"), (None, 1, 400, "b")]
     assert not lopsided(study(rows))
     result = study(rows, "by", require="sensitivity>=93%", require_each_group=True)
-    assert ("site=a" in lopsided(result), "80%" in lopsided(result), result._exit_status) == (True, True, 3)
+    assert ("site: a" in lopsided(result), "80%" in lopsided(result), result._exit_status) == (True, True, 3)
 
 
 def test_a_small_group_that_lacks_half_its_positives_results_stops_its_gate():
     rows = [(1, 1, 5000, "a"), (0, 0, 5000, "a"), (0, None, 80, "a"), (1, 1, 80, "b"), (1, None, 80, "b")]
     result = study([*rows, (0, 0, 160, "b")], "by", require="sensitivity>=90%", require_each_group=True)
-    assert ("site=b" in lopsided(result), result._exit_status) == (True, 3)
+    assert ("site: b" in lopsided(result), result._exit_status) == (True, 3)
 
 
 @pytest.mark.parametrize(("rule", "status"), [("sensitivity>=99.5%", 3), ("sensitivity>=95%", 0), (None, 0)])
@@ -76,3 +77,27 @@ def test_a_weight_is_told_in_few_figures():
     result = study([(1, 1, 80), (1, 0, 1), (0, 0, 6), (None, 0, 100)], missing="reweight")
     said = {each.code: each.message for each in result.findings}
     assert ("up to 15.3)" in said["reweighted"], "as 15.3." in said["heavy_weights"]) == (True, True)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_advice_names_the_score_at_which_labelling_changes(sign):
+    rng = np.random.default_rng(0)
+    score = rng.integers(100, size=4000) / 100
+    truth = np.where((score >= 0.2) | (rng.random(4000) < 0.1), rng.random(4000) < score, np.nan)
+    log = {"data": {"t": truth, "s": sign * score}, "score": "s", "lower_is_positive": sign < 0, "metrics": "auc"}
+    edge = "s:0.2" if sign > 0 else "s:-0.19"
+    assert f"{edge}." in lopsided(ff.evaluate("t", **log))
+    said = lopsided(ff.evaluate("t", **log, missing="reweight", strata=f"s:{sign * 0.5}"))
+    assert ("Even within" in said, f"{edge}." in said) == (True, True)
+    assert not lopsided(ff.evaluate("t", **log, missing="reweight", strata=edge))
+
+
+def test_a_light_class_bears_the_doubt_of_a_factor_that_heavy_rows_set():
+    # Half the positive calls are labelled, and four heavy rows decide how much each of them stands for.
+    rows = [(1, 1, 400, 1), (0, 1, 4, 200), (None, 1, 400, 1), (None, 1, 4, 200), (1, 0, 800, 1), (0, 0, 900, 200)]
+    found = study(rows, "weight", missing="reweight")["sensitivity"]
+    rng = np.random.default_rng(0)
+    positives, negatives = rng.binomial([[800], [8]], 0.5, (2, 20_000))
+    caught = 2400 * positives / (positives + 200 * negatives)
+    low, high = np.quantile(caught / (caught + 800), [0.025, 0.975])
+    assert found.high - found.low == pytest.approx(high - low, rel=0.3)

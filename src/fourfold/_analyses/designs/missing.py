@@ -15,7 +15,8 @@ from fourfold._core.arrays import Array, Bools
 from fourfold._core.kernels.ordering import dense_ranks
 from fourfold._core.metrics.rules import Rule
 from fourfold._core.summaries.cases import Cases
-from fourfold._core.summaries.evidence import UNDECIDED, Study
+from fourfold._core.summaries.evidence import UNDECIDED, Study, label_of
+from fourfold._words.figures import exact
 from fourfold._words.message import Message, OptionName
 
 _RANKS_APART = 3.5
@@ -33,7 +34,9 @@ def lopsided(
         # Tilts in subgroups can cancel out, or be too small a part of the whole to show.
         groups, others = study.grouping, lost.grouping
         if groups and others and (tilt := gaps.between(own_side, lost_side, (groups.of_entry, others.of_entry))):
-            return [Message(group_key, group=groups.label(tilt.part), positive=tilt.first, negative=tilt.second)]
+            return [
+                Message(group_key, group=label_of(groups.names[tilt.part]), positive=tilt.first, negative=tilt.second)
+            ]
         return []
 
     if untested := study.untested:
@@ -49,10 +52,9 @@ def lopsided(
             yield from said
             return
     for test, name in enumerate(study.tests if study.kind != "predicted" else ()):
-        if _goes_by_score(study, unlabelled, test, strata):
-            yield Message(
-                "finding.missing_lopsided-score", column=name, example=OptionName("strata", f"{name}:0.5,0.9")
-            )
+        if (edge := _jump_in_labelling(study, unlabelled, test, strata)) is not None:
+            key = "finding.missing_lopsided-" + ("bands" if strata and study.strata else "score")
+            yield Message(key, column=name, example=OptionName("strata", f"{name}:{exact(edge)}"))
             return
 
 
@@ -75,9 +77,10 @@ def _goes_by_group(strata: Strata) -> bool:
     return Gaps(labelled, unlabelled).has_odd_group(groups, (strata.of_labelled, strata.of_unlabelled))
 
 
-def _goes_by_score(study: Study, unlabelled: Study, test: int, strata: Strata | None) -> bool:
-    """Whether labelled rows rank apart from the rest within any stratum, by the test of Mann and Whitney."""
-    rank, _ = dense_ranks(np.concatenate([each.cases.outputs[test] for each in (study, unlabelled)]))
+def _jump_in_labelling(study: Study, unlabelled: Study, test: int, strata: Strata | None) -> float | None:
+    """Where the share labelled changes most, if labelled rows rank apart within a stratum (Mann and Whitney)."""
+    scores = np.concatenate([each.cases.outputs[test] for each in (study, unlabelled)])
+    rank, _ = dense_ranks(scores)
     rows = np.concatenate([each.cases.frequencies.counts for each in (study, unlabelled)]).astype(float)
     cell = strata.cell if strata else np.zeros(len(rank), dtype=np.intp)
     level, levels = dense_ranks(cell.astype(np.int64) * (int(rank.max()) + 1) + rank)
@@ -88,7 +91,22 @@ def _goes_by_score(study: Study, unlabelled: Study, test: int, strata: Strata | 
     labelled, lead = (np.bincount(cell[own], each, len(sizes)) for each in (rows[own], (rows * place)[own]))
     variance = np.bincount(cell, rows * place**2) * labelled * (sizes - labelled) / (sizes * (sizes - 1)).clip(1)
     is_clear = lead**2 > (_RANKS_APART**2 + 2 * math.log(len(sizes))) * variance + 1e-9
-    return bool((is_clear & (np.abs(lead) > LEAST_TILT * labelled)).any())
+    if not (is_tilted := is_clear & (np.abs(lead) > LEAST_TILT * labelled)).any():
+        return None
+    worst = int(np.argmax(np.abs(lead) * is_tilted))
+    expected = np.bincount(level, rows * (labelled / sizes.clip(1))[cell], levels)
+    excess = (np.bincount(level[own], rows[own], levels) - expected).cumsum()
+    held = np.unique(level[cell == worst])
+    last = held[np.argmax(np.abs(excess[held[:-1]]))]
+    sign = -1 if test in study.lower_tests else 1
+    return _roundest(*sorted(sign * float(scores[np.argmax(level == each)]) for each in (last, last + 1)))
+
+
+def _roundest(low: float, high: float) -> float:
+    """The number of fewest digits that is over `low` and at most `high`."""
+    high = high if math.isfinite(high) else low + 1
+    middles = (float(f"{each:.{digits}g}") for digits in range(1, 17) for each in ((low + high) / 2, high))
+    return next((each for each in middles if low < each <= high), high)
 
 
 def _completed(study: Study, threshold: float | None, *, as_right: bool) -> Study | None:

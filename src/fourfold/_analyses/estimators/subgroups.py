@@ -1,6 +1,7 @@
 """Each subgroup's figures, and how they differ from those of all other rows."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -17,13 +18,15 @@ from fourfold._core.estimate import Estimate, undefined
 from fourfold._core.metrics.catalogue import AUC, METRICS, PREVALENCE, Metric
 from fourfold._core.progress import tracked
 from fourfold._core.summaries.cells import SAMPLE, Cells, Population
-from fourfold._core.summaries.evidence import Study
+from fourfold._core.summaries.evidence import Study, label_of
 from fourfold._core.summaries.rows import Rows
 from fourfold._words.message import Message
 
 _FIXED = undefined(Message("reason.fixed_by_group"))
 # Two unrelated tables: a metric that is the same on both, with some cells emptied, says nothing of a test.
 _PROBES = np.array([[7.0, 2, 3, 11], [1, 5, 13, 4]])
+# What ends the name of a call that is a rule on a number, as in "Ct<=35".
+_RULE = re.compile(r"[<>]=?[-+.\de]+$")
 _ENOUGH_TO_POOL = 5
 _MANY_GROUPS = 10
 _FEWER_BLOCKS = 48
@@ -100,13 +103,14 @@ def subgroups_of(
     if not clear:
         return tuple(groups), ()
     found, named, metric, value = min(clear, key=lambda each: each[0].value)
-    label = ", ".join(f"{column}={each}" for column, each in named.name.items())
     key = (
         "groups_differ"
         + "-best" * (found.value > 0)
         + "-many" * (found.value < 0 and len(groups) >= _ENOUGH_TO_POOL and bool(metric.formula))
     )
-    return tuple(groups), (finding(key, metric=metric.id, group=label, value=value, rest=value - found.value),)
+    return tuple(groups), (
+        finding(key, metric=metric.id, group=label_of(named.name), value=value, rest=value - found.value),
+    )
 
 
 def _headlines(whole: Estimator, metrics: Sequence[Metric]) -> list[Metric]:
@@ -120,8 +124,11 @@ def _excludes_zero(estimate: Estimate) -> bool:
 
 
 def _are_bands_of_score(study: Study) -> bool:
-    """Whether no two groups' scores overlap, in more rows than chance would arrange so."""
+    """Whether groups are cut from the tested column, or their scores lie apart in more rows than chance allows."""
     assert study.grouping is not None
+    tested = {_RULE.sub("", each) for each in re.split(" AND | OR ", study.tests[0])}
+    if any(not tested.isdisjoint(name) for name in study.grouping.names[:1]):
+        return True
     if study.kind == "predicted" or study.rows.used < 10 * len(study.grouping.names):
         return False
     scores = study.cases.outputs[0]

@@ -1,6 +1,6 @@
 """What the analyses are given: the evidence on one test, and a study of one or more tests."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -94,6 +94,10 @@ class Evidence:
         return positives.total, negatives.total
 
 
+def label_of(group: Mapping[str, str]) -> str:
+    return ", ".join(f"{column}: {each}" for column, each in group.items())
+
+
 @dataclass(frozen=True, eq=False)
 class Grouping:
     names: tuple[dict[str, str], ...]
@@ -102,9 +106,6 @@ class Grouping:
 
     def keeping(self, entries: Array) -> "Grouping":
         return replace(self, of_entry=self.of_entry[entries])
-
-    def label(self, index: int) -> str:
-        return ", ".join(f"{column}={each}" for column, each in self.names[index].items())
 
     def members(self) -> Iterator[Array]:
         """Each group's entries, in their own order."""
