@@ -1,7 +1,7 @@
 """The studies that people run when positives are rare: thin samples, review logs, unequal clusters, many subgroups."""
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtr, ndtri, stdtrit
 
 import fourfold as ff
 from simulation.ledger import Ledger, Line, Required
@@ -20,6 +20,28 @@ def at_most(share: float) -> Required:
     return Required(0, share, share, is_error_rate=True)
 
 
+def _strata_draws(counts: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The plain remedy, a row for each cell: its weight × Gamma(count + ½)."""
+    return (np.random.default_rng(0).standard_gamma(np.add(counts, 0.5), (2000, len(counts))) * weights).T
+
+
+def _span(draws: np.ndarray) -> float:
+    return float(np.ptp(np.quantile(draws, [0.025, 0.975])))
+
+
+def _jackknife_width(is_hit: np.ndarray, cluster: np.ndarray) -> float:
+    """With Kish's number of clusters as the degrees of freedom."""
+    hits, sizes = np.bincount(cluster, is_hit), np.bincount(cluster)
+    without = (hits.sum() - hits) / (sizes.sum() - sizes)
+    return 2 * stdtrit(sizes.sum() ** 2 / (sizes**2).sum(), 0.975) * np.sqrt((len(sizes) - 1) * without.var())
+
+
+def _cap(ledger: Ledger, name: str, design: str, widths: list[tuple[ff.Estimate, float]]) -> None:
+    """Each estimate comes with the width of the plain remedy's interval."""
+    ratio = sum(each.high - each.low for each, _ in widths) / sum(width for _, width in widths)
+    ledger.note(Line(f"{name}: within 1.5 plain widths", at_least(1)), f"{ratio:.2f}, {design}", ratio <= 1.5)
+
+
 def _scan(rng: np.random.Generator, sensitivity: float) -> np.ndarray:
     positive, negative = _PREVALENCE, 1 - _PREVALENCE
     shares = np.array([sensitivity, 1 - sensitivity, 1 - _SPECIFICITY, _SPECIFICITY])
@@ -31,6 +53,7 @@ def flagged_and_a_sliver(ledger: Ledger) -> None:
     for sensitivity in (0.8, 0.9):
         rng, design = generator("sliver", sensitivity), f"sensitivity {sensitivity:.0%}"
         asked = {"metrics": ["sensitivity", "npv"], "require": "sensitivity>=95%"}
+        widths = {"as weights": [], "reweighted": []}
         for run in range(RUNS):
             cells = _scan(rng, sensitivity)
             labelled = rng.binomial(cells, np.where(_CALL, 1, 0.01))
@@ -43,28 +66,35 @@ def flagged_and_a_sliver(ledger: Ledger) -> None:
                     [*_TRUTH, None], [*_CALL, 0], count=[*labelled, rest], missing="reweight", seed=run, **asked
                 ),
             }
+            tp, fn, _, _ = _strata_draws(labelled, np.where(_CALL, 1, 100))
             for way, result in results.items():
+                widths[way].append((result["sensitivity"], _span(tp / (tp + fn))))
                 line = Line(f"1% of the unflagged, {way}: sensitivity", at_least(0.9))
                 ledger.cover(line, design, result["sensitivity"], sensitivity)
                 ledger.note(Line(f"1% of the unflagged, {way}: false passes", at_most(0.025)), design, result.passed)
+        for way, each in widths.items():
+            _cap(ledger, f"1% of the unflagged, {way}", design, each)
 
 
 def thinned_negatives(ledger: Ledger) -> None:
     """One negative in a hundred is kept."""
     for alarms in (0.0005, 0.005, 0.05):
-        rng, ppv = generator("thinned", alarms), 250 / (250 + 200_000 * alarms)
+        rng, ppv, widths = generator("thinned", alarms), 250 / (250 + 200_000 * alarms), []
         for run in range(RUNS):
             tp, fp = rng.binomial([500, 2000], [0.5, alarms])
             counts, weights = [tp, 500 - tp, fp, 2000 - fp], np.where(_TRUTH, 1, 100)
             result = ff.evaluate(_TRUTH, _CALL, count=counts, weight=weights, metrics="ppv", seed=run)
             ledger.cover(Line("1 negative in 100: PPV", at_least(0.92)), f"FP rate {alarms:.2%}", result["ppv"], ppv)
+            tp, _, fp, _ = _strata_draws(counts, weights)
+            widths.append((result["ppv"], _span(tp / (tp + fp))))
+        _cap(ledger, "1 negative in 100", f"FP rate {alarms:.2%}", widths)
 
 
 def sampled_on_one_model(ledger: Ledger) -> None:
     """Two equal models, and only the first one's flags are all labelled."""
     truth, first, second = np.array(np.unravel_index(np.arange(8), (2, 2, 2)))
     for alone in (0.05, 0.1, 0.2):
-        rng = generator("one model", alone)
+        rng, widths = generator("one model", alone), []
         negatives, positives = np.array([0.9975, 0.001, 0.001, 0.0005]), np.array([0.1, alone, alone, 0.9 - 2 * alone])
         shares = np.append(negatives * (1 - _PREVALENCE), positives * _PREVALENCE)
         for run in range(RUNS // 2):
@@ -75,6 +105,25 @@ def sampled_on_one_model(ledger: Ledger) -> None:
             ledger.note(Line("Sampled on one model: clear differences", at_most(0.07)), design, is_clear)
             own = result.evaluations["second"]["sensitivity"]
             ledger.cover(Line("Sampled on one model: the other's sensitivity", at_least(0.9)), design, own, 0.9 - alone)
+            positives = _strata_draws(labelled, weight)[4:]
+            widths.append((result["sensitivity"], _span((positives[2] - positives[1]) / positives.sum(axis=0))))
+        _cap(ledger, "Sampled on one model", design, widths)
+
+
+def thin_sites(ledger: Ledger) -> None:
+    """Sites that are alike but for their rates of sampling, given as weights with no strata."""
+    shares = np.array([0.8, 0.2, 0.02, 0.98]) * [0.02, 0.02, 0.98, 0.98]
+    truths = {"sensitivity": 0.8, "specificity": 0.98, "ppv": shares[0] / (shares[0] + shares[2])}
+    for design, rows, weights in (
+        ("one site kept at 1%", [2000, 3000], np.array([[1] * 4, [100] * 4])),
+        ("the unflagged kept at 100%, 10%, 1%", [2000, 5000, 10_000], np.where(_CALL, 1, [[1], [10], [100]])),
+    ):
+        rng, truth, calls = generator(design), np.tile(_TRUTH, len(rows)), np.tile(_CALL, len(rows))
+        for run in range(RUNS // 2):
+            counts = rng.binomial(rng.multinomial(rows, shares), 1 / weights).ravel()
+            result = ff.evaluate(truth, calls, count=counts, weight=weights.ravel(), metrics=list(truths), seed=run)
+            for name, value in truths.items():
+                ledger.cover(Line("Thin sites", at_least(0.9)), f"{name}, {design}", result[name], value)
 
 
 def _says(result: ff.Result, code: str) -> bool:
@@ -85,7 +134,7 @@ def one_huge_cluster(ledger: Ledger) -> None:
     """20 clusters, one with half the rows."""
     cluster = np.repeat(np.arange(20), [950] + [50] * 19)
     for rate in (0.8, 0.95):
-        rng, shift = generator("huge cluster", rate), ndtri(rate)
+        rng, shift, widths = generator("huge cluster", rate), ndtri(rate), []
         truths = {"sensitivity": rate, "specificity": rate, "f1": rate, "auc": ndtr(np.sqrt(2) * shift)}
         for run in range(RUNS // 2):
             truth = rng.random(len(cluster)) < 0.5
@@ -94,6 +143,8 @@ def one_huge_cluster(ledger: Ledger) -> None:
             result = ff.evaluate(truth, score=score, threshold=0, cluster=cluster, metrics=list(truths), seed=run)
             for name, value in truths.items():
                 ledger.cover(Line(f"One huge cluster: {name}", at_least(0.9)), f"rates {rate:.0%}", result[name], value)
+            widths.append((result["sensitivity"], _jackknife_width(score[truth] >= 0, cluster[truth])))
+        _cap(ledger, "One huge cluster", f"rates {rate:.0%}", widths)
 
 
 def identical_subgroups(ledger: Ledger) -> None:
