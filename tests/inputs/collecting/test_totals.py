@@ -130,3 +130,40 @@ def test_totals_under_rows_of_cases_are_dropped_when_asked(closing, small, write
 
 def test_a_patient_called_max(write):
     assert advised(write("name,label,predicted\nAnn,0,0\nBo,1,0\nMax,1,1\n")) == [cells(0, 1, 0, 1), cells(1, 1, 0, 1)]
+
+
+@pytest.mark.parametrize("null", ["", "NULL", "\\N"])
+def test_a_rollup_over_numbered_sites_keeps_its_missing_truths(null, write):
+    rows = "1,1,1,3 1,1,2,2 1,1,_,5 0,0,1,7 0,0,2,1 0,0,_,8 ,1,1,2 ,1,2,1 ,1,_,3 1,,_,5 0,,_,8 ,,_,3 ,,_,16"
+    path = write("\n".join(["label,predicted,site,n", *rows.replace("_", null).split()]))
+    found = answer("evaluate", path, "--count", "n")
+    assert (found["counts"], found["rows"]["missing"]) == (cells(5, 0, 0, 8), 3)
+
+
+def test_a_rollup_whose_sites_have_nulls_of_their_own(write):
+    rows = "1,1,A,3 1,1,,2 1,1,,5 0,0,A,7 0,0,,1 0,0,,8 1,0,A,1 1,0,B,2 1,0,,3 1,,,8 0,,,8 ,,,16"
+    assert advised(write("\n".join(["label,predicted,site,n", *rows.split()])), "--count", "n")[0] == cells(5, 3, 0, 8)
+
+
+def test_a_total_for_each_of_two_tests(write):
+    rows = "X,A,20,3,2,30 X,B,10,1,4,15 X,Both,30,4,6,45 Y,A,2,3,2,30 Y,B,1,1,4,15 Y,Both,3,4,6,45"
+    assert advised(write("\n".join(["test,site,tp,fp,fn,tn", *rows.split()])), "--by", "test")[0] == cells(
+        33, 12, 8, 90
+    )
+
+
+@given(
+    st.lists(st.tuples(*map(st.sampled_from, (["A", "B", "", "All", "ALL"], *[["1", "0", "", "All"]] * 2, "0123")))),
+    st.sampled_from(["count", "weight"]),
+    st.sampled_from([None, "drop", "keep"]),
+)
+def test_no_row_is_left_out_without_a_finding(rows, role, totals):
+    data = dict(
+        zip(("site", "label", "predicted", "n"), map(list, zip(("A", "1", "1", "1"), *rows, strict=True)), strict=True)
+    )
+    try:
+        found = ff.evaluate(data=data, totals=totals, interval="none", metrics="accuracy", **{role: "n"}).to_dict()
+    except ff.FourfoldError:
+        return
+    written = sum(map(int, data["n"])) if role == "count" else len(rows) + 1
+    assert found["rows"]["read"] == written or "margins_left_out" in codes(found)

@@ -25,7 +25,12 @@ HEADERS = {
     "split": ([["id", "truth", "Kit", ""], ["", "", "predicted", "Ct"]], {}),
     "none": ([], {"header_row": 0, "truth": "2", "predicted": "3"}),
 }
-NOTES = [[], [["※ Ct 40 未満を陽性とした"]], [[], ["Note: read twice"], ["Values are as the laboratory gave them"]]]
+NOTES = [
+    [],
+    [["※ Ct 40 未満を陽性とした"]],
+    [[], ["Note: read twice"], ["Values are as the laboratory gave them"]],
+    [[], ["Operator:", "Yamada"], ["Hits", 3]],
+]
 
 
 def as_text(path, rows, rng, _merges):
@@ -94,13 +99,19 @@ def test_headers_notes_merges_and_formulas_change_no_count(tmp_path_factory, pai
     words, path = rng.choice(WORDS), tmp_path_factory.getbasetemp() / "any"
     above = rng.choice([[], [["Study 12"], []]]) + above if above else []
     body = [[f"S{at}", words[y], words[p], rng.choice([25.5, 31, "Undetermined"])] for at, (y, p) in enumerate(pairs)]
+    totals = rng.choice([[], [], [["合計", 7, 8, ""]]])
     equal = [at for at in range(0, len(pairs) - 1, 2) if pairs[at][0] == pairs[at + 1][0]]
-    writer(path, [*above, *body, *rng.choice(NOTES)], rng, [(len(above) + at, len(above) + at + 1) for at in equal])
+    writer(
+        path,
+        [*above, *body, *totals, *rng.choice(NOTES)],
+        rng,
+        [(len(above) + at, len(above) + at + 1) for at in equal],
+    )
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(text_stream, "BLOCK_BYTES", rng.choice([400, 10**6]))
         patch.setattr(delimited, "SMALL_BYTES", rng.choice([0, 10**6]))
         patch.setattr(workbook, "_BATCH_ROWS", rng.choice([5, 10**6]))
-        result = ff.evaluate(data=path, lang="ja", interval="none", **options)
+        result = ff.evaluate(data=path, lang="ja", interval="none", totals="drop" if totals else None, **options)
     counts = Counter(pairs)
     assert result.counts == ff.ConfusionMatrix(**cells(counts[1, 1], counts[1, 0], counts[0, 1], counts[0, 0]))
     assert result.rows.read == len(pairs)

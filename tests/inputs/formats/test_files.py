@@ -342,3 +342,10 @@ def test_a_table_that_was_probably_meant_otherwise_says_so(write):
     pivot = write("正解,予測,件数\n1,1,31\n,0,19\n0,1,1\n,0,49\n")
     assert '"正解" is missing in 68.0% of rows' in run("evaluate", pivot, "--count", "件数").out
     assert "many_missing" not in codes(answer("evaluate", write("label,predicted\n,1\n" + "1,1\n" * 10)))
+
+
+@pytest.mark.parametrize("name", ["saved.fourfold", "saved.json"])
+def test_a_result_given_as_data_points_to_show(name, write, tmp_path):
+    ff.evaluate([1, 0, 1], [1, 0, 0]).save(tmp_path / name)
+    advice = refused("evaluate", tmp_path / name).partition("with: fourfold")[2].split()
+    assert answer(*advice)["counts"] == cells(1, 1, 0, 1)

@@ -47,8 +47,8 @@ class FileLayout(Options):
 
     @property
     def file_options(self) -> FileOptions:
-        header = self.header_row or (None, 1)
-        return FileOptions(self.sheet, self.encoding, self.separator, self.decimal, *header, self.totals)
+        last, depth = self.header_row or (None, 1)
+        return FileOptions(self.sheet, self.encoding, self.separator, self.decimal, last, depth, self.totals)
 
 
 class Files(FileLayout):

@@ -43,8 +43,9 @@ def with_context(selection: Selection, table: InputTable) -> Selection:
         return [row[place].strip() for row in table.top_rows if place < len(row) and row[place].strip()]
 
     filled = [place for place in unused if any(plain_number(each) is None for each in cells(place))]
-    # Numbered sites may still end in a Total, far below the first rows.
-    filled += [place for place in unused if place < _LEADING and cells(place) and place not in filled]
+    # Numbered sites may still end in a Total, far below the first rows. What groups the counts stands before them.
+    leading = max(_LEADING, min(column.index for column in selection.counts or selection.of("weight")))
+    filled += [place for place in unused if place < leading and cells(place) and place not in filled]
     filled += [place for place in table.text_places if place not in (*used, *filled)]
     context = [Column("context", table.header[place], place) for place in filled[:_MOST_CONTEXT]]
     return replace(selection, columns=(*selection.columns, *context))

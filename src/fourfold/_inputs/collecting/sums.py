@@ -1,5 +1,6 @@
 """Totals in a short table of counts or weights that no word marks. Only their sums give them away."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain
@@ -10,7 +11,7 @@ from fourfold._core.arrays import Array, Bools, Floats, Ints
 from fourfold._core.errors import refusal
 from fourfold._inputs.collecting.table_reader import Notes, TableReader, part_of
 from fourfold._inputs.formats import series
-from fourfold._inputs.labels.vocabulary import is_margin
+from fourfold._inputs.labels.vocabulary import MARGIN_HINT, MISSING, is_margin
 from fourfold._inputs.request import TEST_ROLES
 from fourfold._inputs.selection import GROUPING_ROLES, Column, Selection
 from fourfold._inputs.table import SHORT_ROWS, Batch
@@ -18,6 +19,8 @@ from fourfold._words.message import Message
 
 # In fewer cells than this, one row may well be the sum of the others by design, as with panels of 20, 10 and 10.
 _TELLING_CELLS = 3
+_NULLS = MISSING | {"\\n"}
+_HINT = re.compile(MARGIN_HINT)
 
 
 def without_sums(batches: Iterator[Batch], selection: Selection, reader: TableReader, notes: Notes) -> Iterator[Batch]:
@@ -34,17 +37,21 @@ def without_sums(batches: Iterator[Batch], selection: Selection, reader: TableRe
 
 
 class _Names:
-    """A column's cells as codes. 0 is a mark: the blank that SQL's ROLLUP and CUBE write, or a word such as All."""
+    """A column's cells as codes. 0 is a mark: the null that SQL's ROLLUP and CUBE write, or a word such as All."""
 
     def __init__(self, batches: Sequence[Batch], column: Column) -> None:
         self._parts = [series.plain(batch.cells[column], column.name) for batch in batches]
 
     @cached_property
     def codes(self) -> Ints:
-        known = {"": 0}
+        if len(self._parts) == 1 and isinstance(numbers := self._parts[0], np.ndarray):
+            return np.where(np.isnan(numbers), 0, np.unique(numbers, return_inverse=True)[1] + 1)
+        known: dict[str, int] = {}
 
         def code(value: object) -> int:
-            return 0 if is_margin(value) else known.setdefault(series.text_of(value).strip(), len(known))
+            text = series.text_of(value).strip()
+            is_mark = text.lower() in _NULLS or (_HINT.search(text) and is_margin(text))
+            return 0 if is_mark else known.setdefault(text, len(known) + 1)
 
         parts = map(series.coded, self._parts)
         return np.concatenate([np.array(list(map(code, part.values)))[part.codes] for part in parts])
@@ -67,19 +74,20 @@ class _Table:
         self._naming = [_Names(batches, column) for column in naming]
 
     def cases(self) -> Bools:
-        is_complete = self._outcomes.all(axis=0)
-        is_case = is_complete.copy()
-        if not (np.isfinite(self._mass).all() and is_case.any()):
-            return np.ones(len(is_case), bool)
-        if np.bincount(self._cell[is_case]).max() > 1:
-            for place in range(len(self._naming)):
-                is_case &= ~self._marked_in(place, is_case)
-            if not (is_complete & ~is_case).any():
-                is_case &= ~self._unmarked(is_case)
+        is_complete, is_kept = np.asarray(self._outcomes.all(axis=0)), np.ones(len(self._mass), bool)
+        if not (np.isfinite(self._mass).all() and is_complete.any()):
+            return is_kept
+        if np.bincount(self._cell[is_complete]).max() > 1:
+            for place, names in enumerate(self._naming):
+                if self._marks_totals(place, is_kept & is_complete):
+                    is_kept &= names.codes > 0
+            if is_kept.all():
+                is_kept &= ~self._unmarked(is_complete)
         # Rows with no truth or call are missing results, unless a grand total shows the table to be a rollup.
-        is_grand = ~self._outcomes.any(axis=0) & np.isclose(self._mass[:, 0], self._mass[is_case, 0].sum(), 1e-9, 0)
-        is_rollup = is_grand.any() and (~is_complete).sum() > 1 and is_case.sum() > 1
-        is_kept: Bools = is_case if is_rollup else is_case | ~is_complete
+        cases = self._mass[is_kept & is_complete, 0]
+        is_grand = ~self._outcomes.any(axis=0) & np.isclose(self._mass[:, 0], cases.sum(), 1e-9, 0)
+        if is_grand.any() and len(cases) > 1:
+            is_kept &= is_complete
         if not is_kept.all():
             self._notes.doubt(Message("finding.margins_left_out-sums", **self._facts(~is_kept)))
         return is_kept
@@ -91,8 +99,8 @@ class _Table:
     def _sums(self, rows: Bools) -> Array:
         return np.array([np.bincount(self._cell, each * rows) for each in self._mass.T])
 
-    def _marked_in(self, place: int, is_case: Bools) -> Bools:
-        """The rows marked in this column, if cell by cell they hold the others once, or once for each level."""
+    def _marks_totals(self, place: int, is_case: Bools) -> bool:
+        """Whether, cell by cell, the rows marked in this column hold the others once, or once for each level."""
         is_marked = is_case & (self._naming[place].codes == 0)
         others = is_case & ~is_marked
         marked, whole = self._sums(is_marked), self._sums(others)
@@ -100,27 +108,30 @@ class _Table:
         adds_up = is_marked.sum() < times * others.sum() and np.allclose(marked, times * whole, 1e-9, 0)
         # A row with a name of its own further left is a case, whose remark is blank.
         has_no_name = (np.isin(each.codes[is_marked], [0, *each.codes[others]]).all() for each in self._naming[:place])
-        return is_marked & bool(adds_up and all(has_no_name))
+        return bool(adds_up and all(has_no_name))
 
     def _unmarked(self, is_case: Bools) -> Bools:
-        """If in every cell one row is the sum of the others, only the user can say that those rows are totals."""
-        whole, none = self._sums(is_case), np.zeros(len(is_case), bool)
-        is_half = (
-            is_case & np.isclose(2 * self._mass, whole.T[self._cell], 1e-9, 0).all(axis=1) & self._mass.any(axis=1)
-        )
-        halves = np.bincount(self._cell, is_half)
-        if not (halves[whole.any(axis=0)].all() and (halves == 1).any()):
-            return none
-        # Where just one other row has cases in a cell, the total is the one that is named as a sure total is.
-        sure, total = int((is_half & (halves[self._cell] == 1)).argmax()), none.copy()
-        likeness = sum((each.codes == each.codes[sure] for each in self._naming), np.zeros(len(is_case)))
-        total[list({self._cell[row]: row for row in np.argsort(likeness, kind="stable") if is_half[row]}.values())] = 1
-        if self._notes.request.file.totals == "drop":
-            return total
-        largest = np.zeros_like(whole.T)
-        np.maximum.at(largest, self._cell, self._mass * (is_case & ~total)[:, None])
-        shares = largest.T[whole > 0] / whole[whole > 0]
-        if len(shares) >= _TELLING_CELLS and not np.allclose(shares, shares[0]):
-            raise refusal("error.margin_unnamed", **self._facts(total))
-        self._notes.doubt(Message("finding.margin_kept-sums", **self._facts(total)))
-        return none
+        """Rows that hold half of every cell under some other name. Only the user can say that they are totals."""
+        whole = self._sums(is_case)
+        for total, next_largest in self._largest(is_case):
+            if next_largest.any() and np.allclose(2 * self._sums(total), whole, 1e-9, 0):
+                shares = self._sums(next_largest)[whole > 0] / whole[whole > 0]
+                if np.allclose(shares, 0.5):
+                    continue
+                if self._notes.request.file.totals == "drop":
+                    return total
+                if len(shares) >= _TELLING_CELLS and not np.allclose(shares, shares[0]):
+                    raise refusal("error.margin_unnamed", **self._facts(total))
+                self._notes.doubt(Message("finding.margin_kept-sums", **self._facts(total)))
+                break
+        return np.zeros_like(is_case)
+
+    def _largest(self, is_case: Bools) -> Iterator[tuple[Bools, Bools]]:
+        """The largest part and the next: by each column's names and then, as there may be none, in each cell."""
+        mass = self._mass.sum(axis=1) * is_case
+        for names in self._naming:
+            first, second = np.argsort(-np.bincount(names.codes, mass, 2), kind="stable")[:2]
+            yield is_case & (names.codes == first), is_case & (names.codes == second)
+        order, rank = np.lexsort((-mass, self._cell)), np.empty_like(self._cell)
+        rank[order] = np.arange(len(order)) - self._cell[order].searchsorted(self._cell[order])
+        yield is_case & (rank == 0), is_case & (rank == 1)

@@ -140,7 +140,7 @@ class Body:
         is_value = Sample((), 0, self.request).is_value
         full = [row for row in self.header.top_rows if sum(map(bool, map(str.strip, row))) >= min(2, self.width)]
         cases = [row for row in full if not self._is_ragged(row) and any(map(is_value, filter(str.strip, row)))] or full
-        complete = [row for row in cases if self._has_results(row)]
+        complete = [row for row in cases if self._has_results(row) and not any(self._summary_names(row))]
         passed: list[int] = []
         notes = 0
         for place, row in _upwards(len(numbers), rows_at):

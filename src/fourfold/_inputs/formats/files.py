@@ -24,12 +24,14 @@ from fourfold._inputs.formats.text_stream import Peeked, TextStream
 from fourfold._inputs.request import Request
 from fourfold._inputs.table import InputTable
 from fourfold._words.message import Message
+from fourfold._words.shell import command_line
 
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # Hashing is a fifth of the time that a large file takes, so that waits until a report needs it.
 _HASHED_AT_ONCE = 1 << 25
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 _LOOKS_LIKE_JSON = re.compile(r'\s*(\{\s*"|\[\s*\{)')
+_OUR_OWN = re.compile(r'\s*\{\s*("format":\s*"fourfold"|"schema":\s*\d+,\s*"kind":)')
 
 
 @dataclass(frozen=True)
@@ -187,6 +189,8 @@ def _binary_table(path: Path, origin: Origin, request: Request, file: File, *, i
 
 
 def _text_table(stream: TextStream, name: str, request: Request) -> InputTable:
+    if _OUR_OWN.match(stream.opening):
+        raise refusal("error.result_as_data", name=name, command=command_line(["fourfold", "show", name]))
     suffix = Path(name.lower().removesuffix(".gz")).suffix
     if suffix in (".json", ".jsonl", ".ndjson") or _LOOKS_LIKE_JSON.match(stream.opening):
         from fourfold._inputs.formats.json_file import json_table
