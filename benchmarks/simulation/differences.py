@@ -109,7 +109,7 @@ def _one_grouped_study(
     grouping = Grouping(({"group": "first"}, {"group": "rest"}), rows, np.repeat([0, 1], sizes))
     study = replace(drawn[0].study(markers[:1]), rows=rows[0] + rows[1], cases=Cases.joined(parts), grouping=grouping)
     whole = estimator(study, seed, cut=0.0)
-    whole = Estimator(whole.evidence, replace(whole.plan, prevalences=(_RARE.prevalence,)))
+    whole = Estimator(whole.evidence, replace(whole.plan, stated=(_RARE,)))
     metrics = [METRICS[name] for name in ("sensitivity", "specificity", "ppv", "npv", "auc")]
     group = subgroups_of(study, whole, metrics)[0][0]
 

@@ -181,7 +181,7 @@ def test_users_text_stays_text(write):
 def test_the_example_commands_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     commands = answer("example", "my examples")["commands"]
-    assert [run(*shlex.split(command)[1:]).status for command in commands] == [0] * 5
+    assert [run(*shlex.split(command)[1:]).status for command in commands] == [0] * 6
     (tmp_path / "my examples" / "kit.csv").write_text("mine")
     assert "kit.csv" in refused("example", "my examples")
     assert ff.example().shape == (569, 5)
