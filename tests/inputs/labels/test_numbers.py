@@ -261,3 +261,12 @@ def test_fuzzed_rules_and_bands(text, role):
     data = {"y": [1, 0, 1], "p": [1, 0, 0], "s": [1, 3, 9]}
     with contextlib.suppress(ff.FourfoldError):
         assert ff.evaluate(**{"truth": "y", role: "s" + text}, predicted="p", data=data, interval="none").rows.used == 3
+
+
+def test_a_count_whose_point_may_group_thousands_is_in_doubt(write):
+    asked = {"truth": "y", "predicted": "call", "count": "n"}
+    grouped = write("y\tcall\tn\n1\t1\t350\n0\t0\t12.000\n", "grouped.tsv")
+    with pytest.raises(ff.FourfoldError, match="decimal="):
+        ff.evaluate(data=grouped, **asked)
+    assert [ff.evaluate(data=grouped, decimal=mark, **asked).counts.tn for mark in ",."] == [12_000, 12]
+    assert ff.evaluate(data=write("y,call,n\n1,1,350.000\n0,0,12.000\n"), **asked).counts.tn == 12

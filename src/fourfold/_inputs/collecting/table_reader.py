@@ -117,15 +117,13 @@ class TableReader:
         if has_levels and (ranks := _ranks(cells, self._notes.stand_ins(column), known)) is not None:
             return ranks
         if column not in self._readers:
-            expects_commas = self.origin.separator == ";"
-            # A count is whole, so its comma groups thousands.
-            is_whole = column.role in ("count", *CELL_ROLES) and not expects_commas
             self._readers[column] = NumberReader(
                 column.heading,
-                request.file.decimal or ("." if is_whole else None),
+                request.file.decimal,
                 self._notes.stand_ins(column),
                 known.extent,
-                expects_commas=expects_commas,
+                expects_commas=self.origin.separator == ";",
+                is_whole=column.role in ("count", *CELL_ROLES),
             )
             known.readers.append(self._readers[column])
         return self._readers[column].read(cells, self.locate)

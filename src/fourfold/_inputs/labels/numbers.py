@@ -35,13 +35,22 @@ class NumberReader:
     """Reads one column of one file, batch by batch; `finish` refuses what stayed ambiguous."""
 
     def __init__(
-        self, name: str, decimal: str | None, stand_ins: StandIns, extent: Extent | None, *, expects_commas: bool
+        self,
+        name: str,
+        decimal: str | None,
+        stand_ins: StandIns,
+        extent: Extent | None,
+        *,
+        expects_commas: bool,
+        is_whole: bool = False,
     ) -> None:
         """Only a column with an `extent` may hold values beyond the range of measurement."""
         self._name = name
         self._stand_ins = stand_ins
         self._extent = extent
-        self._decimal = decimal
+        # A count is whole, so its comma groups thousands. Its point may too.
+        self._doubts_points = is_whole and not (decimal or expects_commas)
+        self._decimal = "." if self._doubts_points else decimal
         self._expects_commas = expects_commas
         self._sure_decimals: set[str] = set()
         self._doubts: dict[str, tuple[str, Message]] = {}
@@ -121,6 +130,9 @@ class NumberReader:
 
         refuse_if_forked()
         self._is_text = True
+        if self._doubts_points and (has_point := cells.str.contains(".", literal=True)).any() and not has_point.all():
+            for at in cells.str.strip_chars().str.contains(_DOUBTFUL["."]).arg_true().head(1):
+                raise refusal("error.ambiguous_number", column=self._name, text=cells[at], place=locate(at))
         parsed = cells.cast(pl.Float64, strict=False)
         numbers: Floats = parsed.to_numpy()
         is_messy = cells.is_not_null() if self._decimal == "," else parsed.is_null() & cells.is_not_null()
