@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import fields
 from functools import cache, cached_property
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from types import NoneType, SimpleNamespace, UnionType
 from typing import TYPE_CHECKING, Any, TypeVar, Union, get_args, get_origin, get_type_hints
 
@@ -143,4 +143,6 @@ def _converter() -> "Converter":
     ]
     for applies, hook in hooks:
         converter.register_structure_hook_func(applies, hook)
+    # A file from elsewhere must not point at one on this computer.
+    converter.register_structure_hook(Path, lambda *_: None)
     return converter
