@@ -5,10 +5,9 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from fourfold._app.naming import without_commands
 from fourfold._present import text_parts
 from fourfold._present.charts.selection import names as chart_names
-from fourfold._present.document import Block, Bullets, Lines
+from fourfold._present.document import Block
 from fourfold._present.lead import opening
 from fourfold._present.report import Report
 from fourfold._present.truncation import shortened
@@ -38,11 +37,7 @@ class Answer(NamedTuple):
 
 
 def answer_of(report: Report[Any]) -> Answer:
-    def plain(sentences: Sequence[str]) -> list[str]:
-        return [without_commands(each, report.lang) for each in sentences]
-
     sentences, notes, details = opening(report)
-    details = [type(each)(plain(each[0])) if isinstance(each, Lines | Bullets) else each for each in details]
     subject, tiles = report.subject(), list(_tiles(report))
     parts = [subject.population_text(subject.populations[0]), subject.cut_text()] if subject and tiles else []
     if subject and subject.goal and tiles:
@@ -50,8 +45,8 @@ def answer_of(report: Report[Any]) -> Answer:
     if subject and any(tile.interval for tile in tiles):
         parts.append(report.say("app.intervals", level=subject.plan.inference.level))
     return Answer(
-        plain(sentences),
-        plain(notes[:_MOST_ROWS]),
+        sentences,
+        notes[:_MOST_ROWS],
         tiles,
         report.say("chart.separator").join(filter(None, parts)),
         list(shortened(report, details, _MOST_ROWS)),

@@ -11,10 +11,10 @@ from markupsafe import Markup
 from werkzeug.wrappers import Response
 
 from fourfold._app.answer import answer_of
-from fourfold._app.context import draft_at, language, store, to_form
+from fourfold._app.context import draft_at, language, question_named, store, to_form
 from fourfold._app.downloads import Download, content_of, downloads_of
 from fourfold._app.jobs import Job
-from fourfold._app.naming import spelling
+from fourfold._app.naming import as_shown
 from fourfold._app.questions import own_words, questions
 from fourfold._app.store import Draft
 from fourfold._app.uploads import Upload
@@ -39,10 +39,14 @@ def _job_at(key: str) -> Job:
 
 
 def _report_at(key: str) -> Report[Any]:
-    """In this page's language, naming options as the form does."""
-    report, question = _job_at(key).report or abort(404), questions()[draft_at(key).question]
+    """As the command would give it, in this page's language."""
+    report = _job_at(key).report or abort(404)
     command = re.sub(r"(?<= --lang )\w+$", language(), report.command)
-    return replace(report, lang=language(), command=command, spell=spelling(question, language()))
+    return replace(report, lang=language(), command=command)
+
+
+def _shown_at(key: str) -> Report[Any]:
+    return as_shown(_report_at(key), questions()[draft_at(key).question])
 
 
 def _progress(job: Job) -> dict[str, Any]:
@@ -65,9 +69,8 @@ def show(key: str) -> Response | str:
         return render_template("waiting.html", key=key, question=question, progress=_progress(job))
     if job.refusal:
         return to_form(draft.fork(refusal=job.refusal))
-    report = _report_at(key)
-    downloads = {each: each.file_name(report, job) for each in downloads_of(report, job)}
-    can_be_used = _SAVED in downloads and report.kind in ("evaluation", "threshold") and "data" in draft.files
+    report = _shown_at(key)
+    downloads = {each: each.file_name(job) for each in downloads_of(report, job)}
     return render_template(
         "answer.html",
         key=key,
@@ -76,9 +79,7 @@ def show(key: str) -> Response | str:
         answer=answer_of(report),
         downloads=downloads,
         words=lambda *keys: own_words(language(), *keys),
-        uses=[
-            each for each in questions().values() if can_be_used and each.start == "sheet" and "saved" in each.options
-        ],
+        uses=[each for each in questions().values() if report.kind in each.takes and _SAVED in downloads],
         style=Markup((files("fourfold._present.page") / "assets" / "blocks.css").read_text(encoding="utf-8")),
     )
 
@@ -92,7 +93,7 @@ def progress(key: str) -> dict[str, Any]:
 
 @pages.get("/answer/<key>/<any(report, embedded):form>")
 def live_report(key: str, form: str) -> Response:
-    page = content_of(Download(".html"), _report_at(key), _job_at(key), store().folder)
+    page = content_of(Download(".html"), _shown_at(key), _job_at(key))
     response = Response(page.replace(b"</head>", _EMBEDDED, 1) if form == "embedded" else page, mimetype="text/html")
     # The page states its own policy, which allows its scripts and nothing else.
     response.headers["Content-Security-Policy"] = "frame-ancestors 'self'"
@@ -103,18 +104,17 @@ def live_report(key: str, form: str) -> Response:
 def download(key: str, name: str) -> Response:
     report, job = _report_at(key), _job_at(key)
     wanted = next((each for each in downloads_of(report, job) if each.key == name), None) or abort(404)
-    # Files are those that the command would write, so they name options by their flags.
-    content = content_of(wanted, replace(report, spell=None), job, store().folder)
-    return send_file(io.BytesIO(content), as_attachment=True, download_name=wanted.file_name(report, job))
+    content = content_of(wanted, report, job)
+    return send_file(io.BytesIO(content), as_attachment=True, download_name=wanted.file_name(job))
 
 
 @pages.get("/answer/<key>/use/<name>")
 def use(key: str, name: str) -> Response:
     """Carries this result, as if saved and uploaded, to a question about new rows."""
-    report, job = replace(_report_at(key), spell=None), _job_at(key)
-    if name not in questions() or "saved" not in questions()[name].options:
+    report, job = _report_at(key), _job_at(key)
+    if report.kind not in question_named(name).takes:
         abort(404)
-    saved = Upload(_SAVED.file_name(report, job), content_of(_SAVED, report, job, store().folder), store().folder)
+    saved = Upload(_SAVED.file_name(job), content_of(_SAVED, report, job), store().folder)
     return to_form(Draft(name, files={"saved": [saved]}))
 
 

@@ -40,5 +40,5 @@ def to_form(draft: Draft) -> Response:
 def to_answer(draft: Draft) -> Response:
     """Starts the work on a copy of the draft, which no form changes afterwards."""
     question = questions()[draft.question]
-    job = Job(question.command, keywords_of(question, draft) | {"lang": language()}, draft.uploads)
+    job = Job(question.command, keywords_of(question, draft) | {"lang": language()}, draft.uploads, store().folder)
     return redirect(url_for("answer.show", key=store().add(draft.fork(job=job))), 303)

@@ -76,6 +76,11 @@ def extensions_of(command: str) -> Sequence[str]:
     return _command(command).extensions
 
 
+def writes_rows(command: str) -> bool:
+    """Whether its output is the user's rows, and no report."""
+    return ".html" not in extensions_of(command)
+
+
 def file_options(keywords: Mapping[str, Any]) -> FileOptions:
     return Files.of({name: value for name, value in keywords.items() if name in Files.options}).file_options
 

@@ -1,8 +1,7 @@
 """The files that an answer can be taken away as."""
 
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from fourfold._app import declarations
@@ -27,16 +26,13 @@ class Download(NamedTuple):
     def key(self) -> str:
         return (self.chart or self.option or "report") + self.extension
 
-    def file_name(self, report: Report[Any], job: Job) -> str:
-        stems = [PurePath(upload.name).stem for upload in job.uploads[:1]] or ["fourfold"]
-        part = self.chart or (self.option != "output" and self.option) or job.command
-        return f"{stems[0]}-{part}{self.extension}"
+    def file_name(self, job: Job) -> str:
+        return job.file_name(self.extension, self.chart or (None if self.option == "output" else self.option))
 
 
 def downloads_of(report: Report[Any], job: Job) -> Iterator[Download]:
     written = [each for each in declarations.extensions_of(job.command) if each not in PICTURES]
-    # A command that writes no report writes its rows.
-    option = None if ".html" in written else "output"
+    option = "output" if declarations.writes_rows(job.command) else None
     for extension in dict.fromkeys([*(each for each in _FIRST if each in written), *written]):
         yield Download(extension, option=option)
     subject = report.subject()
@@ -46,12 +42,9 @@ def downloads_of(report: Report[Any], job: Job) -> Iterator[Download]:
     yield from (Download(extension, chart) for chart in chart_names(report) for extension in PICTURES)
 
 
-def content_of(download: Download, report: Report[Any], job: Job, folder: Path) -> bytes:
+def content_of(download: Download, report: Report[Any], job: Job) -> bytes:
     # A large file's hash is taken only when a report needs it.
     with faults_as_refusals(), on_disk(job.uploads):
         if download.option is None:
             return as_file(report, Path(download.key), download.chart)
-        with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            target = Path(scratch) / download.key
-            declarations.run(job.command, {**job.keywords, download.option: target})
-            return target.read_bytes()
+        return job.run_into(download.option, download.file_name(job))[1]

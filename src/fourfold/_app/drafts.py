@@ -6,14 +6,17 @@ from typing import NamedTuple
 
 from fourfold._app import declarations
 from fourfold._app.declarations import DATA
-from fourfold._app.entries import keywords_of
+from fourfold._app.entries import Answer, keywords_of
 from fourfold._app.jobs import faults_as_refusals
 from fourfold._app.proposal import propose
 from fourfold._app.questions import questions
 from fourfold._app.sheet import Sheet, read_sheet
 from fourfold._app.store import Draft, Entries
 from fourfold._core.errors import FourfoldError
+from fourfold._inputs.labels.vocabulary import MEANINGS, label_key
 from fourfold._inputs.request import TEST_ROLES, FileOptions
+
+_CLASSES = ("positive", "negative")
 
 
 class Reading(NamedTuple):
@@ -61,6 +64,22 @@ def suited_to_sheet(draft: Draft) -> Draft:
     proposed = propose(sheets[0].columns, roles, entries, question.tests)
     added: Entries = {name: [*entries.get(name, ()), *values] for name, values in proposed.items()}
     return draft.fork(entries=entries | added, proposed=draft.proposed | added)
+
+
+def with_familiar_labels(draft: Draft, answers: Sequence[Answer]) -> list[Answer]:
+    """Naming a class sets a column's other labels in doubt, but whoever calls "faint" positive still means + by +.
+
+    Digits are left out, since beside a positive 2, 1 may be the negative.
+    """
+    if not (draft.refusal and any(name in _CLASSES for name, _ in answers)):
+        return list(answers)
+    asked_about = getattr(draft.refusal.args[0], "facts", {}).get("columns", ())
+    columns = (each for sheet in reading_of(draft).sheets for each in sheet.columns if each.name in asked_about)
+    labels = {label_key(cell): cell.strip() for column in columns for cell in column.cells}
+    named = {label_key(label) for _, label in answers}
+    named |= {label_key(label) for name in _CLASSES for label in draft.entries.get(name, ())}
+    meanings = ((MEANINGS.get(key), label) for key, label in labels.items() if key not in named and not key.isdecimal())
+    return [*((meaning, label) for meaning, label in meanings if meaning in _CLASSES), *answers]
 
 
 def asked_anew(draft: Draft, name: str) -> Draft:

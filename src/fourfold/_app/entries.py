@@ -1,5 +1,6 @@
 """From what was typed in a form to a command's keywords. Values stay text: the commands check them."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from werkzeug.datastructures import MultiDict
@@ -10,8 +11,9 @@ from fourfold._app.store import Draft, Entries
 # A column may be refined: by a rule that makes classes of a number, or by bands.
 SIGN, BOUND, BANDS = ".sign", ".bound", ".bands"
 # An answer to a refusal. Its value is "option=value".
-ANSWER = "answer."
+_ANSWER = "answer."
 _ANSWERED_KINDS = ("text", "column")
+Answer = tuple[str, str]
 
 
 def entries_of(question: Question, form: MultiDict[str, str]) -> Entries:
@@ -29,13 +31,17 @@ def entries_of(question: Question, form: MultiDict[str, str]) -> Entries:
     return entries
 
 
-def with_answers(question: Question, entries: Entries, form: MultiDict[str, str]) -> Entries:
-    """The entries, and whatever was chosen beside a refusal."""
+def answers_in(form: MultiDict[str, str]) -> list[Answer]:
+    """What was chosen beside a refusal."""
+    parts = (answer.partition("=") for key, answer in form.items() if key.startswith(_ANSWER))
+    return [(name, value) for name, _, value in parts]
+
+
+def with_answers(question: Question, entries: Entries, answers: Iterable[Answer]) -> Entries:
     entries = dict(entries)
-    for key, answer in form.items():
-        name, _, value = answer.partition("=")
+    for name, value in answers:
         option = question.options.get(name)
-        if key.startswith(ANSWER) and option and option.kind in _ANSWERED_KINDS:
+        if option and option.kind in _ANSWERED_KINDS:
             entries[name] = list(dict.fromkeys([*entries.get(name, []), value])) if option.repeats else [value]
     return entries
 

@@ -5,8 +5,8 @@ from werkzeug.wrappers import Response
 
 from fourfold._app.context import draft_at, language, question_named, to_answer, to_form, uploads_in
 from fourfold._app.declarations import DATA
-from fourfold._app.drafts import asked_anew, reading_of, suited_to_sheet
-from fourfold._app.entries import entries_of, with_answers
+from fourfold._app.drafts import asked_anew, reading_of, suited_to_sheet, with_familiar_labels
+from fourfold._app.entries import answers_in, entries_of, with_answers
 from fourfold._app.fields import READING, Form
 from fourfold._app.questions import COUNTS, questions
 from fourfold._app.refusals import placed
@@ -49,7 +49,7 @@ def _as_sent(key: str) -> Draft:
     """A copy, with the files that were added or taken away."""
     draft = _kept(key)
     question, files = questions()[draft.question], dict(draft.files)
-    entries = with_answers(question, draft.entries, request.form)
+    entries = with_answers(question, draft.entries, with_familiar_labels(draft, answers_in(request.form)))
     for name, option in question.options.items():
         if option.kind == "input" and (uploads := uploads_in(name)):
             files[name] = uploads if option.repeats else uploads[:1]

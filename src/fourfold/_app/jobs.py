@@ -1,14 +1,17 @@
 """A command at work, in a thread of its own, so that pages can say how far it has come."""
 
 import logging
+import tempfile
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path, PurePath
 from typing import Any
 
 from fourfold._app import declarations
-from fourfold._app.uploads import Upload, on_disk
+from fourfold._app.declarations import DATA
+from fourfold._app.uploads import Alias, Upload, on_disk
 from fourfold._core import progress
 from fourfold._core.errors import FourfoldError, refusal
 from fourfold._present.report import Report
@@ -29,8 +32,8 @@ def faults_as_refusals() -> Iterator[None]:
 
 
 class Job:
-    def __init__(self, command: str, keywords: Mapping[str, Any], uploads: Sequence[Upload]) -> None:
-        self.command, self.keywords, self.uploads = command, keywords, uploads
+    def __init__(self, command: str, keywords: Mapping[str, Any], uploads: Sequence[Upload], folder: Path) -> None:
+        self.command, self.keywords, self.uploads, self._folder = command, keywords, uploads, folder
         self.report: Report[Any] | None = None
         self.refusal: FourfoldError | None = None
         self.done = threading.Event()
@@ -48,6 +51,22 @@ class Job:
         """None unless a file of known size is being read."""
         return self._read / self._total if self._read < self._total else None
 
+    def file_name(self, extension: str, part: str | None = None) -> str:
+        source = next(iter(self.keywords.get(DATA, self.uploads)), None)
+        return f"{PurePath(source.name).stem if source else 'fourfold'}-{part or self.command}{extension}"
+
+    def run_into(self, option: str, name: str) -> tuple[Report[Any], bytes]:
+        """Runs the command with an option that writes a file, and gives what it wrote."""
+        with tempfile.TemporaryDirectory(dir=self._folder) as scratch:
+            target = Path(scratch) / f"written{PurePath(name).suffix}"
+            report = declarations.run(self.command, {option: Alias(target, name), **self.keywords})
+            return report, target.read_bytes()
+
+    def _answer(self) -> Report[Any]:
+        if not declarations.writes_rows(self.command):
+            return declarations.run(self.command, self.keywords)
+        return self.run_into("output", self.file_name(".csv"))[0]
+
     def _advance(self, amount: int, total: int | None) -> None:
         self._read = amount + (self._read if total == self._total and self._read < self._total else 0)
         self._total = total or 0
@@ -56,7 +75,7 @@ class Job:
         progress.watcher.set(self._advance)
         try:
             with faults_as_refusals(), on_disk(self.uploads):
-                report = declarations.run(self.command, self.keywords)
+                report = self._answer()
                 # Figures that wait until they are wanted are worked out now, while progress shows.
                 report.document()
                 self.report = report

@@ -1,10 +1,13 @@
-"""Options and commands under the names that the app's pages give them."""
+"""Messages in the app's words: options under their labels, and commands as the questions that lead to them."""
 
 import re
+from dataclasses import fields
+from typing import Any
 
 from fourfold._app.questions import Question, own_words, questions
-from fourfold._words.message import OptionName, Spelling, say
-from fourfold._words.texts import Lang
+from fourfold._present.report import Report
+from fourfold._words.message import Message, OptionName, Spelling, say
+from fourfold._words.texts import Lang, topic
 
 # Japanese sets a flag apart with spaces, which a label in brackets does not need.
 _BESIDE_BRACKET = re.compile("(?<=[ぁ-鿿]) (?=「)|(?<=」) (?=[ぁ-鿿])")
@@ -30,11 +33,24 @@ def spelling(question: Question, lang: Lang) -> Spelling:
     return spell
 
 
-def without_commands(sentence: str, lang: Lang) -> str:
-    """Advice to run a command becomes the question that leads to it."""
+def worded(message: Message, lang: Lang, spell: Spelling, question: str = "") -> str:
+    """A message that speaks of the terminal or of Python has a wording of the app's own, perhaps for one question."""
+    own = "instead_" + message.key.partition(".")[2]
+    if key := next((each for each in (f"{own}-{question}", own) if each in topic("app")), None):
+        message = Message(f"app.{key}", **message.facts)
 
     def question_for(match: re.Match[str]) -> str:
         asked = next((each for each in questions().values() if each.command == match[1]), None)
         return say(lang, "app.field_named", label=asked.brief(lang)) if asked else match[0]
 
-    return _BESIDE_BRACKET.sub("", re.sub(r"fourfold ([a-z-]+)", question_for, sentence))
+    return _BESIDE_BRACKET.sub("", re.sub(r"fourfold ([a-z-]+)", question_for, message.text(lang, spell)))
+
+
+class _ShownReport(Report[Any]):
+    def text(self, message: Message) -> str:
+        return worded(message, self.lang, self.spell or OptionName.as_flag)
+
+
+def as_shown(report: Report[Any], question: Question) -> Report[Any]:
+    parts = {each.name: getattr(report, each.name) for each in fields(report)}
+    return _ShownReport(**parts | {"spell": spelling(question, report.lang)})

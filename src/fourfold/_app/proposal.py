@@ -13,7 +13,11 @@ def _words(english: str, japanese: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![a-z])({english})(?![a-z])|{japanese}")
 
 
-_NAMES_ROWS = _words("id|no|name|date|day|time|sample|specimen|index|age|sex|gender", "番号|検体|日付|氏名|年齢|性別")
+# These say which case a row is, or what group it is in.
+_DESCRIBES = _words(
+    "id|no|name|date|day|time|sample|specimen|index|age|sex|gender|site|centre|center|hospital|ward|lot|batch",
+    "番号|検体|日付|氏名|年齢|性別|施設|病院|病棟|ロット",
+)
 _HINTS = {
     "truth": _words(
         "truth|true|label|actual|reference|ref|gold|diagnosis|outcome|disease|status|pcr|culture|biopsy|pathology",
@@ -23,11 +27,13 @@ _HINTS = {
         "pred|predicted|prediction|call|test|kit|result|score|prob|probability|model|ai",
         "予測|判定|推定|検査|キット|結果|スコア|確率",
     ),
+    # Among numbers alone, since a column of calls named CT is a scan.
+    "cycles": _words("ct|cq", "サイクル"),
     "time": _words("date|day|time|timestamp|month|week", "日付|日時|年月|日$"),
     "study": _words("study|site|centre|center|hospital|author", "研究|施設|病院|著者"),
 }
 _COUNTS = {"tp", "fn", "fp", "tn"}
-_CLASSES: tuple[Content, ...] = ("calls", "two_words")
+_CLASSES: tuple[Content, ...] = ("calls", "two_words", "few_words")
 _NUMBERS: tuple[Content, ...] = ("probabilities", "numbers")
 
 
@@ -49,7 +55,8 @@ def propose(columns: Sequence[SheetColumn], roles: Collection[str], chosen: Entr
             take(role, [column for column in free if _is_hinted(column, role)][:1])
     if "truth" in roles and not chosen.get("truth"):
         classes = _likeliest(free, _CLASSES, "truth", "test")
-        measured = [column for column in _likeliest(free, _NUMBERS, "truth", "test") if _is_hinted(column, "truth")]
+        numbers = _likeliest(free, _NUMBERS, "truth", "test")
+        measured = [column for column in numbers if _is_hinted(column, "truth") or _is_hinted(column, "cycles")]
         # A lone column of calls is the test's, unless its name says otherwise or a score stands beside it.
         is_lone = len(classes) == 1 and _is_hinted(classes[0], "test") and not _is_hinted(classes[0], "truth")
         take("truth", (measured if is_lone else classes)[:1])
@@ -77,6 +84,7 @@ def _likeliest(columns: Sequence[SheetColumn], contents: Sequence[Content], role
     fitting = [
         column
         for column in columns
-        if column.content in contents and (_is_hinted(column, role) or not _NAMES_ROWS.search(folded(column.name)))
+        if column.content in contents
+        and (_is_hinted(column, role) or not (column.content == "few_words" or _DESCRIBES.search(folded(column.name))))
     ]
     return sorted(fitting, key=lambda column: (not _is_hinted(column, role), _is_hinted(column, rival)))

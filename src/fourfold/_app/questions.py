@@ -33,6 +33,7 @@ class Question:
     one_of: Sequence[str] = ()
     beside: Mapping[str, Sequence[str]] = field(default_factory=dict)
     omits: Sequence[str] = ()
+    takes: Sequence[str] = ()
     tests: int = 1
     answers_at_once: bool = False
 

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from fourfold._app.fields import Choice
-from fourfold._app.naming import choice_label, label_of, spelling, without_commands
+from fourfold._app.naming import choice_label, label_of, spelling, worded
 from fourfold._app.questions import Question, own_words
 from fourfold._app.store import Draft
-from fourfold._core.errors import FourfoldError, wording
+from fourfold._core.errors import FourfoldError
 from fourfold._inputs.request import TEST_ROLES
 from fourfold._words.message import Message, OptionName, say
-from fourfold._words.texts import Lang, topic
+from fourfold._words.texts import Lang
 
 _MEANINGS = ("positive", "negative", "indeterminate", "missing_value")
 _UNKNOWN_LABELS = ("unknown_labels", "several_other_labels")
@@ -40,11 +40,8 @@ def placed(error: FourfoldError, question: Question, draft: Draft, lang: Lang) -
         named.append(option)
         return spell(option)
 
-    message = error.args[0] if isinstance(error.args[0], Message) else Message("app.plain", text=error.args[0])
-    # Some refusals suggest a command, which is no help here.
-    if (key := "instead_" + message.key.partition(".")[2]) in topic("app"):
-        error = FourfoldError(Message(f"app.{key}", **message.facts))
-    text = without_commands(wording(error, lang, spell_and_note), lang)
+    parts = [each if isinstance(each, Message) else Message("app.plain", text=each) for each in error.args]
+    message, text = parts[0], " ".join(worded(each, lang, spell_and_note, question.name) for each in parts)
     offered = [option for option in dict.fromkeys(named) if option.name in question.options]
     holder = _holder(message, question, draft)
     if message.code in _UNKNOWN_LABELS and (asked := _about_labels(message, question, lang)):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Literal
 from weakref import WeakKeyDictionary
 
@@ -12,9 +13,8 @@ from fourfold._inputs.labels.vocabulary import MISSING, label_key, usual
 from fourfold._inputs.reading import Source
 from fourfold._inputs.request import FileOptions, Request
 
-Content = Literal["calls", "two_words", "probabilities", "numbers", "other"]
-# A measured column may hold a few words, such as "Undetermined".
-_NUMERIC_SHARE = 0.5
+Content = Literal["calls", "two_words", "few_words", "probabilities", "numbers", "row_numbers", "other"]
+_FEW = 6
 
 
 @dataclass(frozen=True)
@@ -24,18 +24,22 @@ class SheetColumn:
 
     @property
     def is_numeric(self) -> bool:
-        return self.content in ("probabilities", "numbers")
+        return self.content in ("probabilities", "numbers", "row_numbers")
 
     @cached_property
     def content(self) -> Content:
         keys = [key for key in map(label_key, self.cells) if key not in MISSING]
-        numbers = [number for key in keys if (number := plain_number(key.replace(",", ".").lstrip("<>≤≥"))) is not None]
+        values = {key: plain_number(key.replace(",", ".").lstrip("<>≤≥")) for key in keys}
+        numbers = [number for number in values.values() if number is not None]
         if keys and sum(usual(key) is not None for key in keys) >= 0.9 * len(keys):
             return "calls"
-        if len(set(keys)) == 2:
+        if len(values) == 2:
             return "two_words"
-        if len(numbers) <= _NUMERIC_SHARE * len(keys):
-            return "other"
+        # Distinct values are counted, since most of a measured column may be one word, such as "Undetermined".
+        if 2 * len(numbers) <= len(values):
+            return "few_words" if 0 < len(values) <= _FEW else "other"
+        if len(numbers) == len(keys) > _FEW and all(after - before == 1 for before, after in pairwise(numbers)):
+            return "row_numbers"
         return "probabilities" if all(0 <= number <= 1 for number in numbers) else "numbers"
 
 

@@ -12,15 +12,11 @@ UPLOAD_BYTES = 200 * MEGABYTE
 _LONGEST_NAME = 200
 
 
-class Upload(os.PathLike[str]):
+class Alias(os.PathLike[str]):
     """A path of our own choosing, which prints as the name that its owner knows. That name is never opened."""
 
-    def __init__(self, name: str, content: bytes, folder: Path) -> None:
-        self.name = PureWindowsPath(name).name[-_LONGEST_NAME:] or "data"
-        self.content = content
-        self._path = folder / secrets.token_hex(12)
-        self._readers = 0
-        self._lock = threading.Lock()
+    def __init__(self, path: Path, name: str) -> None:
+        self._path, self.name = path, name
 
     def __fspath__(self) -> str:
         return str(self._path)
@@ -28,6 +24,14 @@ class Upload(os.PathLike[str]):
     def __str__(self) -> str:
         # A command would take a name that begins with a dash for a flag.
         return f"./{self.name}" if self.name.startswith("-") else self.name
+
+
+class Upload(Alias):
+    def __init__(self, name: str, content: bytes, folder: Path) -> None:
+        super().__init__(folder / secrets.token_hex(12), PureWindowsPath(name).name[-_LONGEST_NAME:] or "data")
+        self.content = content
+        self._readers = 0
+        self._lock = threading.Lock()
 
     @contextmanager
     def on_disk(self) -> Iterator[None]:

@@ -52,7 +52,9 @@ function showChoices(form) {
     const refinement = select.parentElement.querySelector(".refinement");
     // An empty kind of test needs no second menu.
     if ("oneOf" in select.closest(".field").dataset) select.parentElement.hidden = !(select.id || isFilled(select.name));
-    if (refinement) refinement.hidden = !("numeric" in option.dataset || refinement.querySelector("input").value);
+    // Only the first rows were seen, so a refused column may hold numbers after all.
+    const mayBeNumbers = "numeric" in option.dataset || select.ariaInvalid === "true";
+    if (refinement) refinement.hidden = !(mayBeNumbers || refinement.querySelector("input").value);
   }
   for (const heading of all(".grid th")) {
     const select = roles.get(heading.dataset.name);
