@@ -1,3 +1,6 @@
+import os
+import shutil
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -22,3 +25,27 @@ def write(tmp_path):
         return path
 
     return write_file
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """Chromium, or the installed Firefox if BROWSER_UNDER_TEST=firefox."""
+    from playwright.sync_api import sync_playwright
+
+    name = os.environ.get("BROWSER_UNDER_TEST", "chromium")
+    program = next(filter(None, (shutil.which(name + suffix) for suffix in ("", "-browser", "-esr"))), None)
+    assert program, f"These tests need {name} on the PATH."
+    with sync_playwright() as playwright:
+        options = {"channel": "moz-firefox"} if name == "firefox" else {"args": ["--disable-gpu"]}
+        launched = playwright[name].launch(executable_path=program, **options)
+        yield launched
+        launched.close()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that drive the browser are slow, and go to one worker, which starts it once."""
+    for item in items:
+        if "browser" in getattr(item, "fixturenames", ()):
+            item.add_marker(pytest.mark.slow)
+            item.add_marker(pytest.mark.xdist_group("browser"))

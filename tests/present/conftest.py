@@ -1,12 +1,13 @@
 """Data with known answers, and a browser that has no network."""
 
-import os
-import shutil
+from functools import cache
 from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 import pytest
-from playwright.sync_api import sync_playwright
+
+from fourfold._present.page import vega
 
 
 @pytest.fixture(scope="session")
@@ -36,42 +37,43 @@ def odd_names():
 
 
 @pytest.fixture(scope="session")
-def browser():
-    """Chromium, or the installed Firefox if BROWSER_UNDER_TEST=firefox."""
-    name = os.environ.get("BROWSER_UNDER_TEST", "chromium")
-    program = next(filter(None, (shutil.which(name + suffix) for suffix in ("", "-browser", "-esr"))), None)
-    assert program, f"These tests need {name} on the PATH."
-    with sync_playwright() as playwright:
-        channel = {"channel": "moz-firefox"} if name == "firefox" else {}
-        launched = playwright[name].launch(executable_path=program, **channel)
-        yield launched
-        launched.close()
+def tabs(browser):
+    """One with scripts and one without. A new tab is a new process, which costs more than most tests."""
+    return cache(lambda scripts: browser.new_context(offline=True, java_script_enabled=scripts).new_page())
 
 
 @pytest.fixture
-def opened(browser, tmp_path):
-    """Opens a result's page. The test fails if the page logs anything or makes any request."""
-    contexts, complaints = [], []
+def opened(tabs, tmp_path, monkeypatch):
+    """Opens a result's page, in place of the last. The test fails if the page logs anything or makes any request.
 
-    def open_page(result, *, width=1100, scripts=True):
-        path = tmp_path / f"report{len(contexts)}.html"
-        result.save(path)
+    Drawing takes most of the time, so only a test that looks at the `charts` has them drawn.
+    """
+    paths, listeners, complaints = [], [], []
+
+    def open_page(result, *, width=1100, scripts=True, charts=False):
+        paths.append(path := tmp_path / f"report{len(paths)}.html")
+        with monkeypatch.context() as patch:
+            if not charts:
+                patch.setattr(vega, "script", lambda: "window.vegaEmbed = async () => ({});")
+            result.save(path)
         assert path.stat().st_size < 2_000_000
-        contexts.append(
-            browser.new_context(offline=True, java_script_enabled=scripts, viewport={"width": width, "height": 800})
-        )
-        page = contexts[-1].new_page()
-        page.on("console", lambda message: complaints.append(message.text))
-        page.on("pageerror", lambda error: complaints.append(str(error)))
-        page.on("request", lambda request: request.url == path.as_uri() or complaints.append(request.url))
+        page = tabs(scripts)
+        page.set_viewport_size({"width": width, "height": 800})
+        for event, listener in {
+            "console": lambda message: complaints.append(message.text),
+            "pageerror": lambda error: complaints.append(str(error)),
+            "request": lambda request: request.url in map(Path.as_uri, paths) or complaints.append(request.url),
+        }.items():
+            page.on(event, listener)
+            listeners.append((page, event, listener))
         page.goto(path.as_uri())
         if scripts and page.locator("script").count():
             page.wait_for_selector(".plots[aria-busy=false]", state="attached")
         return page
 
     yield open_page
-    for context in contexts:
-        context.close()
+    for page, event, listener in listeners:
+        page.remove_listener(event, listener)
     assert complaints == []
 
 

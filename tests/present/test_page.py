@@ -69,7 +69,7 @@ def model_of(html):
 
 
 def test_a_scenario_follows_its_three_sliders(opened):
-    page = opened(ff.scenario(sensitivity=0.62, specificity=0.98, prevalence=0.03, lang="ja"))
+    page = opened(ff.scenario(sensitivity=0.62, specificity=0.98, prevalence=0.03, lang="ja"), charts=True)
     assert "49 件" in page.inner_text("#answer")
     assert page.locator("td b[data-count]").all_inner_texts() == ["1,860", "1,140", "1,940", "95,060"]
     assert page.locator("#threshold").count() == 0
@@ -103,7 +103,7 @@ def test_live_figures_are_those_of_the_rows_and_of_python(opened, marker, lower,
 def test_the_keyboard_moves_the_sliders_and_outdated_intervals_go(opened, marker):
     truth, score = marker
     result = ff.evaluate(truth, score=score, threshold=0.5, prevalence=0.03, lang="en")
-    page = opened(result)
+    page = opened(result, charts=True)
     assert interval(page, "ppv") == f"[{100 * result['ppv'].low:.1f}, {100 * result['ppv'].high:.1f}]"
     page.keyboard.press("Tab")
     page.keyboard.press("ArrowRight")
@@ -149,7 +149,7 @@ def test_a_refusal_undoes_the_valid_beginning_of_what_was_typed(opened, marker):
 
 @pytest.mark.parametrize("width", [1100, 360])
 def test_typing_in_a_pinned_box_moves_nothing(opened, width):
-    page = opened(ff.evaluate(KIT, prevalence=0.03, lang="en"), width=width)
+    page = opened(ff.evaluate(KIT, prevalence=0.03, lang="en"), width=width, charts=True)
     page.eval_on_selector("[data-chart=matrix]", "chart => scrollBy(0, chart.getBoundingClientRect().top - 250)")
     place = page.locator("[data-chart=matrix]").bounding_box
     before, box = place()["y"], page.locator("#prevalence-value").bounding_box()
@@ -183,7 +183,7 @@ def test_a_comparisons_verdict_says_whose_figure_decided_and_where(opened):
     result = ff.compare(truth, score=scores, by=site, require="auc>=0", require_each_group=True, lang="en")
     page = opened(result)
     east = {name: roc_auc_score(truth[site == "east"], each[site == "east"]) for name, each in scores.items()}
-    verdict = page.locator(".answer").last.inner_text()
+    verdict = page.locator(".answer", has_text="auc>=0").inner_text()
     assert re.fullmatch(r'.*fail.*AUC of "new" minus that of "old" \(in the subgroup .*east\): \S+ \[.*\]\.', verdict)
     assert f"{east['new'] - east['old']:.3f} [" in verdict
     own = page.locator("#details tr", has_text="east (n=300)").locator("+ tr td").all_inner_texts()
@@ -228,7 +228,8 @@ def test_many_scores_keep_the_chosen_cut_and_snap_visibly(opened):
 def test_each_compared_score_has_its_own_slider(opened, marker):
     truth, score = marker
     other = np.roll(score, 1) + truth
-    page = opened(ff.compare(truth, score={"a": score, "b": other}, threshold=[0.5, 1], prevalence=0.1, lang="en"))
+    result = ff.compare(truth, score={"a": score, "b": other}, threshold=[0.5, 1], prevalence=0.1, lang="en")
+    page = opened(result, charts=True)
     type_in(page, threshold_2=0.25)
     assert "its own cut: a ≥ 0.5, b ≥ 0.25" in page.inner_text("#setting")
     assert_shows(page, by_counting(truth, score >= 0.5, 0.1), test=0)
@@ -237,7 +238,7 @@ def test_each_compared_score_has_its_own_slider(opened, marker):
 
 
 def test_a_case_control_sample_has_no_predictive_values_until_a_prevalence_is_set(opened):
-    page = opened(ff.evaluate(KIT, case_control=True))
+    page = opened(ff.evaluate(KIT, case_control=True), charts=True)
     assert page.input_value("#prevalence-value") == ""
     assert_shows(page, {"ppv": math.nan, "accuracy": math.nan, "sensitivity": 0.62})
     assert settled(page).locator("[data-chart=matrix] .mark-symbol path").count() == 0
@@ -267,7 +268,7 @@ def test_an_unreachable_goal_recommends_no_cut(opened, marker):
 
 
 def test_one_class_and_infinite_scores(opened):
-    page = opened(ff.evaluate([1, 1, 1, 1], score=[-math.inf, 1, 2, math.inf], lang="en"))
+    page = opened(ff.evaluate([1, 1, 1, 1], score=[-math.inf, 1, 2, math.inf], lang="en"), charts=True)
     type_in(page, threshold="inf")
     assert_shows(page, {"sensitivity": 0.25, "specificity": math.nan})
     type_in(page, prevalence=10)
@@ -279,7 +280,8 @@ def test_odd_names_stay_text(opened, marker, odd_names):
     truth, score = marker
     data = {"y": truth, odd_names[0]: score, odd_names[3]: -score, odd_names[1]: np.resize(odd_names, len(truth))}
     columns = [odd_names[0], odd_names[3]]
-    page = opened(ff.compare("y", score=columns, threshold=[0, 0], by=odd_names[1], data=data, metrics="auc"))
+    result = ff.compare("y", score=columns, threshold=[0, 0], by=odd_names[1], data=data, metrics="auc")
+    page = opened(result, charts=True)
     assert page.evaluate("window.broken") is None
     assert all(name in page.inner_text("#details") for name in odd_names)
     assert all(name in page.text_content("[data-chart=roc] svg") for name in columns)
@@ -288,7 +290,7 @@ def test_odd_names_stay_text(opened, marker, odd_names):
 
 def test_without_scripts_the_tables_are_the_same_and_the_audit_is_whole(opened, wdbc):
     result = ff.evaluate("diagnosis", probability="prob", prevalence=0.00003, lang="en", **wdbc)
-    plain, scripted = opened(result, scripts=False), opened(result, width=360)
+    plain, scripted = opened(result, scripts=False), opened(result, width=360, charts=True)
     assert plain.is_hidden("#prevalence")
     assert plain.is_visible("[data-metric=ppv]")
     cells = ".live :is(td, caption)"
@@ -309,6 +311,12 @@ def test_a_thousand_groups_fit_and_the_page_says_what_it_leaves_out(tmp_path):
     ff.evaluate(rows % 2, rows % 3 == 0, lang="ja", **options).save(tmp_path / "groups.html")
     assert (tmp_path / "groups.html").stat().st_size < 2_000_000
     assert "容量の都合で省略" in (tmp_path / "groups.html").read_text(encoding="utf-8")
+
+
+def test_the_bundled_libraries_keep_their_licence_notices(tmp_path):
+    ff.evaluate(KIT).save(tmp_path / "report.html")
+    notices = re.search(r"/\*!(.*?)\*/", (tmp_path / "report.html").read_text(encoding="utf-8"), re.DOTALL)[1]
+    assert all(each in notices for each in ("University of Washington", "Mike Bostock", "Redistribution and use"))
 
 
 def test_other_results_make_a_plain_page(opened):

@@ -51,7 +51,7 @@ def test_a_new_view_is_written_in_every_format(report, opened, tmp_path):
     word = docx.Document(tmp_path / "rain.docx")
     assert (word.tables[0].cell(1, 1).text, len(word.inline_shapes)) == ("17", 1)
     assert "It rained." in [each.text for each in word.paragraphs]
-    page = opened(SimpleNamespace(save=save))
+    page = opened(SimpleNamespace(save=save), charts=True)
     assert page.inner_text("#answer").strip() == "It rained."
     assert "measured daily" in page.inner_text("#methods")
     assert page.text_content("[data-chart=rain] svg") == "drop"

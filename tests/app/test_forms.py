@@ -1,0 +1,119 @@
+"""What is proposed from a sheet, where a refusal stands, and what is remembered."""
+
+import json
+import threading
+
+import pytest
+from support import EXAMPLES
+
+from fourfold._app import declarations, store
+
+
+def sheet(**columns):
+    return "\n".join(",".join(map(str, row)) for row in [columns, *zip(*columns.values(), strict=True)])
+
+
+CALLS, OTHER_CALLS = ["+", "-"] * 6, ["+", "+", "-"] * 4
+LEVELS = [3.5, 1.2, 8.8, 0.4, 5.1, 2.2, 9.3, 1.7, 6.0, 2.9, 7.4, 0.8]
+CYCLES = ["Undetermined"] * 8 + [17.6, 25.9, 31.2, 22.0]
+
+
+@pytest.mark.parametrize(
+    ("columns", "proposed"),
+    [
+        ({"キット": CALLS, "確定診断": OTHER_CALLS}, {"truth": "確定診断", "predicted": "キット"}),
+        ({"CT": CALLS, "Pathology": OTHER_CALLS}, {"truth": "Pathology", "predicted": "CT"}),
+        ({"Site": ["N", "S"] * 6, "Ct": CYCLES, "Result": CALLS}, {"truth": "Ct", "predicted": "Result"}),
+        ({"Fall": range(12), "Krank": ["ja", "nein"] * 6, "Wert": LEVELS}, {"truth": "Krank", "score": "Wert"}),
+        ({"truth": ["ill", "well", "lil"] * 4, "kit": CALLS}, {"truth": "truth", "predicted": "kit"}),
+        ({"colour": ["red", "green", "blue"] * 4, "age": LEVELS}, {}),
+    ],
+)
+def test_proposed_columns(visitor, write, columns, proposed):
+    assert visitor.go("/en/").send(data=write(sheet(**columns))).entries == proposed
+    assert visitor.text().count("Proposed") == len(proposed)
+
+
+def test_a_column_that_is_mostly_one_word_takes_a_rule_on_its_numbers(visitor, write):
+    visitor.go("/en/").send(data=write(sheet(Ct=CYCLES, Result=CALLS)))
+    assert visitor.page.xpath("//select[@name='truth']/option[@data-numeric]/@value") == ["Ct"]
+    assert visitor.send().refusal[0] == "truth"
+    visitor.send(**{"truth.sign": "<=", "truth.bound": "30"})
+    assert json.loads(visitor.download("report.json"))["counts"] == {"tp": 1, "fn": 2, "fp": 5, "tn": 4}
+
+
+def test_unknown_labels_are_asked_about_beside_their_column(visitor, write):
+    visitor.go("/ja/").send(data=write(sheet(実際=["NG", "NG", "OK"] * 4, 判定=["NG", "OK"] * 6))).send()
+    assert visitor.refusal[0] == "truth"
+    answers = {each.get("value"): each.name for each in visitor.page.xpath("//input[@type='radio']")}
+    visitor.send(**{answers[each]: each for each in ("positive=NG", "negative=OK")})
+    assert json.loads(visitor.download("report.json"))["counts"] == {"tp": 4, "fn": 4, "fp": 2, "tn": 2}
+
+
+@pytest.mark.parametrize(
+    ("calls", "answer", "counts"),
+    [
+        (["+", "faint", "-", "+"], "positive=faint", (2, 0, 1, 1)),
+        (["陽性", "微妙", "陰性", "陽性"], "negative=微妙", (1, 1, 1, 1)),
+        (["+", "faint", "+", "+"], "positive=faint", (2, 0, 2, 0)),
+        (["2", "2", "1", "2"], "positive=2", (2, 0, 1, 1)),
+    ],
+)
+def test_one_answer_settles_an_odd_label_among_familiar_ones(visitor, write, calls, answer, counts):
+    visitor.go("/en/").send(data=write(sheet(truth=["yes", "yes", "no", "no"], kit=calls))).send()
+    visitor.send(**{"answer.1": answer})
+    assert tuple(json.loads(visitor.download("report.json"))["counts"].values()) == counts
+
+
+@pytest.mark.parametrize(
+    ("entries", "field", "said"),
+    [
+        ({"prevalence": "3"}, "prevalence", "did you mean 3%"),
+        ({"level": "200%"}, "level", "“Confidence level”"),
+        ({"require": "sensitivity>=90%", "seed": "<b>x"}, "seed", "<b>x"),
+        ({"encoding": "klingon"}, "encoding", "klingon"),
+    ],
+)
+def test_a_refusal_stands_beside_its_field_in_view_and_loses_nothing(visitor, entries, field, said):
+    visitor.go("/en/").send(data=EXAMPLES / "kit.csv").send(**entries)
+    assert visitor.refusal[0] == field
+    assert said in visitor.refusal[1]
+    assert visitor.entries == {"truth": "pcr", "predicted": "kit", **entries}
+    assert not visitor.page.xpath("//*[@id='refusal']/ancestor::*[@hidden or self::details[not(@open)]]")
+
+
+def test_a_grey_zone_with_no_goal_asks_for_its_own_fields(visitor):
+    assert visitor.go("/en/sample/cut").follow("/as/grey_zone").send().refusal[0] == "rule_out"
+
+
+@pytest.mark.parametrize("content", [b"", b"\x89PNG\r\n\x1a\n\0\0\0", b"PK\x03\x04broken"])
+def test_a_file_that_is_no_sheet_is_refused_by_its_name(visitor, write, content):
+    assert "odd.xlsx" in visitor.go("/en/").send(data=write(content, "odd.xlsx")).refusal[1]
+
+
+def test_an_earlier_answer_is_not_changed_by_a_later_one(visitor):
+    first = visitor.go("/en/sample/kit").send().url
+    visitor.follow("/as/accuracy").send(prevalence="50%")
+    assert visitor.text("//*[@data-metric='ppv']") == "96.9%"
+    assert visitor.go(first).text("//*[@data-metric='ppv']") == "48.9%"
+
+
+def test_long_work_shows_progress_and_a_fault_loses_nothing(visitor, monkeypatch):
+    may_end = threading.Event()
+    monkeypatch.setattr("fourfold._app.answer_pages._PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr("fourfold._app.answer_pages._POLL_SECONDS", 0.01)
+    monkeypatch.setattr(declarations, "run", lambda *_: may_end.wait() / 0)
+    form = visitor.go("/en/ask/counts").url
+    waiting = visitor.client.post(form, data={"tp": "7"}, follow_redirects=True)
+    assert "<progress" in waiting.text
+    assert visitor.client.get(waiting.request.path + "/progress").json["done"] is False
+    may_end.set()
+    assert "ZeroDivisionError" in visitor.go(waiting.request.path).refusal[1]
+    assert visitor.entries == {"tp": "7"}
+
+
+def test_the_oldest_form_is_forgotten_and_its_page_says_so(visitor, monkeypatch):
+    monkeypatch.setattr(store, "_MOST_DRAFTS", 2)
+    oldest, _, newest = (visitor.go("/en/ask/counts").url for _ in range(3))
+    assert visitor.go(newest).status == 200
+    assert (visitor.go(oldest).status, visitor.text("//h1")) == (404, "This page is no longer here")

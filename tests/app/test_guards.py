@@ -1,0 +1,150 @@
+"""The app holds patients' data, so it serves its own user alone and keeps nothing."""
+
+import builtins
+import io
+import json
+import re
+import signal
+import socket
+from http.client import HTTPConnection
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from support import EXAMPLES, refused
+from werkzeug.datastructures import FileStorage
+from werkzeug.test import Client, encode_multipart
+
+import fourfold as ff
+from fourfold._app.guards import Guard
+from fourfold._app.questions import questions
+from fourfold._core.storing.envelope import content_of, sealed
+
+HOME = "http://127.0.0.1:8123"
+
+
+@pytest.fixture
+def guard(site):
+    return Guard(site)
+
+
+def status(guard, path, method="GET", **headers):
+    environ = {f"HTTP_{name.upper()}": value for name, value in headers.items()}
+    return Client(guard).open(path, method=method, base_url=HOME, environ_overrides=environ).status_code
+
+
+def test_nothing_is_served_without_the_token(guard, site):
+    assert status(guard, f"/{guard.token}/en/") == 200
+    wrong = ["/", "/en/", "/static/app.js", f"/{guard.token[:-1]}/en/", f"/{Guard(site).token}/en/", "/検査/en/"]
+    assert {status(guard, path) for path in wrong} == {403}
+
+
+def test_the_browsers_ticket_works_once(guard):
+    ticket = f"/{guard.ticket()}/"
+    assert Client(guard).get(ticket, base_url=HOME).location == f"/{guard.token}/"
+    assert status(guard, ticket) == 403
+
+
+@pytest.mark.parametrize(
+    ("headers", "expected"),
+    [
+        ({"host": "localhost:8123"}, 303),
+        ({"origin": HOME, "sec_fetch_site": "same-origin"}, 303),
+        ({"host": "other.example:8123"}, 403),
+        ({"host": "127.0.0.1.other.example:8123"}, 403),
+        ({"host": "127.0.0.1:9"}, 403),
+        ({"origin": "http://other.example"}, 403),
+        ({"origin": "http://127.0.0.1:9"}, 403),
+        ({"origin": "null"}, 403),
+        ({"sec_fetch_site": "cross-site"}, 403),
+    ],
+)
+def test_only_its_own_host_and_origin_are_served(guard, headers, expected):
+    assert status(guard, f"/{guard.token}/en/", "POST", **headers) == expected
+
+
+def test_no_page_is_cached_or_framed_or_sets_a_cookie(visitor):
+    answer = visitor.go("/en/sample/kit").send().url
+    for url in ("/en/", "/en/nowhere", "/static/app.css", answer, f"{answer}/file/report.csv"):
+        with visitor.client.get(url) as response:
+            assert response.headers["Cache-Control"] == "no-store"
+            assert "frame-ancestors 'none'" in response.headers["Content-Security-Policy"]
+            assert "Set-Cookie" not in response.headers
+
+
+def test_the_limit_on_uploads_is_stated_and_kept(visitor, site, write, monkeypatch):
+    assert "up to 200 MB" in visitor.go("/en/").text()
+    assert site.config["MAX_CONTENT_LENGTH"] == 201 * 10**6
+    monkeypatch.setitem(site.config, "MAX_CONTENT_LENGTH", 1000)
+    assert visitor.send(data=write("a,b\n" * 500)).status == 413
+    assert "up to 200 MB" in visitor.text()
+
+
+@pytest.fixture
+def private(tmp_path, monkeypatch):
+    """A file that no request may cause to be opened, nor its folder to be written in."""
+    (path := tmp_path / "private.csv").write_bytes((EXAMPLES / "kit.csv").read_bytes())
+    opened, real = [], io.open
+    for module in (io, builtins):
+        monkeypatch.setattr(module, "open", lambda file, *a, **k: opened.append(str(file)) or real(file, *a, **k))
+    yield path
+    assert str(path) not in opened
+    assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("name", ["accuracy", "counts", "show", "apply"])
+def test_a_typed_path_is_neither_read_nor_written(visitor, private, name):
+    paths = dict.fromkeys(("data", "saved", "truth_file", "prevalence_from"), str(private))
+    paths |= {"answer.1": f"data={private}"} | dict.fromkeys(("output", "errors"), str(private.with_name("new.csv")))
+    visitor.go(f"/en/ask/{name}").send(truth="pcr", predicted="kit", **paths)
+    assert "/form/" in visitor.url
+
+
+def test_no_text_field_takes_a_path():
+    texts = {name for each in questions().values() for name, option in each.options.items() if option.kind != "input"}
+    assert not texts & {"data", "saved", "truth_file", "prevalence_from", "output", "errors"}
+
+
+def test_an_uploads_name_is_not_a_path(visitor, private):
+    upload = {"data": (io.BytesIO(b"truth,test\n1,1\n0,0\n"), str(private))}
+    visitor.go(visitor.client.post("/en/", data=upload).location)
+    assert (visitor.text("//section//h2"), visitor.entries["truth"]) == ("private.csv", "truth")
+
+
+def test_a_path_within_a_saved_result_is_not_opened(visitor, private, tmp_path_factory):
+    saved = tmp_path_factory.mktemp("saved") / "kit.fourfold"
+    ff.evaluate("pcr", "kit", data=EXAMPLES / "kit.csv").save(saved)
+    content = content_of(json.loads(saved.read_bytes()), saved)
+    content["provenance"]["origins"][0] |= {"path": str(private), "digest": None}
+    saved.write_bytes(sealed("evaluation", content))
+    assert visitor.go("/en/").send(data=saved).download("report.xlsx")
+
+
+def test_a_port_that_is_taken_is_refused():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "cannot be used" in refused("app", "--no-browser", "--port", taken.getsockname()[1])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("way", ["quit", "signal"])
+def test_it_listens_on_loopback_alone_and_leaves_nothing_once_it_stops(own_server, way):
+    def ask(method, path, body=None, **headers):
+        connection = HTTPConnection(address.hostname, address.port)
+        connection.request(method, path, body, headers)
+        return connection.getresponse()
+
+    address = urlsplit(own_server.url)
+    assert re.fullmatch(r"http://127\.0\.0\.1:\d+/[\w-]{32}/", own_server.url)
+    if (table := Path("/proc/net/tcp")).exists():
+        assert re.findall(rf"(\w+):{address.port:04X} 0+:0000 0A", table.read_text()) == ["0100007F"]
+    assert (ask("GET", "/").status, ask("GET", address.path, Host="other.example").status) == (403, 403)
+    boundary, body = encode_multipart({"data": FileStorage(io.BytesIO(b"truth,test\n1,1\n0,0\n"), "a.csv")})
+    sent = ask("POST", f"{address.path}en/", body, **{"Content-Type": f"multipart/form-data; boundary={boundary}"})
+    assert b"a.csv" in ask("GET", sent.headers["Location"]).read()
+    assert [path.is_dir() for path in own_server.folder.rglob("*")] == [True]
+    if way == "quit":
+        assert b"has stopped" in ask("POST", f"{address.path}en/quit").read()
+    else:
+        own_server.process.send_signal(signal.SIGTERM)
+    assert own_server.process.wait(60) == 0
+    assert list(own_server.folder.iterdir()) == []
