@@ -15,14 +15,14 @@ from simulation.ledger import HEADING, Ledger
 
 from fourfold import FourfoldWarning
 
-# A section is any public function in simulation/ that takes a ledger alone.
+# A section is any public function in simulation/ that takes a ledger, and at most a number of runs.
 _MODULES = [importlib.import_module(f"simulation.{each.name}") for each in pkgutil.iter_modules(simulation.__path__)]
 SECTIONS = {
     f"{module.__name__.partition('.')[2]}.{name}": section
     for module in _MODULES
     for name, section in vars(module).items()
     if inspect.isfunction(section) and section.__module__ == module.__name__ and not name.startswith("_")
-    if list(inspect.signature(section).parameters) == ["ledger"]
+    if list(inspect.signature(section).parameters) in (["ledger"], ["ledger", "runs"])
 }
 
 
