@@ -94,7 +94,7 @@ def private(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("name", ["accuracy", "counts", "show", "apply"])
 def test_a_typed_path_is_neither_read_nor_written(visitor, private, name):
-    paths = dict.fromkeys(("data", "saved", "truth_file", "prevalence_from"), str(private))
+    paths = dict.fromkeys(("data", "result_or_path", "truth_file", "prevalence_from"), str(private))
     paths |= {"answer.1": f"data={private}"} | dict.fromkeys(("output", "errors"), str(private.with_name("new.csv")))
     visitor.go(f"/en/ask/{name}").send(truth="pcr", predicted="kit", **paths)
     assert "/form/" in visitor.url
@@ -102,7 +102,7 @@ def test_a_typed_path_is_neither_read_nor_written(visitor, private, name):
 
 def test_no_text_field_takes_a_path():
     texts = {name for each in questions().values() for name, option in each.options.items() if option.kind != "input"}
-    assert not texts & {"data", "saved", "truth_file", "prevalence_from", "output", "errors"}
+    assert not texts & {"data", "result_or_path", "truth_file", "prevalence_from", "output", "errors"}
 
 
 def test_an_uploads_name_is_not_a_path(visitor, private):

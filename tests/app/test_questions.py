@@ -24,12 +24,12 @@ WAYS = {
     "grey_zone": ("wdbc.csv", TUMOURS | {"rule_out": "感度>=98%", "rule_in": "specificity>=95%"}),
     "compare": ("wdbc.csv", TUMOURS | {"score": ["prob", "mean_radius"], "metrics": "auc"}),
     "pool": ("studies.csv", {"interval": "none"}),
-    "monitor": ("new.csv", {"saved": "kit.fourfold", "every": "month"}),
+    "monitor": ("new.csv", {"result_or_path": "kit.fourfold", "every": "month"}),
     "counts": (None, {"tp": "31", "fn": "１９", "fp": "1", "tn": "49"}),
     "scenario": (None, RATES | {"prevalence": ["3%", "50%"]}),
     "sample_size": (None, RATES | {"prevalence": "20%", "half_width": "5%"}),
     "true_prevalence": (None, RATES | {"positives": "45", "tested": "150"}),
-    "show": (None, {"saved": "kit.fourfold"}),
+    "show": (None, {"result_or_path": "kit.fourfold"}),
 }
 OF_THE_TERMINAL = re.compile(r"--[a-z]|\s-o\s|Python|fourfold (evaluate|threshold|compare|explain|pool)")
 
@@ -51,7 +51,7 @@ def asked(visitor, folder, name, lang):
     visitor.go(f"/{lang}/").follow(f"/ask/{name}")
     if file:
         visitor.send(data=folder / file)
-    return visitor.send(**{key: folder / value if key == "saved" else value for key, value in entries.items()})
+    return visitor.send(**{key: folder / value if key == "result_or_path" else value for key, value in entries.items()})
 
 
 def test_the_first_screen_leads_to_every_command(visitor):

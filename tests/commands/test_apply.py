@@ -171,6 +171,7 @@ def test_bad_input_gets_one_message_and_nothing_is_lost(saved, write, tmp_path):
     assert "already" in refused("apply", saved, write(f"score,{CALL}\n1,1\n", "again.csv"), "-o", target)
     assert "data.csv" in refused("apply", saved, source, "-o", source)
     assert "-o" in refused("apply", saved, source)
+    assert "straight after apply" in refused("apply")
     assert target.read_text() == "as it was"
     assert not list(tmp_path.glob(".*"))
     with pytest.warns(ff.FourfoldWarning, match="another scale"):

@@ -115,7 +115,7 @@ def use(key: str, name: str) -> Response:
     if report.kind not in question_named(name).takes:
         abort(404)
     saved = Upload(_SAVED.file_name(job), content_of(_SAVED, report, job), store().folder)
-    return to_form(Draft(name, files={"saved": [saved]}))
+    return to_form(Draft(name, files={"result_or_path": [saved]}))
 
 
 @pages.errorhandler(FourfoldError)

@@ -42,7 +42,7 @@ def upload() -> Response:
     if not uploads:
         return redirect(url_for(".home"), 303)
     if PurePath(uploads[0].name).suffix.lower() == ".fourfold":
-        return to_answer(Draft("show", files={"saved": uploads[:1]}))
+        return to_answer(Draft("show", files={"result_or_path": uploads[:1]}))
     return to_form(suited_to_sheet(Draft("accuracy", files={DATA: uploads})))
 
 

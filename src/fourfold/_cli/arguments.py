@@ -75,6 +75,8 @@ def keywords_of(command: type[Command[Any]], words: Sequence[str]) -> dict[str, 
             keywords[name], operands = operands, []
         elif operands:
             keywords[name] = operands.pop(0)
+        elif command.options[name].is_required:
+            raise refusal("error.no_operand", command=command.command_name)
     if operands:
         raise refusal("error.stray_word", word=operands[-1], command=command.command_name)
     return keywords

@@ -70,8 +70,8 @@ class _Applying(NewRows, Files):
 class Apply(Call["pl.DataFrame"], _Applying, kw_only=False):
     """The call, and the probability of being positive where the test is used, for each new row.
 
-    `saved` is a result of `evaluate` or `choose_threshold`, or the path of one. `scores` are an array, a frame or
-    a file, or the name of their column in `data`. A frame or a file keeps its own columns.
+    `result_or_path` is a result of `evaluate` or `choose_threshold`, or the path of one. `scores` are an array,
+    a frame or a file, or the name of their column in `data`. A frame or a file keeps its own columns.
     A row with no score gets nulls.
 
     Returns
@@ -87,7 +87,7 @@ class Apply(Call["pl.DataFrame"], _Applying, kw_only=False):
     [False, True, None]
     """
 
-    saved: Option[Result[Any] | FilePath, Any] = required(as_given("input"))
+    result_or_path: Option[Result[Any] | FilePath, Any] = required(as_given("input"))
     scores: Option[Any, Any] = as_given("input")
     _: KW_ONLY
     output: Option[FilePath, Path | None] = option(as_path, kind="output")
@@ -122,10 +122,10 @@ class _Applied(Result[Application]):
 class ApplyToFile(Command[_Applied], _Applying):
     """The command's side of `apply`: the rows go to a file, and their totals to the terminal."""
 
-    operands = ("saved", "data")
+    operands = ("result_or_path", "data")
     extensions = _EXTENSIONS
 
-    saved: Option[FilePath, Any] = required(as_given("input"))
+    result_or_path: Option[FilePath, Any] = required(as_given("input"))
 
     def run(self) -> _Applied:
         rows = self.started(self.data)

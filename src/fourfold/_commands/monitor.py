@@ -96,7 +96,7 @@ class MonitorResult(GatedResult[Monitoring]):
 class Monitor(Command[MonitorResult], NewRows, Intervals, Charts, kw_only=False):
     """A validated test in use, period by period: with no labels, and with those that have arrived.
 
-    `saved` is a result of `evaluate` or `choose_threshold`, or the path of one. `data` may be of any size.
+    `result_or_path` is a result of `evaluate` or `choose_threshold`, or the path of one. `data` may be of any size.
 
     Returns
     -------
@@ -110,9 +110,9 @@ class Monitor(Command[MonitorResult], NewRows, Intervals, Charts, kw_only=False)
     [True, False, False]
     """
 
-    operands = ("saved", "data")
+    operands = ("result_or_path", "data")
 
-    saved: Option[Result[Any] | FilePath, Any] = required(as_given("input"))
+    result_or_path: Option[Result[Any] | FilePath, Any] = required(as_given("input"))
     data: Option[Any, Any] = as_given("input", repeatable=True)
     _: KW_ONLY
     time: Option[Column, Any] = required(column())

@@ -63,13 +63,13 @@ class Show(Command[Result[Any]], Charts, Steps, kw_only=False):
     True
     """
 
-    operands = ("saved",)
+    operands = ("result_or_path",)
 
-    saved: Option[FilePath, Any] = required(as_given("input"))
+    result_or_path: Option[FilePath, Any] = required(as_given("input"))
 
     def run(self) -> Result[Any]:
-        self.protect([Origin(str(self.saved), as_path(self.saved))])
-        found = loaded(self.saved)
+        self.protect([Origin(str(self.result_or_path), as_path(self.result_or_path))])
+        found = loaded(self.result_or_path)
         if not isinstance(found, Result):
             from fourfold._commands.evaluate import evaluate
 

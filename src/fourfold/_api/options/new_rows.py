@@ -29,7 +29,7 @@ def _remembered(path: Path, absolute: Path, stamp: tuple[int, int]) -> object:
 
 
 class NewRows(FileLayout):
-    """The test's column has the name that it had in the validation, unless one is given. The call declares `saved`."""
+    """The test's column has the name that it had in the validation, unless one is given."""
 
     score: Option[Column, Any] = column()
     probability: Option[Column, Any] = column()
@@ -43,7 +43,7 @@ class NewRows(FileLayout):
 
     @cached_property
     def validation(self) -> Report[Any]:
-        saved = self.given["saved"]
+        saved = self.given["result_or_path"]
         if isinstance(saved, str | os.PathLike):
             path = as_path(saved)
             self.protect([Origin(str(saved), path)])
