@@ -65,15 +65,16 @@ class World:
         sizes = np.array(self.cluster_sizes) if "clusters" in self.features else np.ones(self.rows)
         cluster = np.repeat(np.arange(len(sizes)), np.rint(sizes * self.rows / sizes.sum()).astype(int))
         kind = rng.integers(4, size=len(sizes))[cluster]
-        shared, own = rng.standard_normal((3, len(sizes)))[:, cluster], rng.standard_normal((3, len(cluster)))
-        illness, skill, doubt = math.sqrt(self.correlation) * shared + math.sqrt(1 - self.correlation) * own
+        shared, own = rng.standard_normal((4, len(sizes)))[:, cluster], rng.standard_normal((4, len(cluster)))
+        illness, doubt, *skill = math.sqrt(self.correlation) * shared + math.sqrt(1 - self.correlation) * own
+        skill = np.array([skill[0], 0.6 * skill[0] + 0.8 * skill[1]])
         truth = (illness < ndtri(self.prevalence * _RISK[kind])).astype(int)
         return cluster, kind, truth, np.where(truth, _DISTANCE[kind] + skill, -skill), ndtr(doubt) < _GREY[truth, kind]
 
-    def study(self, rng: np.random.Generator) -> dict[str, object]:
-        """The keywords of one study."""
+    def study(self, rng: np.random.Generator, *, with_rival: bool = False) -> dict[str, object]:
+        """The keywords of one study. A rival test is as good, and the sampling does not depend on it."""
         has = self.features.__contains__
-        cluster, kind, truth, score, is_grey = self._rows(rng)
+        cluster, kind, truth, (score, rival), is_grey = self._rows(rng)
         is_grey &= has("indeterminate")
         flag = ((score >= _FLAG) & ~is_grey).astype(int)
         chance = np.array(self.kept)[truth, flag] if has("weights") else np.ones(len(truth))
@@ -85,6 +86,10 @@ class World:
             keywords[name] = np.where(is_grey, "indeterminate", output.astype(str))[kept]
         else:
             keywords |= {"score": score[kept]} | ({} if has("chosen cut") else {"threshold": _FLAG})
+        if with_rival and has("indeterminate"):
+            keywords["predicted"] = {"own": keywords["predicted"], "rival": (rival >= _FLAG)[kept]}
+        elif with_rival:
+            keywords["score"] = {"own": keywords["score"], "rival": rival[kept]}
         strata = {"site": _STRATUM[kind][kept]} | ({"flag": flag[kept]} if has("chosen cut") else {})
         added = {
             "weights": {"weight": 1 / chance[kept]},
@@ -137,6 +142,16 @@ def every_pair(ledger: Ledger) -> None:
     except ff.FourfoldError as error:
         reason = str(error)
     ledger.note(Line(line, Required(1, 1, 1)), "until the word is declared missing", "missing_value" in reason)
+
+
+def compared_in_pairs(ledger: Ledger) -> None:
+    for pair in combinations(FEATURES[:5], 2):
+        line = Line(f"equal tests: {' and '.join(pair)}", COVERS)
+        rng, names = generator(line.name), [*_PROPORTIONS, *["auc"] * ("indeterminate" not in pair)]
+        for run in range(RUNS // 2):
+            result = ff.compare(**World(pair).study(rng, with_rival=True), metrics=names, resamples=DRAWS, seed=run)
+            for name in names:
+                ledger.cover(line, name, result[name], 0)
 
 
 def hard_cases(ledger: Ledger) -> None:
