@@ -149,7 +149,15 @@ def compared_in_pairs(ledger: Ledger) -> None:
         line = Line(f"equal tests: {' and '.join(pair)}", COVERS)
         rng, names = generator(line.name), [*_PROPORTIONS, *["auc"] * ("indeterminate" not in pair)]
         for run in range(RUNS // 2):
-            result = ff.compare(**World(pair).study(rng, with_rival=True), metrics=names, resamples=DRAWS, seed=run)
+            try:
+                result = ff.compare(**World(pair).study(rng, with_rival=True), metrics=names, resamples=DRAWS, seed=run)
+            except ff.FourfoldError:
+                # Now and then a stratum has no label among the rows on which the tests disagree.
+                if "strata" not in pair:
+                    raise
+                for name in names:
+                    ledger.note(line, name, None)
+                continue
             for name in names:
                 ledger.cover(line, name, result[name], 0)
 

@@ -35,6 +35,15 @@ def test_a_prevalence_is_of_everyone_tested(tmp_path):
     assert result.to_dict()["at_prevalence"][0]["counts"]["tp"] == pytest.approx(98 / 1200 * 100_000)
 
 
+def test_the_share_of_indeterminate_calls_is_itself_in_doubt():
+    rng, classes = np.random.default_rng(0), ([98, 4, 42], [9, 385, 662])
+    (tp, fn, _), (fp, cleared, _) = (rng.dirichlet(np.add(each, 0.5), 50_000).T for each in classes)
+    rate = table(*GREY, prevalence=0.12, metrics="positive_rate", resamples=20_000)["positive_rate"]
+    called = 0.12 * tp + 0.88 * fp
+    decided = called + 0.12 * fn + 0.88 * cleared
+    assert [rate.low, rate.high] == pytest.approx(np.quantile(called / decided, [0.025, 0.975]), abs=0.003)
+
+
 def test_groups_and_comparisons_keep_the_indeterminate_in_the_prevalence():
     twice = table(*((*row, site) for site in "ab" for row in GREY), prevalence=0.12)
     assert [each.metrics["ppv"].value for each in twice.groups] == pytest.approx([98 / 107] * 2)

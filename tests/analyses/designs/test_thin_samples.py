@@ -71,6 +71,29 @@ def test_a_thin_site_may_lack_flagged_rows_by_chance(thin_rows, is_in_doubt):
     assert (result["ppv"].low < 0.35) == is_in_doubt
 
 
+def test_a_lighter_class_could_still_hide_in_the_thinnest_stratum():
+    # The flagged rows show that a positive weighs a tenth of a negative, so 10 where no miss was met.
+    truth, call = [1, 1, 0, 0, 0], [1, 0, 1, 0, 0]
+    found = ff.evaluate(truth, call, count=[450, 1, 50, 100, 900], weight=[2, 1, 20, 2.5, 100])["sensitivity"]
+    assert found.low == pytest.approx(900 / (901 + 10 * stats.gamma(0.5).ppf(0.975)), abs=0.01)
+
+
+def test_clusters_do_not_hide_an_unmet_miss():
+    truth, call, count, weight = (np.tile(each, 50) for each in (TRUTH, CALL, [9, 0, 3, 20], BY_CALL))
+    found = ff.evaluate(truth, call, count=count, weight=weight, cluster=np.arange(200) // 4)["sensitivity"]
+    assert found.low == pytest.approx(lower_limit(450), abs=0.03)
+
+
+def test_a_miss_that_both_models_share_could_shrink_their_difference():
+    cells = np.array(np.unravel_index(np.arange(8), (2, 2, 2)))
+    count, weight = np.array([990, 1, 100, 50, 0, 0, 400, 50]), np.where(cells[1], 1, 100)
+    tests = {"a": cells[1], "b": cells[2]}
+    found = ff.compare(cells[0], tests, count=count, weight=weight, metrics="recall", resamples=20_000)["recall"]
+    drawn = np.random.default_rng(0).standard_gamma(count[4:] + 0.5, (100_000, 4)) * weight[4:]
+    low = np.quantile((drawn[:, 2] - drawn[:, 1]) / drawn.sum(axis=1), 0.025)
+    assert found.low == pytest.approx(low, abs=0.012)
+
+
 def test_a_model_is_not_better_for_having_chosen_the_sample():
     truth, first, second = [1, 1, 0, 0, 0], [1, 1, 1, 0, 0], [1, 0, 1, 0, 1]
     result = ff.compare(
