@@ -100,7 +100,9 @@ def test_the_stated_limits_labels_and_codes_are_the_real_ones():
         labels = re.search(rf"^\| {meaning} \| (.*) \|$", data, re.MULTILINE)[1].split(", ")
         mapping = ff.evaluate([*labels, "1"], ["1"] * (len(labels) + 1)).to_dict()["labels"]
         assert {mapping[label] for label in labels} == {meaning}
-    assert {key.partition("-")[0] for key in topic("finding")} - set(re.findall(r"`(\w+)`", codes)) == {"reached"}
+    parts_of_sentences = {"reached", "at_cut"}
+    found = set(re.findall(r"`(\w+)`", codes))
+    assert {key.partition("-")[0] for key in topic("finding")} - found == parts_of_sentences
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
