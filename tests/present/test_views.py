@@ -62,13 +62,14 @@ def test_every_view_has_a_title():
     modules = (each.name for each in pkgutil.iter_modules(views.__path__))
     kinds = {name for name in modules if hasattr(import_module(f"{views.__name__}.{name}"), "document")}
     assert "evaluation" in kinds
-    assert {kind for kind in kinds if f"title_{kind}" not in topic("page")} == set()
+    # Plain JSON is shown under the title of the kind that it holds.
+    assert {kind for kind in kinds if f"title_{kind}" not in topic("page")} == {"plain_json"}
 
 
 def test_the_page_has_a_notice_for_every_package_that_it_may_bundle(opened):
     binary = max(Path(vl_convert.__file__).parent.iterdir(), key=lambda path: path.stat().st_size)
     packages = {name.decode() for name in re.findall(rb"/npm/([a-z0-9._-]+)@\d", binary.read_bytes())}
-    page = opened(ff.scenario(sensitivity=0.62, specificity=0.98, prevalence=0.03, lang="en"))
+    page = opened(ff.scenario(sensitivity=0.62, specificity=0.98, prevalence=0.03, lang="en"), charts=True)
     notices = re.search(r"/\*!(.*?)\*/", page.content(), re.DOTALL)[1]
     assert {"vega", "d3-array"} <= packages <= set(re.findall(r"[a-z0-9._-]+", notices))
     for terms in ("Mike Bostock", "Redistribution and use", "Permission to use, copy", "Permission is hereby granted"):

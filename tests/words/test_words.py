@@ -36,8 +36,8 @@ def test_no_key_stands_in_two_files_of_a_topic(name):
 
 def test_every_key_in_the_source_has_its_text():
     code = "".join(path.read_text(encoding="utf-8") for path in SOURCE.rglob("*.py"))
-    keys = set(re.findall(rf'"({"|".join(TOPICS)})\.([a-z_-]+)"', code))
-    keys |= {("finding", key) for key in re.findall(r'finding\(\s*"([a-z_-]+)"', code)}
+    keys = set(re.findall(rf'"({"|".join(TOPICS)})\.([a-z_-]+)(?<!-)"', code))
+    keys |= {("finding", key) for key in re.findall(r'finding\(\s*"([a-z_-]+)(?<!-)"', code)}
     assert len(keys) > 200
     assert not {(name, key) for name, key in keys if key not in topic(name) and key not in ("html", "js", "css")}
 

@@ -104,17 +104,19 @@ class ProbabilityEstimator:
         fit = None if is_separated else calibration_fit(forecasts, slope=is_slope)
         if fit is None:
             return undefined(Message("reason.separated"))
-        usual = partial(self._wald, metric, forecasts, fit)
+        usual = partial(self._wald, metric, forecasts, fit, is_slope=is_slope)
         return with_chosen_interval(Estimate(value=fit.value), self.inference, usual)
 
-    def _wald(self, metric: Metric, forecasts: Forecasts, fit: Fit) -> Estimate:
+    def _wald(self, metric: Metric, forecasts: Forecasts, fit: Fit, *, is_slope: bool) -> Estimate:
         classes = [each.frequencies for each in self.ranking.classes]
         degrees = min(degrees_of_freedom(*classes), *(each.units - 1 for each in classes))
         if not fit.variance > 1e-24 or (degrees < 1 and not forecasts.is_plain):
             return without_interval(fit.value, Message("reason.too_few"))
         margin = self.inference.critical(math.inf if forecasts.is_plain else degrees) * math.sqrt(fit.variance)
-        # Jeffreys' upper limit for a count of none. Each further case moves a log odds less.
+        # Jeffreys' upper limit for a count of none.
         unmet = Inference(level=1 - self.inference.tail).critical() ** 2 / 2
-        down, up = (math.log1p(unmet * max([0, *(sign * pull for pull in fit.pulls)])) for sign in (-1, 1))
+        pulls = (unmet * max([0, *(sign * pull for pull in fit.pulls)]) for sign in (-1, 1))
+        # Each further case moves the fit less. The intercept slows less than a logarithm, since high risks cannot rise.
+        down, up = (math.log1p(pull) if is_slope else 2 * (math.sqrt(1 + pull) - 1) for pull in pulls)
         limits = fit.value - math.hypot(margin, down), fit.value + math.hypot(margin, up)
         return with_interval(fit.value, limits, "wald" if forecasts.is_plain else "wald_sandwich", metric.range)
