@@ -52,5 +52,6 @@ class _ShownReport(Report[Any]):
 
 
 def as_shown(report: Report[Any], question: Question) -> Report[Any]:
-    parts = {each.name: getattr(report, each.name) for each in fields(report)}
-    return _ShownReport(**parts | {"spell": spelling(question, report.lang)})
+    parts: dict[str, Any] = {each.name: getattr(report, each.name) for each in fields(report)}
+    parts["spell"] = spelling(question, report.lang)
+    return _ShownReport(**parts)

@@ -47,6 +47,8 @@ class Gaps:
 
     def between(self, kept_side: Array, lost_side: Array, within: Keys | None = None) -> Tilt | None:
         """Sides are 1 and 0. UNDECIDED is on neither."""
+        own: Array
+        other: Array
         (own, other), parts, sides = (each.astype(np.uint8) for each in (kept_side, lost_side)), 1, UNDECIDED + 1
         if within:
             parts = 1 + max(int(each.max(initial=0)) for each in within)

@@ -109,7 +109,7 @@ def _slack(own: Floats, other: Floats, odds: float) -> float:
     In bands where the other class has no row, the fit can hand it any chance surplus of the field's, and so makes
     too little of a rare class. It pays for that by the other's size. The 3 was set by simulation.
     """
-    spare_bands = max(np.count_nonzero(other == 0) - 1, 0)
+    spare_bands = max(int(np.count_nonzero(other == 0)) - 1, 0)
     return float(spare_bands / 3 / (1 + other.sum() * odds / math.sqrt(own.sum())))
 
 

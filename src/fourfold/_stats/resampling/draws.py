@@ -47,7 +47,8 @@ def by_cluster(cell: Ints, cells: int, frequencies: Frequencies) -> Floats:
     assert frequencies.cluster is not None
     unit, units = dense_ranks(frequencies.cluster)
     units = min(units, MOST_UNITS)
-    return np.bincount(unit % units * cells + cell, frequencies.weights, units * cells).reshape(units, cells)
+    totals = np.bincount(unit % units * cells + cell, frequencies.weights, units * cells)
+    return np.asarray(totals, dtype=float).reshape(units, cells)
 
 
 def cell_draws(
