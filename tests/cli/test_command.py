@@ -205,3 +205,19 @@ def test_several_field_files_after_one_flag_never_join_the_study(write):
     assert (found["rows"]["read"], found["field"]["rows"]) == (200, 200)
     assert json.loads(run("evaluate", *flags, weeks[0], study).out)["field"]["rows"] == 100
     assert "study's file first" in run("evaluate", *flags, *weeks, study).err
+
+
+@both_languages
+@pytest.mark.parametrize(
+    "goal",
+    [
+        ("--maximize", "youden"),
+        ("--maximize", "recall", "--subject-to", "specificity>=80%", "--guarantee", "95%"),
+        ("--rule-in", "specificity>=90%", "--rule-out", "sensitivity>=80%"),
+    ],
+)
+def test_a_cut_beyond_the_range_of_measurement_is_put_in_words(goal, lang, write):
+    rows = write("y,s\n" + "1,>100\n" * 50 + "0,50\n0,60\n" * 25, "over.csv")
+    text = run("threshold", rows, "--truth", "y", "--score", "s", *goal, "--lang", lang).out
+    assert ("over the range of measurement" if lang == "en" else "測定範囲を上回る") in text
+    assert not any(f"{sign} inf" in text for sign in (">=", "<"))

@@ -234,3 +234,12 @@ def test_a_result_with_no_cut_and_a_metric_of_scores_are_refused():
         followed(weeks(0.1), validated(threshold=None, metrics="auc"))
     with pytest.raises(ff.FourfoldError, match="AUC"):
         followed(weeks(0.1), require="auc>=0.9")
+
+
+@pytest.mark.parametrize(("column", "said"), [("day", "no date and may be the newest"), ("score", "no gate passes")])
+def test_blanks_in_the_newest_rows_bar_a_pass_and_the_view_says_why(column, said):
+    data = pl.DataFrame(weeks(0.1, 0.1))
+    data = data.with_columns(pl.when(pl.int_range(pl.len()) < 2400).then(column))
+    result = followed(data, require="positive_rate<=50%", lang="en")
+    assert result.requirements[0].status == "inconclusive"
+    assert said in " ".join(str(result).split())

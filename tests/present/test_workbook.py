@@ -1,5 +1,8 @@
 """The workbook, as another library reads it."""
 
+import subprocess
+import sys
+
 import numpy as np
 import openpyxl
 import pytest
@@ -48,3 +51,11 @@ def test_more_rows_than_a_sheet_holds_are_refused(tmp_path):
     with pytest.raises(ff.FourfoldError, match=r"1,048,576 rows.*\.csv"):
         result.save(tmp_path / "report.xlsx")
     assert not (tmp_path / "report.xlsx").exists()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
+def test_a_full_disk_gives_one_line_and_no_file(tmp_path):
+    words = "evaluate --tp 31 --fn 19 --fp 1 --tn 49 --lang en -o r.xlsx"
+    script = f"ulimit -f 3; exec {sys.executable} -B -m fourfold {words}"
+    ended = subprocess.run(["sh", "-c", script], cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert (ended.returncode, ended.stderr.count("\n"), list(tmp_path.iterdir())) == (2, 1, [])

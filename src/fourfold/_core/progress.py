@@ -22,7 +22,9 @@ def progress(name: str, total: int | None, unit: str = "B") -> Iterator[Callable
         return
     from tqdm import tqdm
 
-    with tqdm(desc=shortened(name), total=total, unit=unit, unit_scale=True, delay=0.5, leave=False) as bar:
+    with tqdm(
+        desc=shortened(name), total=total, unit=unit, unit_scale=total is None or total > 9999, delay=0.5, leave=False
+    ) as bar:
         yield bar.update
 
 

@@ -13,11 +13,12 @@ from fourfold._present.data_parts import fraction_of
 from fourfold._present.document import Block, Bullets, Heading, Lines, Table
 from fourfold._present.report import Report
 from fourfold._words import figures
+from fourfold._words.cuts import cut_message
 from fourfold._words.message import Message
 from fourfold._words.texts import in_terms, metric_label, term
 
 # The line that accounts for every row already says these.
-_SAID_ABOVE = ("rows_missing", "rows_indeterminate")
+_SAID_ABOVE = ("finding.rows_missing", "finding.rows_missing-dated", "finding.rows_indeterminate")
 
 
 def is_percent(metric_id: str) -> bool:
@@ -71,6 +72,11 @@ def abbreviations(report: Report[Any], metrics: Iterable[Metric]) -> list[str]:
     return ["; ".join(spelt) + "."] if spelt else []
 
 
+def cut_sentence(report: Report[Any], threshold: float | None, *, lower_is_positive: bool) -> list[str]:
+    sign = "<=" if lower_is_positive else ">="
+    return [] if threshold is None else [report.text(cut_message("view.cut", sign, threshold))]
+
+
 def group_label(report: Report[Any], group: Mapping[str, str]) -> str:
     return "; ".join(
         f"{column}: {figures.shortened(value) or report.say('view.empty')}" for column, value in group.items()
@@ -103,7 +109,7 @@ def matrix_table(report: Report[Any], cells: Cells, weights: Cells | None = None
 
 def findings_list(report: Report[Any], findings: Iterable[Finding], more: Iterable[str] = ()) -> Iterator[Block]:
     if items := [
-        *(report.sentence(each) for each in findings if each.message.code not in _SAID_ABOVE),
+        *(report.sentence(each) for each in findings if each.message.key not in _SAID_ABOVE),
         *more,
     ]:
         yield Bullets(items)

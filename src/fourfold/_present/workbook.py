@@ -4,10 +4,10 @@ import io
 import math
 import numbers
 import tempfile
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
@@ -72,7 +72,7 @@ def _write_sheet(sheet: Any, table: Sheet, header: Any) -> None:
 
 
 @contextmanager
-def new_book(file: IO[bytes] | Path) -> Iterator[Any]:
+def new_book(file: io.BytesIO) -> Iterator[Any]:
     """Its rows wait in temporary files, for which there may be no room."""
     try:
         with tempfile.TemporaryDirectory() as folder:
@@ -81,6 +81,8 @@ def new_book(file: IO[bytes] | Path) -> Iterator[Any]:
             book.close()
     except (OSError, FileCreateError) as error:
         cause = error if isinstance(error, OSError) else error.args[0]
+        # XlsxWriter's frames hold its unfinished archive, which can close quietly only while `file` is open.
+        traceback.clear_frames(cause.__traceback__)
         raise refusal("error.unwritable", path=tempfile.tempdir or ".xlsx", cause=cause.strerror) from None
 
 

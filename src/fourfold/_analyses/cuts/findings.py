@@ -9,6 +9,7 @@ from fourfold._core.estimate import Estimate
 from fourfold._core.metrics.catalogue import Metric
 from fourfold._core.summaries.ranking import Ranking
 from fourfold._stats.guarantee import Claim
+from fourfold._words.cuts import cut_message
 from fourfold._words.message import Message
 
 
@@ -23,7 +24,7 @@ def promise(
         yield finding("guaranteed-compared", rules=rules, confidence=goal.guarantee)
     elif goal.guarantee is not None and ranking:
         sign = "<=" if ranking.lower_is_positive else ">="
-        cut = "" if threshold is None else Message("finding.at_cut", sign=sign, threshold=threshold)
+        cut = "" if threshold is None else cut_message("finding.at_cut", sign, threshold)
         yield finding("guaranteed" + "-pooled" * has_groups, rules=rules, confidence=goal.guarantee, cut=cut)
     elif rules:
         # A guarantee is advised only where it would be accepted.

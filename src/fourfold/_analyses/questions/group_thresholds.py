@@ -12,6 +12,7 @@ from fourfold._analyses.plan import Plan
 from fourfold._analyses.questions.threshold import Choice, choose
 from fourfold._analyses.records import Finding, finding
 from fourfold._core.metrics.catalogue import AUC, FROM_COUNTS
+from fourfold._core.progress import tracked
 from fourfold._core.summaries.evidence import Evidence, Study
 from fourfold._core.summaries.rows import Rows
 
@@ -67,7 +68,8 @@ def choose_each(study: Study, goal: Goal, plan: Plan) -> GroupChoices:
         profile = choice.evaluation.profile.having(peers=shared.parts)
         return replace(choice, evaluation=replace(choice.evaluation, profile=profile))
 
-    groups = tuple(GroupChoice(name, choice_of(part.evidence())) for name, part in study.subgroups())
+    parts = tracked(study.subgroups(), len(study.grouping.names))
+    groups = tuple(GroupChoice(name, choice_of(part.evidence())) for name, part in parts)
     return GroupChoices(
         goal,
         plan,

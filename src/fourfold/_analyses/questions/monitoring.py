@@ -184,7 +184,9 @@ def _findings(periods: Sequence[Period], reference: Reference) -> Iterator[Findi
         yield finding("labels_disagree", periods=_named(apart), last=last.start, metric=name, **values)
     if doubtful := [each for each in periods if each.has_doubtful_labels]:
         is_one_class = not (doubtful[-1].labelled.positives and doubtful[-1].labelled.negatives)
-        yield finding("missing_lopsided-" + ("one_class" if is_one_class else "partial"), periods=_named(doubtful))
+        yield finding(
+            "missing_lopsided-one_class" if is_one_class else "missing_lopsided-partial", periods=_named(doubtful)
+        )
     if reference.obstacle:
         yield finding("prevalence_unknown", why=reference.obstacle)
     elif len(reference.bands.edges) < 2:

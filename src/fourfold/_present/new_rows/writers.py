@@ -1,6 +1,7 @@
 """One writer for each kind of file. None holds more than a batch."""
 
 import codecs
+import io
 import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
@@ -69,7 +70,8 @@ def _parquet(parts: Iterable[Part], path: Path) -> None:
 def _workbook(parts: Iterable[Part], path: Path) -> None:
     from fourfold._present.workbook import new_book, write_cell
 
-    with new_book(path) as book:
+    file = io.BytesIO()
+    with new_book(file) as book:
         book.remove_timezone = True
         sheet = book.add_worksheet()
         formats = {kind: book.add_format({"num_format": pattern}) for kind, pattern in _TIME_FORMATS.items()}
@@ -84,6 +86,7 @@ def _workbook(parts: Iterable[Part], path: Path) -> None:
                 elif cell != "":
                     write_cell(sheet, row, column, str(cell) if isinstance(cell, int) and abs(cell) >= 10**15 else cell)
         sheet.freeze_panes(1, 0)
+    path.write_bytes(file.getbuffer())
 
 
 def _workbook_rows(parts: Iterable[Part]) -> Iterator[Iterable[object]]:

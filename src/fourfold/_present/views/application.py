@@ -35,10 +35,7 @@ def document(report: Report[Application]) -> Iterator[Block]:
         report.say("view.applied", rows=record.rows, files=record.files, columns=record.columns),
         report.say("view.applied_calls", **_calls(record)),
     ]
-    if record.threshold is not None:
-        lines.append(
-            report.say("view.cut", sign="<=" if record.lower_is_positive else ">=", threshold=record.threshold)
-        )
+    lines += text_parts.cut_sentence(report, record.threshold, lower_is_positive=record.lower_is_positive)
     key = "view.applied_prevalence" + "-groups" * (record.prevalence is None)
     yield Lines([*lines, report.say(key, prevalence=record.prevalence)])
     yield from text_parts.findings_list(report, report.findings)

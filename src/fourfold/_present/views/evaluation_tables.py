@@ -44,7 +44,7 @@ def brief_metrics(record: Evaluation) -> list[Metric]:
 
 def cut_text(report: Report[Any], record: Evaluation) -> str:
     observed = record.observed
-    return report.say("view.cut", sign="<=" if observed.lower_is_positive else ">=", threshold=observed.threshold)
+    return "".join(text_parts.cut_sentence(report, observed.threshold, lower_is_positive=observed.lower_is_positive))
 
 
 def matrices(report: Report[Any], record: Evaluation) -> Iterator[Block]:

@@ -150,8 +150,8 @@ def document(report: Report[Monitoring]) -> Iterator[Block]:
     record = report.record
     yield Lines([*_answer(report), *_verdicts(report)])
     source = study_parts.source_lines(report, record.rows).lines
-    cut = report.say("view.cut", sign="<=" if record.lower_is_positive else ">=", threshold=record.threshold or 0)
-    yield Lines([source[0], source[-1], *[cut] * (record.threshold is not None)])
+    cut = text_parts.cut_sentence(report, record.threshold, lower_is_positive=record.lower_is_positive)
+    yield Lines([source[0], source[-1], *cut])
     periods, labelled = record.periods, [each for each in record.periods if each.measured]
     if not (record.lists_all or report.is_manuscript):
         periods, labelled = periods[-_LATEST + 3 * bool(labelled) :], labelled[-2:]

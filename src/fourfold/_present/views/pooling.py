@@ -13,6 +13,7 @@ from fourfold._present.document import Block, Lines, Table
 from fourfold._present.methods import software
 from fourfold._present.report import Report, Sheet
 from fourfold._words import figures
+from fourfold._words.cuts import cut_message
 from fourfold._words.message import Message
 
 if TYPE_CHECKING:
@@ -127,9 +128,9 @@ def _sizes(record: Pooling) -> dict[str, int]:
     return {"studies": len(counts), "positives": positives, "negatives": negatives}
 
 
-def _cut(record: Pooling) -> Iterator[dict[str, object]]:
+def _cut(record: Pooling, key: str) -> Iterator[Message]:
     if (threshold := record.observed.threshold) is not None:
-        yield {"sign": "<=" if record.observed.lower_is_positive else ">=", "threshold": threshold}
+        yield cut_message(key, "<=" if record.observed.lower_is_positive else ">=", threshold)
 
 
 def document(report: Report[Pooling]) -> Iterator[Block]:
@@ -139,7 +140,7 @@ def document(report: Report[Pooling]) -> Iterator[Block]:
     yield Lines(
         [
             *source,
-            *(report.say("view.cut", **each) for each in _cut(record)),
+            *map(report.text, _cut(record, "view.cut")),
             report.say("view.pooled_studies", **_sizes(record)),
         ]
     )
@@ -174,7 +175,7 @@ def methods(report: Report[Pooling]) -> Iterator[Message]:
     if causes := "-".join(cause for cause in ("missing", "indeterminate") if getattr(rows, cause)):
         yield Message(f"page.methods_left_out-{causes}", rows=rows)
     yield from report.provenance.choices
-    yield from (Message("page.methods_pooled_cut", **each) for each in _cut(record))
+    yield from _cut(record, "page.methods_pooled_cut")
     yield Message("page.methods_pooled_fit" if record.has_converged else "page.methods_pooled_medians")
     yield Message("page.methods_pooled_intervals", level=record.level)
     if record.at_prevalence:

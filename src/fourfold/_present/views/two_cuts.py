@@ -13,6 +13,7 @@ from fourfold._present.charts.zones import Charts, zone_charts
 from fourfold._present.data_parts import Json, estimate_row, metrics_data, number, rows_data
 from fourfold._present.document import Block, Lines
 from fourfold._present.report import Report, Sheet
+from fourfold._words.cuts import cut_message
 from fourfold._words.message import Message
 
 
@@ -62,8 +63,8 @@ def lead(report: Report[TwoCuts]) -> Iterator[str]:
     is_lower = record.evaluation.observed.lower_is_positive
     signs = {"rule_out": ">" if is_lower else "<", "rule_in": "<=" if is_lower else ">="}
     for side in record.sides:
-        if side.status == "found":
-            yield report.say(f"view.{side.decision}_if", sign=signs[side.decision], cut=side.cut)
+        if side.status == "found" and side.cut is not None:
+            yield report.text(cut_message(f"view.{side.decision}_if", signs[side.decision], side.cut))
         else:
             yield report.say(f"view.no_{side.decision}", cause=Message(f"view.cause_{side.status}", rules=_rules(side)))
     if record.threshold is not None:
