@@ -235,3 +235,32 @@ def test_groups_show_the_fraction_that_was_observed(tmp_path):
     result = ff.evaluate(truth, call, by=site, prevalence=0.1, metrics=["sensitivity", "ppv"], lang="en")
     sizes = [text.rsplit(" ", 1)[1] for text in texts(drawn(result, "groups", tmp_path)) if re.search(r"\d\)$", text)]
     assert sizes == ["(3/4)", "(2/3)", "(1/1)", "(n=8)", "(n=5)", "(n=3)"]
+
+
+def test_zones_with_no_prevalence_are_drawn_as_likelihood_ratios(wdbc, tmp_path):
+    result = ff.evaluate("diagnosis", score="prob", zones=[0.1, 0.9], case_control=True, lang="en", **wdbc)
+    assert "Likelihood ratio, by zone" in texts(drawn(result, None, tmp_path))
+    (rows,) = tables_with(result.chart(), "value")
+    # The last is infinite, and lies at the end of the axis.
+    assert [row["value"] for row in rows] == pytest.approx([4 / 212 / (251 / 357), 76 / 212 / (106 / 357), 1000])
+
+
+def test_the_scores_chart_of_a_grey_zone_marks_both_cuts(wdbc):
+    result = ff.choose_threshold(
+        "diagnosis", score="prob", rule_out="sensitivity>=98%", rule_in="specificity>=95%", **wdbc
+    )
+    (rows,) = tables_with(result.chart("scores"), "cut")
+    assert [row["cut"] for row in rows] == [result.to_dict()[side] for side in ("rule_out", "rule_in")]
+
+
+def test_a_timeline_says_each_note_once_and_keeps_a_requirement_off_its_axis(wdbc, tmp_path):
+    saved = ff.evaluate("diagnosis", score="prob", threshold=0.7, **wdbc)
+    rows = {"prob": np.linspace(0, 1, 200) ** 4, "date": ["2026-02-02", "2026-02-09"] * 100}
+    result = ff.monitor(saved, rows, time="date", metrics="specificity", require="specificity>=90%", lang="en")
+    said = " ".join(texts(drawn(result, None, tmp_path)))
+    assert (said.count("Bars are"), said.count("specificity>=90%")) == (1, 1)
+    layers = result.chart().to_dict()["concat"][2]["layer"]
+    (scale,) = (each["encoding"]["y"]["scale"] for each in layers if "scale" in each["encoding"].get("y", {}))
+    assert 0.88 < scale["domainMin"] < 0.9
+    result.save(tmp_path / "page.html")
+    assert (tmp_path / "page.html").read_text(encoding="utf-8").count("Bars are") == 1

@@ -16,7 +16,7 @@ from fourfold._words.message import Message
 from fourfold._words.texts import Lang
 
 # Each figure of a zone, and the metric that it is written like.
-_FIGURES = {"share": "positive_rate", "likelihood_ratio": "lr_positive", "probability": "ppv"}
+FIGURES = {"share": "positive_rate", "likelihood_ratio": "lr_positive", "probability": "ppv"}
 
 
 def zones_data(zonings: Sequence[Zoning], lang: Lang) -> list[Json]:
@@ -24,7 +24,7 @@ def zones_data(zonings: Sequence[Zoning], lang: Lang) -> list[Json]:
     return [
         {"from": number(zone.start), "to": number(zone.end), "decision": zone.decision}
         | {"positives": zone.positives, "negatives": zone.negatives}
-        | {name: estimate_data(getattr(zone, name), lang) for name in _FIGURES}
+        | {name: estimate_data(getattr(zone, name), lang) for name in FIGURES}
         for zoning in zonings[:1]
         for zone in zoning.zones
     ]
@@ -36,7 +36,7 @@ def zones_sheet(zonings: Sequence[Zoning]) -> Sheet:
         | {"positives": zone.positives, "negatives": zone.negatives}
         | {
             name + suffix: getattr(getattr(zone, name), part)
-            for name in _FIGURES
+            for name in FIGURES
             for suffix, part in (("", "value"), ("_low", "low"), ("_high", "high"))
         }
         for zoning in zonings
@@ -45,7 +45,7 @@ def zones_sheet(zonings: Sequence[Zoning]) -> Sheet:
 
 
 def zone_estimates(zonings: Sequence[Zoning]) -> list[Estimate]:
-    return [getattr(zone, name) for zoning in zonings for zone in zoning.zones for name in _FIGURES]
+    return [getattr(zone, name) for zoning in zonings for zone in zoning.zones for name in FIGURES]
 
 
 def zone_label(report: Report[Any], zoning: Zoning, zone: Zone, *, in_full: bool = False) -> str:
@@ -60,12 +60,12 @@ def _population_of(zoning: Zoning) -> Message:
 
 
 def _table(report: Report[Any], zoning: Zoning) -> Table:
-    names = ["likelihood_ratio"] if math.isnan(zoning.prior) else list(_FIGURES)
+    names = ["likelihood_ratio"] if math.isnan(zoning.prior) else list(FIGURES)
     rows = [
         [
             zone_label(report, zoning, zone, in_full=report.is_manuscript),
             f"{figures.count(zone.positives)}/{figures.count(zone.negatives)}",
-            *(estimate_text(report, _FIGURES[name], getattr(zone, name)) for name in names),
+            *(estimate_text(report, FIGURES[name], getattr(zone, name)) for name in names),
         ]
         for zone in zoning.zones
     ]
@@ -90,7 +90,7 @@ def zones_lead(report: Report[Any], zonings: Sequence[Zoning]) -> Iterator[str]:
         has_prior = not math.isnan(zoning.prior)
         name = "probability" if has_prior else "likelihood_ratio"
         if len(known := [zone for zone in zoning.zones if not math.isnan(getattr(zone, name).value)]) > 1:
-            low, high = (estimate_text(report, _FIGURES[name], getattr(known[end], name)) for end in (0, -1))
+            low, high = (estimate_text(report, FIGURES[name], getattr(known[end], name)) for end in (0, -1))
             ends = {"first": span_of(zoning, known[0]), "last": span_of(zoning, known[-1]), "low": low, "high": high}
             key = "view.zones_answer" if has_prior else "view.zones_answer-no_prior"
             yield report.say(key, where=_population_of(zoning), **ends)

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections import Counter
 from typing import TYPE_CHECKING, Any
 from xml.etree import ElementTree
 
@@ -65,7 +66,15 @@ def _whole(plots: list[Spec]) -> Spec:
 
 
 def _chart_spec(report: Report[Any], name: str | None) -> Spec:
-    return _whole([_with_title(report, panel) for panel in _panels(report, name)])
+    """A note that several plots share is said once, beneath them all."""
+    panels = _panels(report, name)
+    counted = Counter(note for panel in panels for note in panel.notes)
+    shared = [note for note, count in counted.items() if count > 1]
+    panels = [panel._replace(notes=[note for note in panel.notes if note not in shared]) for panel in panels]
+    spec = _whole([_with_title(report, panel) for panel in panels])
+    return (
+        spec | {"title": {"text": wrap(report.joined(shared), 2 * _NOTE_COLUMNS), **style.FOOTNOTE}} if shared else spec
+    )
 
 
 def as_chart(report: Report[Any], name: str | None) -> "alt.TopLevelMixin":

@@ -1,5 +1,6 @@
 """A plot of named rows, each an estimate with its interval, and its figures written beside it."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from fourfold._present.charts.style import Spec, number
 from fourfold._present.terminal import wrap
 
 _WIDTH, _ROW_HEIGHT, _LABEL_COLUMNS = 220, 20, 40
+_PARTS = ("value", "low", "high")
 
 
 class Row(NamedTuple):
@@ -26,11 +28,26 @@ def _one_line(label: str) -> str:
     return first + "…" * bool(rest)
 
 
-def interval_rows(rows: Sequence[Row], guide: float | None = None, row_height: int = _ROW_HEIGHT) -> Spec:
-    """Of proportions. `guide` is a dotted line to judge them by."""
+def _ratio_axis(rows: Sequence[Row]) -> Spec:
+    """Logarithmic, about 1, and wide enough that only 0 and infinity lie at its ends."""
+    numbers = (finite(getattr(row.estimate, part)) for row in rows for part in _PARTS)
+    decades = 1 + math.floor(max((abs(math.log10(each)) for each in numbers if each), default=0))
+    ticks = [10.0**power for power in range(-decades, decades + 1) if power % math.ceil(decades / 2) == 0]
+    return number("value", "", {"type": "log", "domain": [10.0**-decades, 10.0**decades]}, values=ticks, format="~g")
+
+
+def _within(value: float | None, ends: Sequence[float]) -> float | None:
+    return None if value is None or math.isnan(value) else min(max(value, ends[0]), ends[1])
+
+
+def interval_rows(
+    rows: Sequence[Row], guide: float | None = None, row_height: int = _ROW_HEIGHT, *, are_ratios: bool = False
+) -> Spec:
+    """Of proportions, unless they `are_ratios`. `guide` is a dotted line to judge them by."""
+    x = _ratio_axis(rows) if are_ratios else style.share("value", "")
     values = [
         {"row": place, "summary": int(row.is_summary), "figures": row.figures}
-        | {part: finite(getattr(row.estimate, part)) for part in ("value", "low", "high")}
+        | {part: _within(getattr(row.estimate, part), x["scale"]["domain"]) for part in _PARTS}
         for place, row in enumerate(rows)
     ]
     labels = style.picked([_one_line(row.label) for row in rows], "datum.value")
@@ -50,7 +67,7 @@ def interval_rows(rows: Sequence[Row], guide: float | None = None, row_height: i
             "data": data,
             "transform": [{"filter": "isValid(datum.value)"}],
             "mark": {"type": "point", "filled": True, "size": 55, "opacity": 1},
-            "encoding": {"x": style.share("value", ""), "y": y, **marks},
+            "encoding": {"x": x, "y": y, **marks},
         },
         {
             "data": data,

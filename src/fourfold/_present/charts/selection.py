@@ -64,6 +64,15 @@ def _fitting(charts: Iterable[_Chart]) -> tuple[list[Plot], list[str]]:
     return plots, left_out
 
 
+def _noted_once(plots: Iterable[Plot]) -> Iterator[Plot]:
+    """The still plots of one chart stand together on a page, so the first says what they share."""
+    said: set[tuple[str, str]] = set()
+    for plot in plots:
+        notes = [note for note in plot.panel.notes if plot.is_live or (plot.name, note) not in said]
+        said.update((plot.name, note) for note in notes)
+        yield plot._replace(panel=plot.panel._replace(notes=notes))
+
+
 def for_page(report: Report[Any]) -> tuple[list[Plot], list[str]]:
     """The plots, and the names of the charts that apply but are too large."""
     charts = list(_own(report))
@@ -72,7 +81,7 @@ def for_page(report: Report[Any]) -> tuple[list[Plot], list[str]]:
         charts += [each for name in catalogue.CHARTS for each in _usual(live if name in _LIVE else subject, name)]
     plots, left_out = _fitting(charts)
     # The plots that overlay compared tests come first.
-    return sorted(plots, key=lambda plot: len(plot.tests) < 2), left_out
+    return sorted(_noted_once(plots), key=lambda plot: len(plot.tests) < 2), left_out
 
 
 def for_paper(report: Report[Any]) -> tuple[list[Plot], list[str]]:

@@ -16,6 +16,7 @@ BLUE, VERMILION, GREEN = "#0072b2", "#d55e00", "#009e73"
 _COLOURS = (BLUE, VERMILION, GREEN, "#cc79a7", "#e69f00", "#56b4e9", "#6b4c9a", INK)
 _DASHES = ([1, 0], [7, 3], [9, 3, 2, 3], [3, 2], [13, 4], [9, 2, 2, 2, 2, 2], [4, 6])
 DOTS = [1.5, 3]
+FOOTNOTE = {"orient": "bottom", "color": MUTED, "fontSize": 11.5, "fontWeight": "normal", "lineHeight": 16}
 _SHAPES = ("circle", "square", "triangle-up", "diamond", "triangle-down", "cross", "triangle-right")
 
 

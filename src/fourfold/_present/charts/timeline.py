@@ -45,16 +45,14 @@ def _panel(report: Report[Monitoring], name: str, series: Sequence[_Series]) -> 
     labels = {str(day): date.fromordinal(day).isoformat()[: 7 if record.every == "month" else 10] for day in ticks}
     scale = {"domain": [days[0] - step / 2, days[-1] + step / 2], "nice": False, "zero": False}
     x = number("day", "", scale, values=ticks, labelExpr=f"{labels}[datum.value]", grid=False, labelOverlap=True)
-    y = number(
-        "value", "", {"zero": name in ("positive_rate", "prevalence")}, format="~%" if is_percent(name) else "~r"
-    )
+    bounds = [{"bound": rule.bound, "text": rule.text} for rule in record.plan.requirements if rule.metric.id == name]
+    y = number("value", "", _y_scale(name, rows, bounds), format="~%" if is_percent(name) else "~r")
     marks = style.symbols("series", [report.say(f"chart.timeline_{basis}") if basis else "" for basis, _ in series])
     shaded = [
         {"from": day - step / 2, "to": day + step / 2}
         for day, each in zip(days, record.periods, strict=True)
         if each.differs
     ]
-    bounds = [{"bound": rule.bound} for rule in record.plan.requirements if rule.metric.id == name]
     data: Spec = {"values": rows}
     spec = style.plot(
         {
@@ -73,12 +71,33 @@ def _panel(report: Report[Monitoring], name: str, series: Sequence[_Series]) -> 
             "mark": {"type": "point", "filled": True, "size": 45 if len(days) < 60 else 10, "opacity": 1},
             "encoding": {"x": x, "y": y, **marks},
         },
-        style.rule({"values": bounds}, "y", "bound"),
+        *_requirement_lines(bounds),
         height=170,
     )
     notes = [report.say("chart.bars", level=record.plan.inference.level)] * any(row["low"] is not None for row in rows)
     notes += [report.say("chart.timeline_shaded")] * bool(shaded) + [report.say("chart.timeline_bound")] * bool(bounds)
     return Panel(report.say(f"chart.timeline_by_{record.every}", name=metric_label(name, report.lang)), [], notes, spec)
+
+
+def _y_scale(name: str, rows: Sequence[Spec], bounds: Sequence[Spec]) -> Spec:
+    """With room under the lowest requirement, whose line would otherwise lie on the axis."""
+    from_zero = name in ("positive_rate", "prevalence")
+    if from_zero or not bounds:
+        return {"zero": from_zero}
+    required = [each["bound"] for each in bounds]
+    drawn = required + [row[part] for row in rows for part in ("value", "low", "high") if row[part] is not None]
+    floor = min(min(required) - (max(drawn) - min(drawn)) / 10, *drawn)
+    return {"zero": False, "domainMin": floor if min(drawn) < 0 else max(floor, 0.0)}
+
+
+def _requirement_lines(bounds: Sequence[Spec]) -> Iterator[Spec]:
+    """Dashed and named, to stand out from the grid."""
+    line = style.rule({"values": bounds}, "y", "bound")
+    yield line | {"mark": {"type": "rule", "color": style.INK, "strokeWidth": 1.5, "strokeDash": [6, 3]}}
+    yield line | {
+        "mark": {"type": "text", "align": "left", "x": "width", "dx": 6},
+        "encoding": line["encoding"] | {"text": {"field": "text"}},
+    }
 
 
 def _brief(value: float | None) -> float | None:

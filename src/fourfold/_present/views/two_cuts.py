@@ -1,12 +1,13 @@
 """A cut to rule out, a cut to rule in, and the grey zone between them."""
 
+import math
 from collections.abc import Iterator
 from functools import partial
 
 from fourfold._analyses.zones.two_cuts import Side, TwoCuts
 from fourfold._present import methods as sentences
 from fourfold._present import study_parts, text_parts, zone_parts
-from fourfold._present.charts import catalogue
+from fourfold._present.charts import catalogue, style
 from fourfold._present.charts.style import Panel
 from fourfold._present.charts.subject import Subject
 from fourfold._present.charts.zones import Charts, zone_charts
@@ -103,10 +104,18 @@ def charts(report: Report[TwoCuts]) -> Charts:
     drawn = _subject(report)
 
     def panels(name: str) -> list[Panel]:
-        return [panel for _, panel in catalogue.panels(drawn, name)]
+        plain = [panel for _, panel in catalogue.panels(drawn, name)]
+        return [_with_cuts(report, panel) for panel in plain] if name == "scores" else plain
 
     usual = {name: partial(panels, name) for name in ("scores", "roc") if not catalogue.unmet_need(drawn, name)}
     return {**zone_charts(report, report.record.evaluation), **usual}
+
+
+def _with_cuts(report: Report[TwoCuts], panel: Panel) -> Panel:
+    record = report.record
+    cuts = [{"cut": cut} for cut in (record.rule_out, record.rule_in) if cut is not None and math.isfinite(cut)]
+    spec = panel.spec | {"layer": [*panel.spec["layer"], style.rule({"values": cuts}, "x", "cut")]}
+    return panel._replace(spec=spec, notes=[*panel.notes, report.say("chart.zones_cuts")]) if cuts else panel
 
 
 def _subject(report: Report[TwoCuts]) -> Subject:
