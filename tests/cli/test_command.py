@@ -24,6 +24,8 @@ VIEWS = [
     (*SCENARIO, "--prevalence", "3%"),
     (*SCENARIO, "--prevalence", "50%", "--prevalence", "80%", "--prevalence", "3%"),
     ("evaluate", *TUMOURS, "--score", "prob"),
+    ("evaluate", *TUMOURS, "--probability", "prob"),
+    ("evaluate", *TUMOURS, "--probability", "prob", "--prevalence", "3%"),
     ("threshold", *TUMOURS, "--score", "prob", "--maximize", "recall", "--subject-to", "ppv>=.5", "--prevalence", "3%"),
     ("compare", *TUMOURS, "--score", "prob", "--score", "mean_radius"),
     ("sample-size", "--sensitivity", "90%", "--specificity", "95%", "--prevalence", "20%", "--lower-bound", "80%"),

@@ -1,5 +1,6 @@
 """A progress bar for long work, which the command turns on when it has a terminal."""
 
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -7,6 +8,7 @@ from typing import TypeVar
 
 from fourfold._words.figures import shortened
 
+_DELAY = 0.5
 Item = TypeVar("Item")
 is_shown: ContextVar[bool] = ContextVar("is_shown", default=False)
 # Another front end's own display: it is called with each amount read, and the total if that is known.
@@ -23,9 +25,21 @@ def progress(name: str, total: int | None, unit: str = "B") -> Iterator[Callable
     from tqdm import tqdm
 
     with tqdm(
-        desc=shortened(name), total=total, unit=unit, unit_scale=total is None or total > 9999, delay=0.5, leave=False
+        desc=shortened(name),
+        total=total,
+        unit=unit,
+        unit_scale=total is None or total > 9999,
+        delay=_DELAY,
+        leave=False,
     ) as bar:
-        yield bar.update
+        # The bar must show even while the first item, which may do work for all the rest, is not done.
+        waking = threading.Timer(_DELAY * 1.1, bar.update, [0])
+        waking.start()
+        try:
+            yield bar.update
+        finally:
+            waking.cancel()
+            waking.join()
 
 
 def tracked(items: Iterable[Item], total: int) -> Iterator[Item]:

@@ -1,5 +1,6 @@
 """A report in each format."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -48,7 +49,7 @@ def as_format(report: Report[Any], name: Format, width: int = WIDTH) -> str:
         from fourfold._present.markdown import as_markdown
 
         return as_markdown(report.document())
-    return as_text(report.document(), width) + "\n"
+    return as_text(replace(report, is_brief=True).document(), width) + "\n"
 
 
 def as_file(report: Report[Any], path: Path, chart: str | None) -> bytes:

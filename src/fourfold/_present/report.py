@@ -57,6 +57,8 @@ class Report(Generic[Record_co]):
     terms: Terms = "ml"
     # A manuscript has fuller tables than a screen.
     is_manuscript: bool = False
+    # Plain text is for a screen, and has only the main figures of a result that has many.
+    is_brief: bool = False
     # How options are named, if not by their flags.
     spell: Spelling | None = None
 

@@ -16,6 +16,7 @@ from fourfold._present.report import Report
 from fourfold._present.risk_parts import net_benefit_tables
 from fourfold._present.study_parts import goal_text
 from fourfold._present.text_parts import estimate_text, label_of
+from fourfold._present.views import overviews
 from fourfold._present.views.comparison_data import data, sheets
 from fourfold._present.views.evaluation_tables import indeterminate_table, matrices, metrics_table
 from fourfold._words import figures
@@ -26,6 +27,8 @@ __all__ = ["data", "document", "lead", "methods", "sheets", "subject"]
 _USUAL = ("auc", "average_precision", "partial_auc", "sensitivity", "specificity", "ppv", "npv", "accuracy", "cost")
 # Risk models are compared on their probabilities, and not at one cut.
 _OF_RISKS = ("auc", "brier", "log_loss", "observed_expected", "calibration_slope")
+_OF_A_PAIR = ("clear_difference", "borderline_difference")
+_OF_A_POPULATION = ("low_ppv", "low_npv")
 
 
 def _is_uncut(record: Comparison) -> bool:
@@ -120,11 +123,31 @@ def _differences(report: Report[Comparison], pair: Pair, metrics: Sequence[Metri
     yield Table([report.say("view.metric"), report.say("view.difference"), "p"] + ["p (Holm)"] * is_adjusted, rows)
 
 
+def _of_many(report: Report[Comparison], metrics: Sequence[Metric], source: Block) -> Iterator[Block]:
+    record = report.record
+    yield from overviews.ranking(report, metrics, source)
+    yield from overviews.requirements(report, record.requirements)
+    findings = [each for each in report.findings if each.message.code not in _OF_A_PAIR]
+    # The table has each test's figures, so these would only repeat one lesson for each.
+    yield from text_parts.findings_list(
+        report, (each for each in findings if each.message.code not in _OF_A_POPULATION)
+    )
+    estimates = (each.sample.metrics[m.id] for each in record.evaluations.values() for m in metrics)
+    notes = text_parts.level_note(report, estimates, record.plan.inference.level)
+    yield Lines([*notes, report.say("view.more_pairs")])
+
+
 def document(report: Report[Comparison]) -> Iterator[Block]:
     record = report.record
-    metrics, pairs = subject(report).metrics, (*record.pairs, *record.group_pairs)
+    has_many_groups = overviews.has_many_groups(report, next(iter(record.evaluations.values())))
+    metrics, group_pairs = subject(report).metrics, () if has_many_groups else record.group_pairs
+    pairs = (*record.pairs, *group_pairs)
     source = study_parts.source_lines(report, record.rows, agreement=record.plan.agreement)
-    yield Lines([*source.lines, goal_text(report, record.goal)]) if record.goal else source
+    source = Lines([*source.lines, goal_text(report, record.goal)]) if record.goal else source
+    if overviews.has_many_tests(report):
+        yield from _of_many(report, metrics, source)
+        return
+    yield source
     yield from _side_by_side(report, metrics)
     yield from net_benefit_tables(report, {figures.shortened(name): each for name, each in record.evaluations.items()})
     yield from _each_test(report, metrics)
@@ -132,12 +155,12 @@ def document(report: Report[Comparison]) -> Iterator[Block]:
     paired = [each for each in metrics if each.better or each.needs != "probabilities" or record.plan.metrics]
     for pair in record.pairs:
         yield from _differences(report, pair, paired)
-    yield from _in_groups(report, metrics)
-    for pair in record.group_pairs:
+    yield from [Lines([report.say("view.more_groups")])] if has_many_groups else _in_groups(report, metrics)
+    for pair in group_pairs:
         yield from _differences(report, pair, paired)
     for name, evaluation in record.evaluations.items():
         yield from indeterminate_table(report, evaluation, name)
-    yield from study_parts.requirements_table(report, record.requirements)
+    yield from overviews.requirements(report, record.requirements)
     estimates = [(m.id, pair.differences[m.id]) for pair in pairs for m in paired if m.id in pair.differences]
     yield from text_parts.findings_list(report, report.findings, text_parts.gap_notes(report, estimates))
     notes = text_parts.level_note(report, (each for _, each in estimates), record.plan.inference.level)

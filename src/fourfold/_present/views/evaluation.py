@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from fourfold._analyses.findings.risks import is_about_risks
 from fourfold._analyses.questions.evaluation import Evaluation
 from fourfold._core.estimate import Estimate, why
 from fourfold._present import lead as leads
@@ -20,6 +21,7 @@ from fourfold._present.views.evaluation_tables import (
     further_tables,
     matrices,
     metrics_table,
+    screen_metrics,
     shown_metrics,
 )
 from fourfold._present.zone_document import is_about_zones, zones_document
@@ -57,7 +59,9 @@ def document(report: Report[Evaluation]) -> Iterator[Block]:
         yield from zones_document(report)
         return
     record = report.record
-    plan, metrics, in_groups = record.plan, subject(report).metrics, _group_estimates(record)
+    plan, every_metric, in_groups = record.plan, subject(report).metrics, _group_estimates(record)
+    is_brief = report.is_brief and not report.steps
+    metrics = screen_metrics(record, every_metric) if is_brief else every_metric
     estimates = [(m.id, at.metrics[m.id]) for at in (record.sample, *record.at_prevalence) for m in metrics]
     gaps = text_parts.gap_notes(report, estimates)
     said = {(name, why(estimate)) for name, estimate in estimates}
@@ -71,14 +75,19 @@ def document(report: Report[Evaluation]) -> Iterator[Block]:
     cut = [] if record.observed.threshold is None else [cut_text(report, record)]
     yield Lines([*answers, *source.lines, *cut])
     yield from zone_parts.zones_tables(report, record.zones)
-    yield from matrices(report, record)
+    # Nobody asked for the cut of 0.5, so its table yields its room to the net benefits.
+    if not (is_brief and is_about_risks(record.observed, plan) and not record.observed.is_weighted):
+        yield from matrices(report, record)
     if not report.is_manuscript:
         yield metrics_table(report, record, metrics)
     yield from further_tables(report, record)
-    yield from text_parts.findings_list(
-        report, (each for each in report.findings if report.sentence(each) not in answers), gaps
-    )
+    findings = [each for each in report.findings if report.sentence(each) not in answers]
+    if any(metric.id == "accuracy" and metric not in metrics for metric in every_metric):
+        findings = [each for each in findings if each.message.code != "below_baseline"]
+    yield from text_parts.findings_list(report, findings, gaps)
     notes = text_parts.level_note(report, (estimate for _, estimate in (*estimates, *in_groups)), plan.inference.level)
+    if len(metrics) < len(every_metric):
+        notes = [report.joined([*notes, report.say("view.more_figures")])]
     if not (plan.metrics or plan.agreement or record.sample.cells or record.zones):
         notes.append(report.say("view.no_threshold"))
     if notes and not report.is_manuscript:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from fourfold._analyses.findings.risks import is_about_risks
 from fourfold._analyses.questions.evaluation import Evaluation
 from fourfold._analyses.records import Finding
 from fourfold._core import limits
@@ -10,17 +11,21 @@ from fourfold._core.errors import refusal
 from fourfold._core.metrics.catalogue import CORE, METRICS, Metric
 from fourfold._core.metrics.names import find_metric
 from fourfold._core.summaries.cells import Cells
-from fourfold._present import study_parts, text_parts
+from fourfold._present import text_parts
 from fourfold._present.charts.subject import paper_metrics
 from fourfold._present.document import Block, Heading, Lines, Table
 from fourfold._present.field_parts import bands_table
 from fourfold._present.report import Report
 from fourfold._present.risk_parts import net_benefit_tables
 from fourfold._present.text_parts import estimate_text, fraction_text, label_of
+from fourfold._present.views import overviews
 from fourfold._words import figures
 from fourfold._words.message import Message
 
 _IN_BRIEF = ("sensitivity", "specificity", "ppv", "npv", "auc", "ppa", "npa", "opa")
+# What a screen has no room for beside the figures of a cut, and then beside those of probabilities.
+_BESIDE_A_CUT = ("fpr", "fnr", "ks", "gini")
+_BESIDE_RISKS = ("accuracy", "average_precision", "log_loss", "ece", "calibration_intercept")
 
 
 def shown_metrics(record: Evaluation) -> list[Metric]:
@@ -33,6 +38,18 @@ def shown_metrics(record: Evaluation) -> list[Metric]:
     return [
         metric for metric in record.metrics if metric in (*CORE, *required, record.plan.cost) or metric.needs != "calls"
     ]
+
+
+def screen_metrics(record: Evaluation, metrics: Sequence[Metric]) -> list[Metric]:
+    """Without the lesser ones, unless they were named."""
+    plan, observed = record.plan, record.observed
+    if plan.metrics or not observed.has_scores or observed.threshold is None:
+        return list(metrics)
+    lesser = {*_BESIDE_A_CUT, *(_BESIDE_RISKS if observed.kind == "probability" else ())}
+    lesser |= {"average_precision"} if plan.estimated else set()
+    lesser |= {"brier"} if plan.prevalences and is_about_risks(observed, plan) else set()
+    lesser -= {rule.metric.id for rule in plan.requirements}
+    return [metric for metric in metrics if metric.id not in lesser]
 
 
 def brief_metrics(record: Evaluation) -> list[Metric]:
@@ -148,10 +165,14 @@ def further_tables(report: Report[Any], record: Evaluation) -> Iterator[Block]:
         reported = drawn.metrics if (drawn := report.subject()) else paper_metrics(record, brief_metrics(record))
         yield metrics_table(report, record, [each for each in reported if each.id in record.sample.metrics])
     yield from bands_table(report)
-    yield from net_benefit_tables(report, {report.say("view.use_model"): record})
+    if not report.is_brief or is_about_risks(record.observed, record.plan):
+        yield from net_benefit_tables(report, {report.say("view.use_model"): record})
     yield from indeterminate_table(report, record)
-    yield from _groups(report, record)
-    yield from study_parts.requirements_table(report, record.requirements)
+    if overviews.has_many_groups(report, record):
+        yield from overviews.weakest_groups(report, record, brief_metrics(record))
+    else:
+        yield from _groups(report, record)
+    yield from overviews.requirements(report, record.requirements)
 
 
 def cuts_table(report: Report[Any], record: Evaluation) -> Table:
