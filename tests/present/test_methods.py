@@ -110,3 +110,18 @@ def test_rows_that_others_stand_for_are_not_called_excluded(methods):
     assert "4 missing (3 stood for)" in str(result)
     assert "n=7, 2 missing" in str(result)
     assert "not verified: 3" in str(result.chart("flow").datasets)
+
+
+def test_what_only_a_subgroup_needed_is_not_said_of_the_whole_sample(methods, two):
+    truth, scores = two
+    # Both scores part the classes perfectly in this subgroup, where DeLong's variance is 0.
+    is_easy = np.all([np.where(truth, each > 1, each < 0) for each in scores.values()], axis=0)
+    text = methods(ff.compare(truth, score=scores, by=is_easy, metrics="auc", lang="en"))
+    assert "the differences were: paired DeLong for AUC." in text
+    assert "Some subgroups needed other intervals: Tango for AUC." in text
+
+
+def test_p_values_with_no_usual_name_are_defined(methods, two):
+    text = methods(ff.compare(two[0], score=two[1], threshold=[0.5, 1], metrics=["f1", "average_precision"], lang="en"))
+    assert "twice the smaller tail" in text
+    assert "z-test" in text

@@ -109,3 +109,12 @@ def test_the_flow_diagram_accounts_for_every_row():
 def test_a_score_with_no_cut_flows_straight_to_the_reference(marker):
     truth, score = marker
     assert [count for _, count in flow_of(ff.evaluate(truth, score=score))] == [300, truth.sum(), (~truth).sum()]
+
+
+def test_the_note_on_held_out_figures_is_under_their_table_and_the_audit_trail_is_apart(word, quick_figures, wdbc):
+    document = word(ff.choose_threshold("diagnosis", score="prob", maximize="youden", lang="en", **wdbc))
+    (table,) = (each for each in document.tables if each.rows[0].cells[-1].text == "Held out")
+    assert text_of(document).count("Held out: ") == 1
+    assert table._element.getnext().text.startswith("Held out: ")
+    (audit,) = (each for each in document.paragraphs if each.text == "Audit trail")
+    assert audit.paragraph_format.page_break_before

@@ -1,6 +1,6 @@
 """Tests side by side, and their paired differences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from fourfold._analyses.findings.risks import is_about_risks
@@ -29,6 +29,11 @@ _USUAL = ("auc", "average_precision", "partial_auc", "sensitivity", "specificity
 _OF_RISKS = ("auc", "brier", "log_loss", "observed_expected", "calibration_slope")
 _OF_A_PAIR = ("clear_difference", "borderline_difference")
 _OF_A_POPULATION = ("low_ppv", "low_npv")
+
+# A method's text key, and the metric that it served.
+_Uses = list[tuple[str, str]]
+# These have no name that a reader could look up.
+_TESTS_TO_DEFINE = ("test_draws", "test_correlated_limits")
 
 
 def _is_uncut(record: Comparison) -> bool:
@@ -164,7 +169,9 @@ def document(report: Report[Comparison]) -> Iterator[Block]:
     estimates = [(m.id, pair.differences[m.id]) for pair in pairs for m in paired if m.id in pair.differences]
     yield from text_parts.findings_list(report, report.findings, text_parts.gap_notes(report, estimates))
     notes = text_parts.level_note(report, (each for _, each in estimates), record.plan.inference.level)
-    if tests := dict.fromkeys(each.p_method for _, each in estimates if each.p_method):
+    tests = dict.fromkeys(each.p_method for _, each in estimates if each.p_method)
+    # A manuscript's methods say which test served which metric.
+    if tests and not report.is_manuscript:
         notes.append(report.say("view.p_methods", methods=[Message(f"method.test_{name}") for name in tests]))
     if notes:
         yield Lines(notes)
@@ -184,21 +191,28 @@ def lead(report: Report[Comparison]) -> Iterator[str]:
     yield from leads.verdicts(report, report.record.requirements)
 
 
-def _paired(subject: Subject, record: Comparison, metrics: Sequence[Metric]) -> Iterator[Message]:
-    pairs = (*record.pairs, *record.group_pairs)
-    tests = (
-        (f"method.test_{difference.p_method}", metric.id)
-        for pair in pairs
-        for metric in metrics
-        if (difference := pair.differences.get(metric.id)) and difference.p_method
+def _methods_of(pairs: Iterable[Pair], metrics: Sequence[Metric]) -> tuple[_Uses, _Uses]:
+    """Those of the intervals, and those of the p-values."""
+    found = [(each, metric.id) for pair in pairs for metric in metrics if (each := pair.differences.get(metric.id))]
+    return (
+        [(f"method.{each.method}", name) for each, name in found if each.method],
+        [(f"method.test_{each.p_method}", name) for each, name in found if each.p_method],
     )
+
+
+def _paired(subject: Subject, record: Comparison, metrics: Sequence[Metric]) -> Iterator[Message]:
+    (intervals, tests), in_groups = _methods_of(record.pairs, metrics), _methods_of(record.group_pairs, metrics)
     yield Message("page.methods_paired")
-    yield from sentences.intervals(subject, "page.methods_differences", (pair.differences for pair in pairs), metrics)
+    yield from sentences.uses_of(subject, "page.methods_differences", intervals)
     yield from sentences.uses_of(subject, "page.methods_tests", tests)
     if len(record.evaluations) > 2:
         yield Message("page.methods_holm")
     if record.group_pairs:
         yield Message("page.methods_paired_groups", columns=list(record.group_pairs[0].group or ()))
+    for key, own, usual in zip(("differences", "tests"), in_groups, (intervals, tests), strict=True):
+        yield from sentences.uses_of(subject, f"page.methods_{key}-groups", (each for each in own if each not in usual))
+    named = {method for method, _ in (*tests, *in_groups[1])}
+    yield from (Message(f"page.methods_of_{each}") for each in _TESTS_TO_DEFINE if f"method.{each}" in named)
 
 
 def methods(report: Report[Comparison]) -> Iterator[Message]:

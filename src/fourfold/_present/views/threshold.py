@@ -87,7 +87,16 @@ def _figures_table(report: Report[Choice]) -> Table:
         [corner, *(report.say(f"view.{name}", threshold=record.nearest and record.nearest[0]) for name in columns)],
         rows,
         caption=report.say("view.cut_figures"),
+        note=_held_out_note(report),
     )
+
+
+def _held_out_note(report: Report[Choice]) -> str:
+    if not report.record.held_out:
+        return ""
+    inference = report.record.evaluation.plan.inference
+    intervals = report.say("view.interval_note", level=inference.level) if inference.has_intervals else ""
+    return report.say("view.held_out_note") + intervals
 
 
 def _missed_text(report: Report[Choice]) -> str:
@@ -114,10 +123,8 @@ def document(report: Report[Choice]) -> Iterator[Block]:
         report,
         (each for each in report.findings if not each.message.key.removeprefix("finding.").startswith(asides)),
     )
-    if record.held_out:
-        inference = chosen.plan.inference
-        intervals = report.say("view.interval_note", level=inference.level) if inference.has_intervals else ""
-        yield Lines([report.say("view.held_out_note") + intervals])
+    if record.held_out and not report.is_manuscript:
+        yield Lines([_held_out_note(report)])
     if report.lists_cuts:
         yield evaluation.cuts_table(report, chosen)
 
