@@ -45,6 +45,7 @@ def test_a_column_that_is_mostly_one_word_takes_a_rule_on_its_numbers(visitor, w
 def test_unknown_labels_are_asked_about_beside_their_column(visitor, write):
     visitor.go("/ja/").send(data=write(sheet(実際=["NG", "NG", "OK"] * 4, 判定=["NG", "OK"] * 6))).send()
     assert visitor.refusal[0] == "truth"
+    assert "見つけたいほう" in visitor.refusal[1]
     answers = {each.get("value"): each.name for each in visitor.page.xpath("//input[@type='radio']")}
     visitor.send(**{answers[each]: each for each in ("positive=NG", "negative=OK")})
     assert json.loads(visitor.download("report.json"))["counts"] == {"tp": 4, "fn": 4, "fp": 2, "tn": 2}

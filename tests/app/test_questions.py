@@ -6,6 +6,7 @@ import re
 import shlex
 from string import Formatter
 
+import docx
 import polars as pl
 import pytest
 from support import EXAMPLES, answer, assert_same, run
@@ -91,6 +92,14 @@ def test_a_chosen_cut_goes_on_to_call_new_rows(visitor, folder, write, tmp_path,
 def test_two_cuts_can_call_new_rows_but_not_be_watched(visitor, folder):
     links = asked(visitor, folder, "grey_zone", "en").page.xpath("//a/@href")
     assert [link.rpartition("/")[2] for link in links if "/use/" in link] == ["apply"]
+
+
+def test_a_downloaded_document_advises_in_the_apps_words(visitor):
+    visitor.go("/en/ask/sample_size").send(sensitivity="99%", specificity="99%", prevalence="10%", half_width="5%")
+    said = " ".join(each.text for each in docx.Document(io.BytesIO(visitor.download("report.docx"))).paragraphs)
+    assert "“" in said
+    assert not OF_THE_TERMINAL.search(said)
+    assert b"--lower-bound" in visitor.download("report.json")
 
 
 def test_the_wrongly_called_rows_can_be_downloaded(visitor, folder):

@@ -27,6 +27,8 @@ pages = Blueprint("answer", __name__)
 _PATIENCE_SECONDS = 1.5
 _POLL_SECONDS = 0.4
 _SAVED = Download(".fourfold")
+# These name options as the app's fields. Files for programs are as the command writes them.
+_FOR_READING = (".docx", ".html")
 # The app's own page already has these parts of the report.
 _EMBEDDED = b"""<style>
 main > :is(header, footer), #answer, #audit, #glossary, #explore > h2, #details > :not(.plots) { display: none; }
@@ -104,7 +106,7 @@ def live_report(key: str, form: str) -> Response:
 def download(key: str, name: str) -> Response:
     report, job = _report_at(key), _job_at(key)
     wanted = next((each for each in downloads_of(report, job) if each.key == name), None) or abort(404)
-    content = content_of(wanted, report, job)
+    content = content_of(wanted, _shown_at(key) if wanted.extension in _FOR_READING else report, job)
     return send_file(io.BytesIO(content), as_attachment=True, download_name=wanted.file_name(job))
 
 
