@@ -74,3 +74,17 @@ def test_groups_keep_their_account_of_rows_at_each_prevalence():
 def test_numbered_groups_come_in_their_numbers_order():
     result = ff.evaluate([1, 0] * 4, [1, 0] * 4, by=np.repeat(["L10", "L2", "7", "L1"], 2))
     assert [[*group["group"].values()] for group in result.to_dict()["groups"]] == [["7"], ["L1"], ["L2"], ["L10"]]
+
+
+def test_of_many_like_groups_none_stands_out_by_a_lucky_auc():
+    rng = np.random.default_rng(1)
+
+    def differs(useless):
+        truth, sites = rng.random(10_000) < 0.2, rng.integers(0, 100, 10_000)
+        scores = rng.normal(size=10_000) + truth * np.where(sites == useless, -1, 1)
+        return any(
+            each.code == "groups_differ" for each in ff.evaluate(truth, score=scores, by=sites, metrics="auc").findings
+        )
+
+    assert sum(differs(None) for _ in range(10)) <= 1
+    assert differs(7)

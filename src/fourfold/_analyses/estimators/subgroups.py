@@ -94,11 +94,13 @@ def subgroups_of(
     # Holm's first step decides whether any group differs: each comparison gets an equal share of the risk.
     comparisons = len(headlines) * (len(groups) if len(groups) > 2 else 1)
     level = 1 - (1 - whole.plan.inference.level) / max(comparisons, 1)
-    strict = replace(whole.plan, inference=replace(whole.plan.inference, level=level, interval="exact"))
+    inference = replace(whole.plan.inference, level=level, interval="exact", auc_interval="logit")
+    strict = replace(whole.plan, inference=inference)
     clear = [
         (found, group, metric, own.value(metric, SAMPLE))
         for group, metric, evidence, difference in suspects
         if _excludes_zero(found := difference(own := Estimator(evidence, strict), metric, SAMPLE))
+        and (metric != AUC or _stands_apart(own.estimate(AUC), found))
     ]
     if not clear:
         return tuple(groups), ()
@@ -121,6 +123,15 @@ def _headlines(whole: Estimator, metrics: Sequence[Metric]) -> list[Metric]:
 
 def _excludes_zero(estimate: Estimate) -> bool:
     return (estimate.low or 0) > 0 or (estimate.high or 0) < 0
+
+
+def _stands_apart(own: Estimate, difference: Estimate) -> bool:
+    """Whether the group's own interval leaves out the rest's value.
+
+    An AUC that is high by luck has a small variance too, so far in the tail the difference's even limits fall short.
+    """
+    rest = own.value - difference.value
+    return own.low is None or own.high is None or not own.low <= rest <= own.high
 
 
 def _are_bands_of_score(study: Study) -> bool:
