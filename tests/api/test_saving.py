@@ -151,3 +151,13 @@ def test_show_never_replaces_what_it_reads(tmp_path):
     before = path.read_bytes()
     assert run("show", str(path), "-o", str(path), "--lang", "ja").status == 2
     assert path.read_bytes() == before
+
+
+def test_a_saved_result_does_not_ask_for_rows_that_would_not_help(tmp_path):
+    truth, scores = [0, 0, 0, 1, 0, 1, 1, 1], range(8)
+    rules = {"rule_out": "sensitivity>=99%", "rule_in": "specificity>=99%"}
+    ff.choose_threshold(truth, list(scores), **rules, lang="en").save(tmp_path / "two.fourfold")
+    evaluation = ff.load(tmp_path / "two.fourfold", lang="en").evaluation
+    for name, advice in (("ppv", "needs yes/no calls"), ("brier", "needs predicted probabilities")):
+        with pytest.raises(ff.FourfoldError, match=advice):
+            evaluation[name]

@@ -17,6 +17,7 @@ from fourfold._analyses.profiles.profile import Basis, Profile
 from fourfold._analyses.records import Figures, Finding, Metrics
 from fourfold._analyses.zones.bands import Zoning, zone_findings, zonings
 from fourfold._core.arrays import Array
+from fourfold._core.errors import refusal
 from fourfold._core.estimate import Estimate
 from fourfold._core.metrics.catalogue import Metric
 from fourfold._core.metrics.rules import Rule
@@ -111,6 +112,13 @@ def restated(record: Evaluation, population: Population) -> Metrics:
 
 def estimate_of(record: Evaluation, population: Population, metric: Metric) -> Estimate:
     """A metric that was not asked for at first."""
+    # For a saved result, the rows would not help with these.
+    if metric.needs == "calls" and record.observed.counts is None:
+        raise refusal("error.needs_threshold", metric=metric.id)
+    if metric.needs == "probabilities" and record.observed.kind != "probability":
+        raise refusal("error.needs_probability", metric=metric.id)
+    if metric.needs != "calls" and not record.observed.has_scores:
+        raise refusal("error.needs_score", metric=metric.id)
     evidence = kept_evidence(record) if metric.formula else record.profile.source.evidence
     record.plan.check(metric, evidence)
     return Estimator(evidence, record.plan).estimate(metric, population)
