@@ -80,7 +80,10 @@ def _table(report: Report[Any], zoning: Zoning) -> Table:
 def zones_tables(report: Report[Any], zonings: Sequence[Zoning]) -> Iterator[Block]:
     for zoning in zonings:
         has_prior = not math.isnan(zoning.prior)
-        yield Heading(report.say("view.zones" if has_prior else "view.zones-no_prior", where=_population_of(zoning)))
+        # Advice on what to add would be out of place in a manuscript's caption.
+        if has_prior or not report.is_manuscript:
+            key = "view.zones" if has_prior else "view.zones-no_prior"
+            yield Heading(report.say(key, where=_population_of(zoning)))
         yield _table(report, zoning)
 
 

@@ -50,7 +50,11 @@ def _usual(subject: Subject, name: str) -> Iterator[_Chart]:
     if is_crowded or is_long:
         yield name, None
         return
-    panels = catalogue.panels(subject, name)
+    panels = list(catalogue.panels(subject, name))
+    is_uncut = all(test.cells is None for test in subject.tests)
+    if name == "flow" and is_uncut and all(panel.spec == panels[0][1].spec for _, panel in panels):
+        # Compared scores with no cut have one flow between them.
+        panels = [(part, panel._replace(title=subject.say("chart.flow"))) for part, panel in panels[:1]]
     yield name, [Plot(name, panel, [test.index for test in part.tests], subject.is_live) for part, panel in panels]
 
 
