@@ -160,6 +160,18 @@ def identical_subgroups(ledger: Ledger) -> None:
             )
 
 
+def identical_scored_subgroups(ledger: Ledger) -> None:
+    """Among many small groups, some have a nearly perfect AUC by chance."""
+    for groups, cases, runs in ((12, 50, RUNS // 2), (200, 15, RUNS // 10)):
+        rng, design = generator("scored subgroups", groups), f"{groups} groups of {cases} and {cases}"
+        truth, by = np.tile([True, False], groups * cases), np.repeat(np.arange(groups), 2 * cases)
+        for _ in range(runs):
+            score = rng.standard_normal(len(truth)) + 1.5 * truth
+            result = ff.evaluate(truth, score=score, threshold=0.75, by=by, metrics=["auc", "sensitivity"])
+            line = Line("Identical subgroups of a score: said to differ", at_most(0.07))
+            ledger.note(line, design, _says(result, "groups_differ"))
+
+
 def doubted_populations(ledger: Ledger) -> None:
     """A prevalence counted in a survey, and indeterminate calls that fall mostly on the negatives."""
     truth, calls = [1, 1, 1, 0, 0, 0], ["1", "0", "±"] * 2
