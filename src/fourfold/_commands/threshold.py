@@ -52,10 +52,8 @@ class ChooseThreshold(
 
     Examples
     --------
-    >>> cut = ff.choose_threshold(
-    ...     "diagnosis", "prob", data=ff.example(), positive="malignant",
-    ...     maximize="specificity", subject_to="recall>=95%"
-    ... )
+    >>> tumours = {"data": ff.example(), "positive": "malignant"}
+    >>> cut = ff.choose_threshold("diagnosis", "prob", maximize="specificity", subject_to="recall>=95%", **tumours)
     >>> cut.status, cut["recall"] >= 0.95
     ('found', True)
     """

@@ -94,5 +94,7 @@ def whole_number(value: object, keyword: str, least: int = 0, most: int = limits
     else:
         result = _parsed(value)
     if not least <= result <= most or result != int(result):
-        raise refusal("error.not_whole", option=OptionName(keyword), value=value, least=least, most=most)
+        # The limit on any count is worth naming only to someone who passed it.
+        key = "error.not_whole-least" if most == limits.COUNT and not result > most else "error.not_whole"
+        raise refusal(key, option=OptionName(keyword), value=value, least=least, most=most)
     return int(result)

@@ -85,9 +85,9 @@ def findings_that_lead(report: Report[Any], codes: Sequence[str] = _OF_A_POPULAT
     return leading if len(leading) <= MOST_ANSWERS else []
 
 
-def undoubted_answers(report: Report[Any]) -> list[str]:
-    """What the figures mean in the population, unless something must be read first."""
-    return [] if any(each.message.code in _DOUBTS for each in report.findings) else findings_that_lead(report)
+def undoubted_answers(report: Report[Any], codes: Sequence[str] = _OF_A_POPULATION) -> list[str]:
+    """The findings that answer the question, unless something must be read first."""
+    return [] if any(each.message.code in _DOUBTS for each in report.findings) else findings_that_lead(report, codes)
 
 
 def opening(report: Report[Any]) -> tuple[list[str], list[str], list[Block]]:

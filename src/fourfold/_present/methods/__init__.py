@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from importlib import import_module
 
+from fourfold._analyses.cuts.goal import Goal
 from fourfold._analyses.questions.evaluation import Evaluation
 from fourfold._analyses.records import Metrics
 from fourfold._core.metrics.catalogue import Metric
@@ -79,16 +80,20 @@ def _of_topics(subject: Subject) -> Iterator[Message]:
         yield from import_module(f"{__name__}.{module.name}").sentences(subject)
 
 
+def goal_sentence(goal: Goal) -> Message:
+    rules, prevalence = [rule.text for rule in goal.constraints], goal.population.prevalence
+    return Message(
+        "page.methods_maximize" if goal.maximize else "page.methods_minimize",
+        metric=goal.objective.id,
+        rules=Message("view.goal_rules", rules=rules) if rules else "",
+        where=Message("view.goal_at", prevalence=prevalence) if prevalence else "",
+    )
+
+
 def cuts_chosen(subject: Subject, status: str | None = None) -> Iterator[Message]:
     goal = subject.goal
     if goal:
-        rules, prevalence = [rule.text for rule in goal.constraints], goal.population.prevalence
-        yield Message(
-            "page.methods_maximize" if goal.maximize else "page.methods_minimize",
-            metric=goal.objective.id,
-            rules=Message("view.goal_rules", rules=rules) if rules else "",
-            where=Message("view.goal_at", prevalence=prevalence) if prevalence else "",
-        )
+        yield goal_sentence(goal)
         if subject.tests[0].observed.is_binned:
             yield Message("page.methods_binned_search")
         if goal.objective.arguments and goal.objective.formula:

@@ -28,6 +28,7 @@ _USUAL = ("auc", "average_precision", "partial_auc", "sensitivity", "specificity
 # Risk models are compared on their probabilities, and not at one cut.
 _OF_RISKS = ("auc", "brier", "log_loss", "observed_expected", "calibration_slope")
 _OF_A_PAIR = ("clear_difference", "borderline_difference")
+_OUTCOMES = (*_OF_A_PAIR, "no_clear_difference")
 _OF_A_POPULATION = ("low_ppv", "low_npv")
 
 # A method's text key, and the metric that it served.
@@ -152,7 +153,8 @@ def document(report: Report[Comparison]) -> Iterator[Block]:
     if overviews.has_many_tests(report):
         yield from _of_many(report, metrics, source)
         return
-    yield source
+    answers = leads.undoubted_answers(report, _OUTCOMES) if report.is_brief else []
+    yield Lines([*answers, *source.lines])
     yield from _side_by_side(report, metrics)
     yield from net_benefit_tables(report, {figures.shortened(name): each for name, each in record.evaluations.items()})
     yield from _each_test(report, metrics)
@@ -167,13 +169,9 @@ def document(report: Report[Comparison]) -> Iterator[Block]:
         yield from indeterminate_table(report, evaluation, name)
     yield from overviews.requirements(report, record.requirements)
     estimates = [(m.id, pair.differences[m.id]) for pair in pairs for m in paired if m.id in pair.differences]
-    yield from text_parts.findings_list(report, report.findings, text_parts.gap_notes(report, estimates))
-    notes = text_parts.level_note(report, (each for _, each in estimates), record.plan.inference.level)
-    tests = dict.fromkeys(each.p_method for _, each in estimates if each.p_method)
-    # A manuscript's methods say which test served which metric.
-    if tests and not report.is_manuscript:
-        notes.append(report.say("view.p_methods", methods=[Message(f"method.test_{name}") for name in tests]))
-    if notes:
+    findings = [each for each in report.findings if report.sentence(each) not in answers]
+    yield from text_parts.findings_list(report, findings, text_parts.gap_notes(report, estimates))
+    if notes := text_parts.level_note(report, (each for _, each in estimates), record.plan.inference.level):
         yield Lines(notes)
 
 

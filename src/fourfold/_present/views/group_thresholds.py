@@ -161,15 +161,9 @@ def charts(report: Report[GroupChoices]) -> Mapping[str, Callable[[], Iterator[P
 
 def _choice_sentences(report: Report[GroupChoices]) -> Iterator[Message]:
     record, goal = report.record, report.record.goal
-    rules, prevalence = [rule.text for rule in goal.constraints], goal.population.prevalence
-    yield Message(
-        "page.methods_maximize" if goal.maximize else "page.methods_minimize",
-        metric=goal.objective.id,
-        rules=Message("view.goal_rules", rules=rules) if rules else "",
-        where=Message("view.goal_at", prevalence=prevalence) if prevalence else "",
-    )
+    yield sentences.goal_sentence(goal)
     yield Message("page.methods_each_group", groups=len(record.groups))
-    if any(each.choice.goal.population.prevalence != prevalence for each in record.groups):
+    if any(each.choice.goal.population.prevalence != goal.population.prevalence for each in record.groups):
         yield Message("page.methods_groups_restated")
     if goal.guarantee:
         yield Message("page.methods_guarantee_groups", confidence=goal.guarantee)
