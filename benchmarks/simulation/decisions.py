@@ -49,7 +49,8 @@ def operating_points(ledger: Ledger, runs: int = 300) -> None:
     for (design, population, step), marker in product(cases, _MARKERS):
         prevalence = population.prevalence or design.prevalence
         name = f"{design}, judged at {prevalence:.0%}, {marker}" + ", in grades" * bool(step)
-        for run, sample in samples(design, runs, marker, population, step):
+        # One grade's sensitivity lies just above a bound. That is the hardest case, so it is measured more closely.
+        for run, sample in samples(design, runs * (6 if step else 1), marker, population, step):
             scores = marker.scores(sample.truth, sample.noise[0])
             source = estimator(sample.study_of([np.floor(scores / step) if step else scores]), run)
             for point in _POINTS:

@@ -11,7 +11,7 @@ import numpy as np
 from fourfold._core.arrays import Bools, Floats, Ints
 from fourfold._core.summaries.cases import Cases
 from fourfold._core.summaries.frequencies import Frequencies, pool, ratio
-from fourfold._core.summaries.sampling import APART, heavy_of
+from fourfold._core.summaries.sampling import APART, PLAUSIBLE, heavy_of
 
 
 def unmet_by_class(cell: Ints, class_of_cell: Bools, frequencies: Frequencies) -> Floats:
@@ -34,7 +34,8 @@ def unmet_by_call(calls: Cases) -> Floats:
     if frequencies.weight is None or frequencies.sampling != "output":
         return usual
     of_call = frequencies.heavy_in(pattern, patterns)
-    unmet = np.tile(np.where(of_call > 0, of_call, _of_unseen(calls, usual[0])), (2, 1))
+    seen = np.maximum(of_call, _could_have_held(calls, pattern))
+    unmet = np.tile(np.where(of_call > 0, seen, _of_unseen(calls, usual[0])), (2, 1))
     # Where a class is the lighter one under every call, the sampling went by class too. Under one call alone it
     # may only be that its cases were all met in a fully labelled stratum.
     (held,), pooled = pool([cell[frequencies.weight > 0]], _unclustered(frequencies[frequencies.weight > 0]))
@@ -45,7 +46,28 @@ def unmet_by_call(calls: Cases) -> Floats:
     is_lighter = (own * APART < other)[:, has_both].all(axis=1, keepdims=True) & (has_both.sum() > 1)
     # Its thinnest stratum may be unmet, but the other class shows how thin that is.
     scale = ratio(own, own[::-1]).max(axis=1, keepdims=True)
-    return np.where(is_lighter, np.maximum(own, scale * unmet), unmet).ravel()
+    unmet = np.where(is_lighter, np.maximum(own, scale * unmet), unmet)
+    if tests == 2:
+        # A class that is the heavier one where the tests disagree one way may be so where they disagree the other way.
+        mirrored = np.minimum(own, ratio(own, own[::-1]) * unmet[:, ::-1])[:, 2:0:-1]
+        unmet[:, 1:3] = np.maximum(unmet[:, 1:3], mirrored)
+    return unmet.ravel()
+
+
+def _could_have_held(calls: Cases, pattern: Ints) -> Floats:
+    """For each pattern: the heavy weight of the sampled test's call, if its rows are few enough to lack it by chance.
+
+    The sampled test is the one whose calls part the weights most.
+    """
+    frequencies, tests = calls.frequencies, len(calls.outputs)
+    sides = [(~each).astype(int) for each in calls.outputs]
+    heavies = np.array([frequencies.heavy_in(each, 2) for each in sides])
+    test = int(ratio(heavies.max(axis=1), heavies.min(axis=1)).argmax())
+    squares, rows = (np.bincount(sides[test], each, 2) for each in (frequencies.squared_weights, frequencies.counts))
+    light_share = (1 - ratio(squares, rows * heavies[test] ** 2)).clip(0)
+    side = (np.arange(2**tests) >> (tests - 1 - test)) & 1
+    is_plausible = light_share[side] ** np.bincount(pattern, frequencies.counts, 2**tests) >= PLAUSIBLE
+    return np.where(is_plausible, heavies[test, side], 0)
 
 
 def _unclustered(frequencies: Frequencies) -> Frequencies:

@@ -152,3 +152,27 @@ def test_unequal_clusters_take_the_jackknife_and_kishs_degrees_of_freedom():
 
 def test_holm_never_ranks_a_larger_p_below_a_smaller():
     assert holm([0.02, 0.021, 0.022, None]) == pytest.approx([0.06, 0.06, 0.06, None])
+
+
+def compared_by_pattern(rows):
+    truth, first, second, count, weight = zip(*rows, strict=True)
+    return ff.compare(truth, {"first": first, "second": second}, count=count, weight=weight)
+
+
+def test_three_heavy_disagreements_are_no_clearer_than_three_light_ones():
+    """McNemar's exact p for 3 against 0 is 0.25. The light negatives say nothing of what a positive weighs."""
+    positives = [(1, 1, 1, 66, 1), (1, 1, 1, 4, 4), (1, 0, 1, 3, 4), (1, 0, 0, 10, 4)]
+    negatives = [(0, 1, 1, 56, 1), (0, 1, 0, 12, 1), (0, 0, 1, 9, 1), (0, 0, 0, 95, 1), (0, 0, 0, 50, 4)]
+    assert compared_by_pattern(positives + negatives)["sensitivity"].p > 0.05
+
+
+@pytest.mark.parametrize(("met", "is_plausible"), [(4, True), (40, False)])
+def test_a_few_disagreements_may_have_missed_the_thinnest_stratum(met, is_plausible):
+    """A fifth of the first test's cleared rows weigh 100. Four rows may lack one by chance, and 40 cannot."""
+    flagged = [(1, 1, 1, 150, 1), (1, 1, 0, 20, 1), (0, 1, 1, 100, 1), (0, 1, 0, 250, 1)]
+    cleared = [(0, 0, 0, 800, 10), (0, 0, 0, 200, 100), (0, 0, 1, met, 10)]
+    found = compared_by_pattern(flagged + cleared)["specificity"]
+    negatives = 28_350 + 10 * met
+    # Half an unmet case reaches 2.5 cases at its upper limit.
+    reach = (found.high - found.value) * negatives
+    assert reach > 200 if is_plausible else reach < 1.25 * 1.96 * (100 * met + 250) ** 0.5
