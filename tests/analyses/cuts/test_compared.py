@@ -40,6 +40,7 @@ def test_a_groups_difference_allows_for_the_choice_too():
     cuts = [each.to_dict()["threshold"] for each in chosen.evaluations.values()]
     fixed = ff.compare(truth, score=scores, by=site, threshold=cuts, metrics="sensitivity")
     wide, narrow = (each.group_pairs[0].differences["sensitivity"] for each in (chosen, fixed))
-    assert "chooses the thresholds again" in str(chosen)
+    assert wide.method == "rechosen"
+    assert "The differences allow for that choice" in str(chosen)
     assert wide.value == narrow.value
     assert wide.high - wide.low > 1.2 * (narrow.high - narrow.low)
