@@ -1,5 +1,20 @@
+"""The command as a process of its own."""
+
+import gc
 import sys
 
-from fourfold._cli.main import main
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
-sys.exit(main())
+
+def launch() -> int:
+    # Imports make many objects and no garbage. Searching them for cycles, then and at exit, is a tenth of a short run.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    from fourfold._cli.main import main
+
+    status = main()
+    gc.freeze()
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(launch())

@@ -19,6 +19,7 @@ from fourfold._present.document import Table
 from fourfold._present.output import EXTENSIONS, as_file
 from fourfold._present.page import vega
 from fourfold._present.report import Report, Sheet
+from fourfold._words import texts
 from fourfold._words.message import Message
 from fourfold._words.texts import topic
 
@@ -35,8 +36,8 @@ def report(monkeypatch):
         methods=lambda report: [Message("page.methods_rain")],
     )
     monkeypatch.setitem(sys.modules, f"{views.__name__}.rain", view)
-    for key in ("title_rain", "methods_rain"):
-        monkeypatch.setitem(topic("page"), key, words)
+    entry = texts._entry
+    monkeypatch.setattr(texts, "_entry", lambda key: words if key.endswith("_rain") else entry(key))
     return Report("rain", 17, "en")
 
 

@@ -11,9 +11,11 @@ WIDTH = 80
 _GAP = "  "
 # Japanese breaks between characters, but not in a short run of kanji or katakana, nor just inside brackets and stops.
 _WIDE = "\u3000-\u9fff\uff00-\uff60"
-_UNBREAKABLE = re.compile(
+_UNBREAKABLE = (
     rf"[（「『(]*(?:[^\s{_WIDE}]+|[ァ-ヶー]{{1,8}}|[一-鿿]{{1,6}}|[{_WIDE}])[、。，．）」』：？！ゃゅょっ]* *|\s+"
 )
+# The same for ASCII, without the wide ranges that take milliseconds to compile.
+_WORDS = r"\S+ *|\s+"
 
 
 def width_of(text: str) -> int:
@@ -24,7 +26,7 @@ def width_of(text: str) -> int:
 
 def wrap(text: str, width: int) -> list[str]:
     lines = [""]
-    for word in _UNBREAKABLE.findall(printable(text)):
+    for word in re.findall(_WORDS if text.isascii() else _UNBREAKABLE, printable(text)):
         for piece in word if width_of(word.rstrip()) > width else [word]:
             if lines[-1] and width_of(lines[-1] + piece.rstrip()) > width:
                 lines.append("")

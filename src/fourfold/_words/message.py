@@ -15,7 +15,8 @@ _MOST_LISTED = 20
 _BLANK = '""'
 # Japanese sets a Latin name, such as AUC, apart with spaces. This marks a name's ends until that is done.
 _EDGE = "\0"
-_BESIDE_KANA = re.compile("(?<=[ぁ-鿿])\0(?=[A-Za-z])|(?<=[A-Za-z])\0(?=[ぁ-鿿])")
+# Not compiled until Japanese needs it: so wide a range takes milliseconds.
+_BESIDE_KANA = "(?<=[ぁ-鿿])\0(?=[A-Za-z])|(?<=[A-Za-z])\0(?=[ぁ-鿿])"
 _NUMBER_STYLES: dict[str, Callable[[float], str]] = {
     "percent": figures.percent,
     "brief": figures.brief_percent,
@@ -75,7 +76,8 @@ class Message:
 
     def text(self, lang: Lang, spell: Spelling = OptionName.as_flag) -> str:
         text = _Filler(lang, spell).vformat(self.template(lang), (), self.facts)
-        return _BESIDE_KANA.sub(" ", text).replace(_EDGE, "") if _EDGE in text else text
+        spaced = re.sub(_BESIDE_KANA, " ", text) if _EDGE in text and not text.isascii() else text
+        return spaced.replace(_EDGE, "")
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Message) and repr(self) == repr(other)

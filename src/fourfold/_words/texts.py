@@ -29,16 +29,33 @@ def in_terms(lang: Lang, terms: Terms) -> Lang:
 
 
 @cache
-def topic(name: str) -> dict[str, Any]:
-    """One text file, or a folder of them: key, then language. Read on first use, to keep start-up short."""
+def _sources(name: str) -> list[str]:
     home = Path(__file__).parent / name
     files = sorted(home.glob("*.toml")) if home.is_dir() else [home.with_suffix(".toml")]
-    return {key: entry for file in files for key, entry in tomllib.loads(file.read_text(encoding="utf-8")).items()}
+    return [file.read_text(encoding="utf-8") for file in files]
+
+
+_parsed = cache(tomllib.loads)
+
+
+@cache
+def topic(name: str) -> dict[str, Any]:
+    """One text file, or a folder of them: key, then language."""
+    return {key: entry for source in _sources(name) for key, entry in _parsed(source).items()}
+
+
+@cache
+def _entry(key: str) -> dict[str, str]:
+    """Only the files that mention the key are parsed, to keep start-up short."""
+    name, _, own = key.partition(".")
+    for source in _sources(name):
+        if own in source and own in _parsed(source):
+            return cast("dict[str, str]", _parsed(source)[own])
+    raise KeyError(own)
 
 
 def template(key: str, lang: Lang) -> str:
-    name, _, entry = key.partition(".")
-    return reworded(topic(name)[entry][lang], lang)
+    return reworded(_entry(key)[lang], lang)
 
 
 def term(term_id: str, lang: Lang) -> dict[str, Any]:

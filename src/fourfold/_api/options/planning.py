@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import ClassVar, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from fourfold._analyses.plan import Plan
 from fourfold._api.call import Options
@@ -16,9 +16,11 @@ from fourfold._core.metrics.rules import parse_rule
 from fourfold._core.provenance import Provenance
 from fourfold._core.spelling import proportion, whole_number
 from fourfold._core.summaries.evidence import Evidence, Study
-from fourfold._inputs.reading import Source
 from fourfold._stats.inference import AucIntervalChoice, Inference, IntervalChoice
 from fourfold._words.message import OptionName
+
+if TYPE_CHECKING:
+    from fourfold._inputs.reading import Source
 
 
 class Gathered(NamedTuple):
@@ -27,7 +29,7 @@ class Gathered(NamedTuple):
     evidence: Evidence
     study: Study | None = None
     provenance: Provenance | None = None
-    source: Source | None = None
+    source: "Source | None" = None
 
 
 class Planning(Options):

@@ -5,6 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from fourfold._core.arrays import Array, Floats
+from fourfold._core.kernels.parallel import in_parallel, shares
+
+_WORTH_THREADS = 1 << 21
 
 
 def rounded(thresholds: float | Floats, scores: Floats) -> Floats:
@@ -21,4 +24,14 @@ def as_written(values: Floats) -> Floats:
 def joined(parts: Sequence[Array]) -> Array:
     """Columns end to end. Floats of different widths meet as they were written."""
     is_mixed = parts[0].dtype.kind == "f" and len({part.dtype for part in parts if len(part)}) > 1
-    return np.concatenate([as_written(part) if is_mixed else part for part in parts])
+    parts = [as_written(part) for part in parts] if is_mixed else parts
+    starts = np.cumsum([0, *map(len, parts)])
+    if starts[-1] < _WORTH_THREADS:
+        return np.concatenate(parts)
+    whole = np.empty(starts[-1], np.result_type(*{part.dtype for part in parts}))
+
+    def copy(run: slice) -> None:
+        np.concatenate(parts[run], out=whole[starts[run.start] : starts[run.stop]])
+
+    in_parallel(copy, shares(len(parts), 1))
+    return whole

@@ -56,7 +56,7 @@ def assemble(collector: Collector, origin: Origin) -> Assembled:
             states[column] = is_nan * np.uint8(MISSING)
     if selection.cluster and frequencies.cluster is not None and collector.clusters.has_no_name:
         states[selection.cluster] = (frequencies.cluster == 0) * np.uint8(MISSING)
-    state = reduce(np.maximum, states.values(), truth)
+    state = reduce(np.maximum, states.values() if truth_column else [truth, *states.values()])
 
     cases = Cases(truth == POSITIVE, tuple(scores or [each == POSITIVE for each in calls]), frequencies)
     is_used = state <= POSITIVE

@@ -1,21 +1,23 @@
 """A scenario: expected tables at each prevalence."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from fourfold._analyses.plan import Plan
 from fourfold._analyses.questions.scenario import Scenario
 from fourfold._core.estimate import Estimate
 from fourfold._core.metrics.catalogue import CORE
 from fourfold._core.summaries.cells import Cells, Population
-from fourfold._present import lead as leads
-from fourfold._present import methods as sentences
 from fourfold._present import text_parts
-from fourfold._present.charts.subject import DrawnTest, Subject
 from fourfold._present.data_parts import Json, figure_rows, restated_data
 from fourfold._present.document import Block, Lines, Table
 from fourfold._present.report import Report, Sheet
 from fourfold._words import figures
 from fourfold._words.message import Message
+
+# What only pages and documents need brings in every analysis, so it is imported where it is used.
+if TYPE_CHECKING:
+    from fourfold._present.charts.subject import Subject
 
 # Stated figures carry no sampling error, so they can bear one more decimal than estimates.
 _DECIMALS = 2
@@ -115,7 +117,9 @@ def document(report: Report[Scenario]) -> Iterator[Block]:
             yield from text_parts.population_steps(report, CORE, at, _DECIMALS)
 
 
-def subject(report: Report[Scenario]) -> Subject:
+def subject(report: Report[Scenario]) -> "Subject":
+    from fourfold._present.charts.subject import DrawnTest, Subject
+
     record = report.record
     caught, cleared = record.test.sensitivity, record.test.specificity
     plan = Plan(stated=tuple(Population(each.prevalence) for each in record.at_prevalence))
@@ -124,12 +128,16 @@ def subject(report: Report[Scenario]) -> Subject:
 
 
 def lead(report: Report[Scenario]) -> Iterator[str]:
+    from fourfold._present import lead as leads
+
     drawn = subject(report)
     yield from leads.performance(drawn, drawn.tests[0])
     yield from leads.findings_that_lead(report)
 
 
 def methods(report: Report[Scenario]) -> Iterator[Message]:
+    from fourfold._present import methods as sentences
+
     record = report.record
     prevalences = [each.prevalence for each in record.at_prevalence]
     yield Message(

@@ -11,7 +11,7 @@ from fourfold._stats.mixture.likelihood import Counts, fit_at_prevalence, shares
 
 
 def table_draws(
-    counts: Counts, cells: Cells, prevalences: Floats, rng: np.random.Generator, *, undecided: bool
+    counts: Counts, cells: Cells, prevalences: Floats, rng: "np.random.Generator", *, undecided: bool
 ) -> Cells | None:
     """For each prevalence, the best fit to counts that are themselves drawn. None for a table of other rows."""
     labelled = np.array([counts.positives, counts.negatives])

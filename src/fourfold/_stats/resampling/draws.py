@@ -20,7 +20,8 @@ from fourfold._stats.design import degrees_of_freedom, independent_weight
 from fourfold._stats.inference import Inference, Limits, two_sided_p
 from fourfold._stats.unmet import unmet_by_class
 
-Draw = Callable[[np.random.Generator, int], Floats]
+# Quoted, since naming numpy.random imports it.
+Draw = Callable[["np.random.Generator", int], Floats]
 _NUMBERS_A_BLOCK = 1 << 17
 # More clusters than this are dealt into this many, which are still independent units.
 MOST_UNITS = 1000

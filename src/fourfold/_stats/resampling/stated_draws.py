@@ -12,7 +12,7 @@ class Count(NamedTuple):
     hits: int
     trials: int
 
-    def draws(self, times: int, rng: np.random.Generator) -> Numbers:
+    def draws(self, times: int, rng: "np.random.Generator") -> Numbers:
         """From Jeffreys' beta."""
         return rng.beta(self.hits + 0.5, self.trials - self.hits + 0.5, times)
 
@@ -30,7 +30,7 @@ class StatedTest:
     def is_counted(self) -> bool:
         return bool(self.caught or self.cleared)
 
-    def draws(self, times: int, rng: np.random.Generator) -> tuple[Numbers, Numbers]:
+    def draws(self, times: int, rng: "np.random.Generator") -> tuple[Numbers, Numbers]:
         """Of the sensitivity, and of the specificity."""
         return (
             self.caught.draws(times, rng) if self.caught else np.full(times, self.sensitivity),
