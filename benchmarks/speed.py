@@ -249,6 +249,8 @@ def main():
     if unknown := set(chosen) - sections.keys():
         parser.error(f"no such section: {', '.join(unknown)}")
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, NumPy {np.__version__}\n")
+    # Otherwise an editable install would compile its modules in every timed process.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     sheet = Sheet()
     for name in chosen:
         sections[name](sheet)
