@@ -10,12 +10,21 @@ from fourfold._core.metrics.catalogue import METRICS, Metric
 from fourfold._core.metrics.rules import Rule
 from fourfold._core.metrics.statistics import RowCost, lacks_rows
 from fourfold._core.summaries.cells import SAMPLE, Population
-from fourfold._core.summaries.evidence import Evidence
+from fourfold._core.summaries.evidence import Evidence, OutputKind
 from fourfold._stats.inference import Inference
 from fourfold._words.message import Message, OptionName
 
 # Against a comparator that is no reference standard, only these mean anything.
 _AGREEING = (*catalogue.AGREEMENT, METRICS["kappa"])
+
+
+def lacking_output(metric: Metric, kind: OutputKind, *, has_calls: bool, has_scores: bool) -> str | None:
+    """The refusal's key, if the test does not give what the metric is computed from."""
+    if metric.needs == "calls":
+        return None if has_calls else "error.needs_threshold"
+    if metric.needs == "probabilities" and kind != "probability":
+        return "error.needs_probability"
+    return None if has_scores else "error.needs_score"
 
 
 @dataclass(frozen=True)
@@ -88,12 +97,9 @@ class Plan:
             return "error.needs_agreement"
         if isinstance(metric.statistic, RowCost) and evidence.costs is None:
             return "error.needs_costs"
-        if metric.needs == "calls":
-            return "error.needs_threshold" if evidence.calls is None else None
-        if metric.needs == "probabilities" and evidence.kind != "probability":
-            return "error.needs_probability"
-        if evidence.ranking is None:
-            return "error.needs_score"
+        has_calls, has_scores = evidence.calls is not None, evidence.ranking is not None
+        if lacking := lacking_output(metric, evidence.kind, has_calls=has_calls, has_scores=has_scores):
+            return lacking
         if metric.needs_min_specificity and self.min_specificity is None:
             return "error.needs_min_specificity"
         return None

@@ -30,7 +30,7 @@ from fourfold._stats.significance.holm import holm
 from fourfold._words.message import Message
 
 # The metrics whose differences are put into words: they do not overlap, and hold in any population.
-_HEADLINES = ("auc", "sensitivity", "specificity", "ppa", "npa", "brier")
+HEADLINES = ("auc", "sensitivity", "specificity", "ppa", "npa", "brier")
 
 
 @dataclass(frozen=True)
@@ -120,7 +120,7 @@ def compare(
         *map(Finding, (*plan.cautions, *plan.notes)),
         *notes,
         *(Finding(note.message, name) for name, each in evaluations.items() if goal for note in constant_call(each)),
-        *_verdicts(pairs, plan, ("auc", "brier") if is_uncut else _HEADLINES),
+        *_verdicts(pairs, plan, ("auc", "brier") if is_uncut else HEADLINES),
         *(
             Finding(message, name)
             for name, evaluation in evaluations.items()

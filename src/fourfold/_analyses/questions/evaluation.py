@@ -12,7 +12,7 @@ from fourfold._analyses.findings.lessons import lessons
 from fourfold._analyses.findings.requirements import Check, Requirement, verdict
 from fourfold._analyses.findings.risks import risk_findings
 from fourfold._analyses.observed import Observed
-from fourfold._analyses.plan import Plan
+from fourfold._analyses.plan import Plan, lacking_output
 from fourfold._analyses.profiles.profile import Basis, Profile
 from fourfold._analyses.records import Figures, Finding, Metrics
 from fourfold._analyses.zones.bands import Zoning, zone_findings, zonings
@@ -112,13 +112,10 @@ def restated(record: Evaluation, population: Population) -> Metrics:
 
 def estimate_of(record: Evaluation, population: Population, metric: Metric) -> Estimate:
     """A metric that was not asked for at first."""
-    # For a saved result, the rows would not help with these.
-    if metric.needs == "calls" and record.observed.counts is None:
-        raise refusal("error.needs_threshold", metric=metric.id)
-    if metric.needs == "probabilities" and record.observed.kind != "probability":
-        raise refusal("error.needs_probability", metric=metric.id)
-    if metric.needs != "calls" and not record.observed.has_scores:
-        raise refusal("error.needs_score", metric=metric.id)
+    # Checked first, so that a saved result does not ask for rows that would not help.
+    seen = record.observed
+    if lacking := lacking_output(metric, seen.kind, has_calls=seen.counts is not None, has_scores=seen.has_scores):
+        raise refusal(lacking, metric=metric.id)
     evidence = kept_evidence(record) if metric.formula else record.profile.source.evidence
     record.plan.check(metric, evidence)
     return Estimator(evidence, record.plan).estimate(metric, population)

@@ -35,9 +35,13 @@ def uses_of(subject: Subject, key: str, uses: Iterable[tuple[str, str]]) -> Iter
         yield Message(key, level=subject.plan.inference.level, uses=subject.say("page.between_methods").join(texts))
 
 
-def intervals(subject: Subject, key: str, tables: Iterable[Metrics], metrics: Sequence[Metric]) -> Iterator[Message]:
+def interval_uses(tables: Iterable[Metrics], metrics: Sequence[Metric]) -> list[tuple[str, str]]:
     methods = ((table[each.id].method, each.id) for table in tables for each in metrics if each.id in table)
-    return uses_of(subject, key, ((f"method.{method}", name) for method, name in methods if method))
+    return [(f"method.{method}", name) for method, name in methods if method]
+
+
+def intervals(subject: Subject, key: str, tables: Iterable[Metrics], metrics: Sequence[Metric]) -> Iterator[Message]:
+    return uses_of(subject, key, interval_uses(tables, metrics))
 
 
 def left_out(rows: Rows) -> Iterator[Message]:

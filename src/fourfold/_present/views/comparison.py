@@ -1,6 +1,6 @@
 """Tests side by side, and their paired differences."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from fourfold._analyses.findings.risks import is_about_risks
@@ -189,11 +189,11 @@ def lead(report: Report[Comparison]) -> Iterator[str]:
     yield from leads.verdicts(report, report.record.requirements)
 
 
-def _methods_of(pairs: Iterable[Pair], metrics: Sequence[Metric]) -> tuple[_Uses, _Uses]:
+def _methods_of(pairs: Sequence[Pair], metrics: Sequence[Metric]) -> tuple[_Uses, _Uses]:
     """Those of the intervals, and those of the p-values."""
     found = [(each, metric.id) for pair in pairs for metric in metrics if (each := pair.differences.get(metric.id))]
     return (
-        [(f"method.{each.method}", name) for each, name in found if each.method],
+        sentences.interval_uses((pair.differences for pair in pairs), metrics),
         [(f"method.test_{each.p_method}", name) for each, name in found if each.p_method],
     )
 

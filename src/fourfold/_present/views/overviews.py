@@ -7,7 +7,7 @@ from typing import Any
 
 from fourfold._analyses.estimators.subgroups import Group
 from fourfold._analyses.findings.requirements import Requirement
-from fourfold._analyses.questions.comparison import Comparison
+from fourfold._analyses.questions.comparison import HEADLINES, Comparison
 from fourfold._analyses.questions.evaluation import Evaluation
 from fourfold._analyses.records import Figures
 from fourfold._core.metrics.catalogue import Metric
@@ -20,7 +20,6 @@ from fourfold._words import figures
 
 _MOST_GROUPS, _MOST_TESTS, _MOST_CHECKS = 20, 4, 20
 _WEAKEST = 5
-_HEADLINES = ("sensitivity", "specificity", "ppa", "npa", "auc", "brier")
 
 
 def has_many_groups(report: Report[Any], record: Evaluation) -> bool:
@@ -34,7 +33,7 @@ def has_many_tests(report: Report[Comparison]) -> bool:
 def _headlines(record: Evaluation, metrics: Sequence[Metric], *, are_asked: bool) -> Sequence[Metric]:
     """Those asked for, or the few that hold at any prevalence and those that a requirement or a cost names."""
     named = (*(rule.metric for rule in record.plan.requirements), record.plan.cost)
-    return metrics if are_asked else [each for each in metrics if each.id in _HEADLINES or each in named]
+    return metrics if are_asked else [each for each in metrics if each.id in HEADLINES or each in named]
 
 
 def _main(record: Evaluation | Group) -> Figures:
